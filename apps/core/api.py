@@ -1,0 +1,47 @@
+"""Paging and errors, the same for every endpoint."""
+
+from typing import Any
+
+from django.http import HttpRequest, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
+from rest_framework import exceptions, serializers
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.pagination import LimitOffsetPagination
+from rest_framework.response import Response
+from rest_framework.views import exception_handler
+
+from apps.core.errors import RefusedError
+
+
+class Pagination(LimitOffsetPagination):
+    default_limit = 50
+    max_limit = 500
+
+
+class AnyContentType(DefaultContentNegotiation):
+    """For endpoints that answer with a file, whatever the client says it accepts."""
+
+    def select_renderer(self, request: Any, renderers: Any, format_suffix: Any = None) -> Any:
+        return renderers[0], renderers[0].media_type
+
+
+def validated(
+    serializer: type[serializers.Serializer], data: Any, **options: Any
+) -> dict[str, Any]:
+    """Return the checked fields of a body or query string, or answer 400."""
+    parsed = serializer(data=data, **options)
+    parsed.is_valid(raise_exception=True)
+    return parsed.validated_data
+
+
+def explain_refusal(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, RefusedError):
+        return Response({"detail": str(error)}, status=error.status)
+    if isinstance(error, RecursionError):
+        error = exceptions.ParseError("The request is nested too deeply.")
+    return exception_handler(error, context)
+
+
+@csrf_exempt
+def unknown_endpoint(request: HttpRequest) -> JsonResponse:
+    return JsonResponse({"detail": "No such endpoint. /api/v1/docs/ lists them."}, status=404)

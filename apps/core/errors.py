@@ -1,0 +1,23 @@
+"""How a service says no. Pages, endpoints and commands all show the message as it is."""
+
+
+class RefusedError(Exception):
+    """The input cannot be accepted. The message says what to change."""
+
+    status = 400
+
+
+class NotAllowedError(RefusedError):
+    """The member may see the thing but not do this to it."""
+
+    status = 403
+
+
+class ConflictError(RefusedError):
+    """Somebody else changed the thing since the member read it."""
+
+    status = 409
+
+
+class TooLargeError(RefusedError):
+    status = 413

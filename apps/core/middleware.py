@@ -1,0 +1,36 @@
+from collections.abc import Callable
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.utils.deprecation import MiddlewareMixin
+
+from apps.core.errors import RefusedError
+
+FORM_OVERHEAD_BYTES = 2**20
+
+
+class RequestLimitsMiddleware:
+    """Turn away what no view could accept, before its body is read."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        length = str(request.META.get("CONTENT_LENGTH", ""))
+        if length.isdecimal() and int(length) > settings.MAX_FILE_BYTES + FORM_OVERHEAD_BYTES:
+            detail = f"The upload is over the limit of {settings.MAX_FILE_BYTES >> 20} MB."
+            return JsonResponse({"detail": detail}, status=413)
+        # PostgreSQL cannot compare text that holds one.
+        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+            return JsonResponse({"detail": "The address holds a NUL character."}, status=400)
+        return self.get_response(request)
+
+
+class RefusalMiddleware(MiddlewareMixin):
+    """Show a refusal that a page did not handle itself."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, RefusedError):
+            return None
+        return render(request, "refused.html", {"reason": str(error)}, status=error.status)

@@ -1,0 +1,31 @@
+"""Template helpers that every page has without loading them."""
+
+from django import template
+from django.core.paginator import Page
+from django.templatetags.static import static
+from django.urls import reverse
+from django.utils.html import format_html
+
+register = template.Library()
+
+
+@register.simple_tag
+def icon(name: str) -> str:
+    """Draw one symbol of static/icons.svg."""
+    return format_html(
+        '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("icons.svg"), name
+    )
+
+
+@register.simple_tag(takes_context=True)
+def nav_link(context: template.RequestContext, route: str, label: str) -> str:
+    address, here = reverse(route), context.request.path
+    is_current = here == address or (address != "/" and here.startswith(address))
+    return format_html(
+        '<a href="{}" aria-current="{}">{}</a>', address, "page" if is_current else "false", label
+    )
+
+
+@register.filter
+def nearby_pages(page: Page) -> list[int | str]:
+    return list(page.paginator.get_elided_page_range(page.number, on_each_side=2, on_ends=1))

@@ -1,0 +1,3 @@
+from tagsite.cli import main
+
+main()

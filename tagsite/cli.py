@@ -1,0 +1,35 @@
+"""The `tagsite` command, which is also `manage.py`."""
+
+import os
+import sys
+
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line
+
+USAGE = """\
+usage: tagsite COMMAND [options]
+
+  serve       run the site: web server, workers and scheduler
+  demo        load a small sample collection
+  user        add a member, or give one a token or a new password
+  import      add photos from files, folders and zips
+  evaluate    measure search and relatedness on labelled data
+  worker      run one worker on its own
+  scheduler   run the scheduler on its own
+
+`tagsite COMMAND --help` describes one command. `tagsite help` also lists Django's own.
+"""
+
+
+def main() -> None:
+    if sys.argv[1:] in ([], ["-h"], ["--help"]):
+        print(USAGE, end="")
+        return
+    # Not setdefault: another Django project's variable may be left in the shell.
+    os.environ["DJANGO_SETTINGS_MODULE"] = "tagsite.settings"
+    try:
+        execute_from_command_line(["tagsite", *sys.argv[1:]])
+    except ImproperlyConfigured as error:
+        sys.exit(f"tagsite: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

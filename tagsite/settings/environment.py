@@ -1,0 +1,36 @@
+"""Reading settings from the environment and from the data folder."""
+
+import os
+import secrets
+from pathlib import Path
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+from filelock import FileLock
+
+env = environ.Env()
+
+
+def positive_number(name: str, default: int) -> int:
+    value = env.str(name, default=str(default))
+    if not value.isdecimal() or int(value) == 0:
+        raise ImproperlyConfigured(f"{name} must be a whole number above zero, not {value!r}.")
+    return int(value)
+
+
+def data_folder(name: str, default: Path) -> Path:
+    folder = Path(env.str(name, default="") or default).expanduser().resolve()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise ImproperlyConfigured(f"{name} cannot be {folder}: {error.strerror}.") from error
+    return folder
+
+
+def stored_secret(path: Path) -> str:
+    """Return the secret kept in a file, making it on first use."""
+    with FileLock(path.with_suffix(".lock")):
+        if not path.exists() or not path.stat().st_size:
+            with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), "w") as file:
+                file.write(secrets.token_urlsafe(48))
+        return path.read_text()

@@ -1,0 +1,50 @@
+"""What an operator sets. Each variable is described in docs/settings.md."""
+
+import os
+
+import platformdirs
+
+from tagsite.settings.environment import data_folder, env, positive_number, stored_secret
+
+HOME = data_folder("TAGSITE_HOME", platformdirs.user_data_path("tagsite"))
+# Holds only what is the same for every site on this machine, such as compiled kernels.
+CACHE_FOLDER = data_folder("TAGSITE_CACHE", platformdirs.user_cache_path("tagsite"))
+os.environ.setdefault("NUMBA_CACHE_DIR", str(CACHE_FOLDER / "kernels"))
+
+SECRET_KEY = env.str("TAGSITE_SECRET_KEY", default="") or stored_secret(HOME / "secret-key")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("TAGSITE_HOSTS", default=[])]
+OPEN_TO_VISITORS = env.bool("TAGSITE_OPEN", default=False)
+TIME_ZONE = env.str("TAGSITE_TIME_ZONE", default="UTC")
+
+if env.str("TAGSITE_DATABASE_URL", default=""):
+    DATABASES = {"default": env.db("TAGSITE_DATABASE_URL")}
+else:
+    DATABASES = {
+        "default": {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": HOME / "tagsite.sqlite3",
+            "OPTIONS": {
+                # A deferred transaction that reads and then writes fails without waiting.
+                "transaction_mode": "IMMEDIATE",
+                "timeout": 30,
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+            },
+        }
+    }
+DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+
+EMBEDDED_BROKER_FILE = HOME / "broker.sqlite3"
+CELERY_BROKER_URL = (
+    env.str("TAGSITE_BROKER_URL", default="") or f"sqla+sqlite:///{EMBEDDED_BROKER_FILE}"
+)
+
+STORAGES = {
+    "default": {
+        "BACKEND": "apps.files.storage.DurableFolderStorage",
+        "OPTIONS": {"location": HOME / "files"},
+    },
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+
+MAX_FILE_BYTES = positive_number("TAGSITE_MAX_FILE_MB", 500) * 2**20
+MAX_PIXELS = positive_number("TAGSITE_MAX_MEGAPIXELS", 300) * 10**6

@@ -1,0 +1,44 @@
+from importlib import import_module
+
+from django.contrib import admin
+from django.urls import include, path, re_path
+from django.views.generic import RedirectView
+from django.views.i18n import JavaScriptCatalog
+from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
+
+from apps.accounts.access import open_to_anyone
+from apps.core.api import unknown_endpoint
+
+# Each app's `urls` module lists its `pages` and its REST `endpoints`.
+APPS = [
+    "operations",
+    "photos",
+    "jobs",
+    "accounts",
+]
+routes = [import_module(f"apps.{app}.urls") for app in APPS]
+
+endpoints = [
+    *(endpoint for app in routes for endpoint in app.endpoints),
+    path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="docs"),
+]
+
+urlpatterns = [
+    *(page for app in routes for page in app.pages),
+    path("api/v1/", include((endpoints, "api"))),
+    re_path(r"^api/.*/$", open_to_anyone(unknown_endpoint)),
+    path(
+        "messages.js",
+        open_to_anyone(JavaScriptCatalog.as_view(packages=["apps.core"])),
+        name="messages",
+    ),
+    # One sign-in page means one place where attempts are counted.
+    path(
+        "admin/login/",
+        open_to_anyone(RedirectView.as_view(pattern_name="sign-in", query_string=True)),
+    ),
+    path("admin/", admin.site.urls),
+]
+
+admin.site.site_header = admin.site.site_title = "tagsite"
