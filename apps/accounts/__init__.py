@@ -1,0 +1,1 @@
+"""Members, roles, sign-in and API tokens."""

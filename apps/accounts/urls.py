@@ -1,0 +1,25 @@
+from django.contrib.auth.views import LoginView, LogoutView
+from django.urls import path
+from rest_framework.routers import SimpleRouter
+
+from apps.accounts import api, views
+
+pages = [
+    path("sign-in/", LoginView.as_view(template_name="accounts/sign_in.html"), name="sign-in"),
+    path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("account/", views.account, name="account"),
+    path("account/password/", views.PasswordView.as_view(), name="password"),
+    path("account/tokens/<int:pk>/revoke/", views.revoke_token, name="revoke-token"),
+    path("members/", views.members, name="members"),
+    path("members/<int:pk>/", views.change_member, name="change-member"),
+    path("members/<int:pk>/password/", views.reset_password, name="reset-password"),
+]
+
+router = SimpleRouter()
+router.register("members", api.MemberViewSet)
+router.register("tokens", api.TokenViewSet)
+endpoints = [
+    path("me/", api.MeView.as_view(), name="me"),
+    path("me/password/", api.PasswordView.as_view(), name="password"),
+    *router.urls,
+]

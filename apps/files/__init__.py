@@ -1,0 +1,1 @@
+"""Storing files, decoding pictures and reading tables."""

@@ -1,0 +1,45 @@
+"""The default storage: a folder in which a file is either absent or whole and on the disk."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from django.core.files import File
+from django.core.files.storage import FileSystemStorage
+
+
+class DurableFolderStorage(FileSystemStorage):
+    def get_available_name(self, name: str, max_length: int | None = None) -> str:
+        # Names come from content, so saving to a taken name replaces like with like.
+        return name
+
+    def _save(self, name: str, content: File) -> str:
+        target = Path(self.path(name))
+        _make_folder(target.parent)
+        handle, aside = tempfile.mkstemp(dir=target.parent, suffix=".part")
+        try:
+            with os.fdopen(handle, "wb") as file:
+                file.writelines(content.chunks(2**20))
+                file.flush()
+                os.fsync(file.fileno())
+            Path(aside).replace(target)
+        finally:
+            Path(aside).unlink(missing_ok=True)
+        _flush_folder(target.parent)
+        return name
+
+
+def _make_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        _make_folder(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+        _flush_folder(folder.parent)
+
+
+def _flush_folder(folder: Path) -> None:
+    """A new name survives a power cut only once its folder is flushed too."""
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(handle)
+    finally:
+        os.close(handle)

@@ -1,0 +1,1 @@
+"""Background work. Job rows are the truth about it; the broker only wakes workers."""

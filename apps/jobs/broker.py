@@ -1,0 +1,42 @@
+"""The Celery side of jobs: one message that says which row to run."""
+
+import sqlite3
+from contextlib import closing, suppress
+from functools import cache
+
+from celery import Celery
+from django.conf import settings
+from django.utils.module_loading import import_string
+
+RUN_JOB = "tagsite.run_job"
+
+
+@cache
+def celery_app() -> Celery:
+    app = import_string(settings.CELERY_APP)
+    if is_embedded():
+        app.conf.broker_transport_options = {"polling_interval": 0.2}
+    return app
+
+
+def is_embedded() -> bool:
+    return settings.CELERY_BROKER_URL.startswith("sqla+")
+
+
+def wake_worker(job_id: int, queue: str) -> None:
+    celery_app().send_task(RUN_JOB, args=[job_id], queue=str(queue))
+
+
+def create_queues(queues: list[str]) -> None:
+    """Make the embedded broker's tables before workers race each other to make them."""
+    with celery_app().connection_for_write() as connection:
+        for queue in queues:
+            connection.default_channel.queue_declare(queue)
+
+
+def drop_delivered_messages() -> None:
+    """The embedded broker only hides a delivered message, so its table would grow for ever."""
+    if is_embedded():
+        file = settings.EMBEDDED_BROKER_FILE
+        with suppress(sqlite3.OperationalError), closing(sqlite3.connect(file)) as db, db:
+            db.execute("DELETE FROM kombu_message WHERE NOT visible")

@@ -1,0 +1,40 @@
+import os
+from typing import Any
+
+from django.core.management import CommandParser
+from django.db import close_old_connections
+
+from apps.core.commands import SiteCommand
+from apps.jobs import broker
+from apps.jobs.registry import Queue
+from apps.jobs.running import run_job
+
+# Pages stay quick while workers use the same cores.
+NICENESS = 10
+
+
+class Command(SiteCommand):
+    help = "Run one Celery worker, which does one job at a time. `serve` starts these itself."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--queues", nargs="+", choices=list(map(str, Queue)), default=list(Queue)
+        )
+
+    def handle(self, *args: Any, queues: list[str], **options: Any) -> None:
+        os.nice(NICENESS)
+        app = broker.celery_app()
+        app.task(name=broker.RUN_JOB)(_run_job)
+        # No pool: neither ONNX Runtime nor OpenMP survives a fork. Start more workers instead.
+        app.worker_main(
+            [
+                "--quiet", "worker", "--pool=solo", "--loglevel=WARNING",
+                f"--queues={','.join(queues)}", f"--hostname={os.getpid()}@%h",
+                "--without-gossip", "--without-mingle", "--without-heartbeat",
+            ]
+        )  # fmt: skip
+
+
+def _run_job(job_id: int) -> None:
+    close_old_connections()
+    run_job(job_id)

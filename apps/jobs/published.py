@@ -1,0 +1,130 @@
+"""Learnt models: workers publish plain arrays, and requests map them into memory."""
+
+import hashlib
+import logging
+import tempfile
+import threading
+import uuid
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+import xxhash
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.utils import timezone
+
+from apps.jobs.models import Publication
+
+logger = logging.getLogger(__name__)
+
+Model = TypeVar("Model")
+Arrays = Mapping[str, np.ndarray]
+
+# Long enough for a process that has just read the row to open the files.
+REPLACED_VERSION_STAYS = timedelta(seconds=30)
+
+
+@dataclass(frozen=True)
+class Loaded(Generic[Model]):
+    publication: Publication
+    model: Model
+
+
+class Shelf(Generic[Model]):
+    """Where the versions of one model are published and found.
+
+    `build` turns the arrays and the publisher's facts into what readers use, once per version and
+    process. Raise `format` when the arrays change meaning: older versions then count as missing.
+    """
+
+    def __init__(
+        self, name: str, *, format: int, build: Callable[[Arrays, dict[str, Any]], Model]
+    ) -> None:
+        self.name, self.format, self.build = name, format, build
+        self._loaded: Loaded[Model] | None = None
+        self._lock = threading.Lock()
+
+    def latest(self) -> Publication | None:
+        """Return the current version's row, without opening its files."""
+        versions = Publication.objects.filter(name=self.name, format=self.format)
+        return versions.order_by("-id").first()
+
+    def facts(self) -> dict[str, Any]:
+        latest = self.latest()
+        return latest.facts if latest else {}
+
+    def current(self) -> Model | None:
+        """Return the current model. A damaged one is withdrawn, which makes its learner due."""
+        latest = self.latest()
+        if latest is None:
+            return None
+        with self._lock:
+            if self._loaded is None or self._loaded.publication.folder != latest.folder:
+                try:
+                    self._loaded = Loaded(latest, self.build(_open(latest), latest.facts))
+                except (OSError, DamagedError) as error:
+                    logger.warning("%s is damaged and will be learnt again: %s", latest, error)
+                    self.withdraw()
+                    return None
+            return self._loaded.model
+
+    def publish(self, arrays: Arrays, **facts: Any) -> None:
+        folder = f"models/{self.name}/{uuid.uuid4().hex}"
+        checksums = {name: _store(f"{folder}/{name}.npy", array) for name, array in arrays.items()}
+        Publication.objects.create(
+            name=self.name, format=self.format, folder=folder, checksums=checksums, facts=facts
+        )
+        remove_replaced_versions(self.name)
+
+    def withdraw(self) -> None:
+        for publication in Publication.objects.filter(name=self.name):
+            _remove(publication)
+
+
+class DamagedError(Exception):
+    pass
+
+
+def remove_replaced_versions(name: str) -> None:
+    versions = Publication.objects.filter(name=name).order_by("-id")
+    settled = versions.filter(created__lt=timezone.now() - REPLACED_VERSION_STAYS).first()
+    if settled is not None:
+        for publication in versions.filter(pk__lt=settled.pk):
+            _remove(publication)
+
+
+def _store(name: str, array: np.ndarray) -> str:
+    with tempfile.TemporaryFile() as file:
+        np.save(file, array, allow_pickle=False)
+        default_storage.save(name, File(file))
+        file.seek(0)
+        return _checksum(file)
+
+
+def _open(publication: Publication) -> Arrays:
+    arrays = {}
+    for name, expected in publication.checksums.items():
+        path = Path(default_storage.path(f"{publication.folder}/{name}.npy"))
+        with path.open("rb") as file:
+            if _checksum(file) != expected:
+                raise DamagedError(f"{name} does not match its checksum")
+        # Copy-on-write shares pages between processes, and numba treats it as any other array.
+        arrays[name] = np.asarray(np.load(path, mmap_mode="c"))
+    return arrays
+
+
+def _checksum(file: Any) -> str:
+    return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()
+
+
+def _remove(publication: Publication) -> None:
+    Publication.objects.filter(pk=publication.pk).delete()
+    for name in publication.checksums:
+        default_storage.delete(f"{publication.folder}/{name}.npy")
+    with suppress(OSError):
+        default_storage.delete(publication.folder)

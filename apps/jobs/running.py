@@ -1,0 +1,104 @@
+"""Running one job: claim it, show signs of life, record how it ended."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from datetime import timedelta
+
+from django.db import DatabaseError, connection
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from apps.core.errors import RefusedError
+from apps.jobs.models import Job, Status
+from apps.jobs.registry import TASKS
+
+logger = logging.getLogger(__name__)
+
+MAX_ATTEMPTS = 3
+HEARTBEAT_SECONDS = 2
+FIRST_RETRY_AFTER = timedelta(seconds=2)
+
+_current: ContextVar[Job | None] = ContextVar("current_job", default=None)
+
+
+class PostponedError(Exception):
+    """Raised by a task that should run again later, without that counting as a failure."""
+
+    def __init__(self, delay: timedelta) -> None:
+        self.delay = delay
+
+
+def report_progress(done: int, total: int) -> None:
+    """Note how far the running job is. Free to call often, and outside a job."""
+    if job := _current.get():
+        job.steps_done, job.steps_total = done, total
+
+
+def run_job(job_id: int) -> None:
+    """Run a job if it is waiting and due. A message delivered twice finds it taken."""
+    now = timezone.now()
+    claimed = Job.objects.filter(pk=job_id, status=Status.QUEUED, due__lte=now).update(
+        status=Status.RUNNING, attempts=F("attempts") + 1, started=now, heartbeat=now
+    )
+    if not claimed:
+        return
+    job = Job.objects.get(pk=job_id)
+    try:
+        with _beating(job):
+            TASKS[job.task].run(**job.arguments)
+    except PostponedError as postponed:
+        due = timezone.now() + postponed.delay
+        _this_run(job).update(status=Status.QUEUED, due=due, sent=None, attempts=job.attempts - 1)
+    except RefusedError as error:
+        record_failure(job, str(error), is_final=True)
+    except Exception as error:
+        logger.exception("Job %s (%s) failed", job.pk, job.task)
+        record_failure(job, f"{type(error).__name__}: {error}")
+    else:
+        _this_run(job).update(
+            status=Status.DONE,
+            error="",
+            finished=timezone.now(),
+            steps_done=job.steps_total,
+            steps_total=job.steps_total,
+        )
+        Job.objects.filter(key=job.key, status=Status.FAILED).delete()
+
+
+def record_failure(job: Job, cause: str, *, is_final: bool = False) -> None:
+    now = timezone.now()
+    if is_final or job.attempts >= MAX_ATTEMPTS:
+        _this_run(job).update(status=Status.FAILED, error=cause, finished=now)
+        Job.objects.filter(key=job.key, status=Status.FAILED, pk__lt=job.pk).delete()
+    else:
+        due = now + FIRST_RETRY_AFTER * 4 ** (job.attempts - 1)
+        _this_run(job).update(status=Status.QUEUED, error=cause, due=due, sent=None)
+
+
+def _this_run(job: Job) -> QuerySet[Job]:
+    """The job's row, unless it was given up for lost and handed to another worker."""
+    return Job.objects.filter(pk=job.pk, status=Status.RUNNING, started=job.started)
+
+
+@contextmanager
+def _beating(job: Job) -> Iterator[None]:
+    stopped = threading.Event()
+
+    def beat() -> None:
+        while not stopped.wait(HEARTBEAT_SECONDS):
+            with suppress(DatabaseError):
+                _this_run(job).update(
+                    heartbeat=timezone.now(), steps_done=job.steps_done, steps_total=job.steps_total
+                )
+            connection.close()
+
+    token = _current.set(job)
+    threading.Thread(target=beat, daemon=True).start()
+    try:
+        yield
+    finally:
+        stopped.set()
+        _current.reset(token)

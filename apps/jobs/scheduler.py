@@ -1,0 +1,84 @@
+"""The sweep: queue what is due, and recover what a crash or the broker lost."""
+
+import logging
+from datetime import timedelta
+
+from django.db import close_old_connections
+from django.db.models import Q
+from django.utils import timezone
+
+from apps.jobs import services
+from apps.jobs.models import Job, Status
+from apps.jobs.registry import TASKS, Task
+from apps.jobs.running import record_failure, run_job
+from apps.jobs.selectors import due_learners, last_job
+
+logger = logging.getLogger(__name__)
+
+SWEEP_SECONDS = 0.5
+SILENT_WORKER_IS_DEAD_AFTER = timedelta(seconds=45)
+RESEND_AFTER = timedelta(seconds=20)
+RESEND_AT_ONCE = 50
+# A learner rests this many times as long as it last ran, so that a burst becomes one run.
+REST_FACTOR = 3
+LONGEST_REST = timedelta(seconds=60)
+
+
+def sweep() -> None:
+    """Do one round. An outage is logged, and the next round tries again."""
+    try:
+        close_old_connections()
+        recover_stalled_jobs()
+        queue_due_work()
+        send_waiting_jobs()
+    except Exception:
+        logger.exception("The scheduler could not finish its round")
+
+
+def recover_stalled_jobs() -> None:
+    cutoff = timezone.now() - SILENT_WORKER_IS_DEAD_AFTER
+    for job in Job.objects.filter(status=Status.RUNNING, heartbeat__lt=cutoff):
+        record_failure(job, "The worker stopped while it ran this job.")
+
+
+def release_running_jobs() -> None:
+    """Put back what was running, for a caller who knows that no worker is left."""
+    Job.objects.pending().update(status=Status.QUEUED, sent=None, attempts=0)
+
+
+def queue_due_work() -> None:
+    for task in due_learners():
+        services.enqueue(task, delay=_rest_left(task))
+    for task in TASKS.values():
+        if task.every is not None:
+            last = last_job(task)
+            if last is None or last.created < timezone.now() - task.every:
+                services.enqueue(task)
+
+
+def send_waiting_jobs() -> None:
+    now = timezone.now()
+    waiting = Job.objects.filter(status=Status.QUEUED, due__lte=now, task__in=TASKS)
+    unsent = waiting.filter(Q(sent=None) | Q(sent__lt=now - RESEND_AFTER))
+    for job in unsent.order_by("id")[:RESEND_AT_ONCE]:
+        services.send(job)
+
+
+def run_until_idle() -> None:
+    """Do all waiting and due work in this process, without rests, for commands and tests."""
+    while True:
+        for task in due_learners():
+            services.enqueue(task)
+        job = Job.objects.filter(status=Status.QUEUED).order_by("due").first()
+        if job is None:
+            return
+        Job.objects.filter(pk=job.pk).update(due=timezone.now())
+        run_job(job.pk)
+
+
+def _rest_left(task: Task) -> timedelta:
+    last = last_job(task)
+    if last is None or last.started is None or last.finished is None:
+        return timedelta()
+    rest = min((last.finished - last.started) * REST_FACTOR, LONGEST_REST)
+    return max(last.finished + rest - timezone.now(), timedelta())

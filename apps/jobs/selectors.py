@@ -1,0 +1,50 @@
+from datetime import timedelta
+
+from django.db.models import Case, Q, QuerySet, When
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from apps.accounts.models import Member
+from apps.jobs.models import Job, Status
+from apps.jobs.registry import TASKS, Task
+
+FAILED_LEARNER_WAITS = timedelta(minutes=15)
+
+
+def last_job(task: Task) -> Job | None:
+    return Job.objects.filter(task=task.name).first()
+
+
+def due_learners() -> list[Task]:
+    """Return the learners that have something new to learn and no job for it yet."""
+    failed_lately = Q(status=Status.FAILED, finished__gt=timezone.now() - FAILED_LEARNER_WAITS)
+    held_back = Job.objects.pending() | Job.objects.filter(failed_lately)
+    busy = set(held_back.order_by().values_list("task", flat=True).distinct())
+    return [
+        task for task in TASKS.values() if task.is_due and task.name not in busy and task.is_due()
+    ]
+
+
+def status(member: Member) -> dict[str, int]:
+    upkeep = [task.name for task in TASKS.values() if task.every]
+    pending = Job.objects.pending().exclude(task__in=upkeep)
+    # Work moves between "due" and "queued" meanwhile. Counting on both sides cannot miss it.
+    before, due, after = pending.count(), len(due_learners()), pending.count()
+    return {
+        "jobs_pending": max(before, after) + due,
+        "jobs_failed": Job.objects.visible_to(member).filter(status=Status.FAILED).count(),
+    }
+
+
+def jobs_for(member: Member) -> QuerySet[Job]:
+    """Return a member's view of the work, with what needs attention first."""
+    order = [Status.FAILED, Status.RUNNING, Status.QUEUED, Status.DONE]
+    urgency = Case(*(When(status=status, then=rank) for rank, status in enumerate(order)))
+    return Job.objects.visible_to(member).order_by(urgency, "-id")
+
+
+def cause_shown_to(member: Member, job: Job) -> str:
+    """The site's own errors can name paths and settings, which are for admins."""
+    if not job.error or member.is_admin or job.owner_id == member.pk:
+        return job.error
+    return _("An admin can see the cause.")
