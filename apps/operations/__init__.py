@@ -1,0 +1,1 @@
+"""What spans the whole site: running it, the demo, and measuring it."""

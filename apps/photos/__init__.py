@@ -1,0 +1,1 @@
+"""Photos, their ordered tags, who may see them, and the log of changes to them."""

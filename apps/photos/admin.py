@@ -1,0 +1,52 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from apps.accounts.access import member_of
+from apps.core.admin import ReadOnlyAdmin, ServiceAdmin
+from apps.photos.forms import TagsField
+from apps.photos.models import Photo, Tag, Tagging
+from apps.photos.services.editing import edit_photo
+
+
+class PhotoAdminForm(forms.ModelForm):
+    tags = TagsField(required=False, widget=forms.Textarea, help_text="One tag on each line.")
+
+    class Meta:
+        model = Photo
+        fields = ["title", "description", "version"]
+        widgets = {"version": forms.HiddenInput}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial["tags"] = "\n".join(self.instance.tag_names)
+
+
+@admin.register(Photo)
+class PhotoAdmin(ServiceAdmin):
+    form = PhotoAdminForm
+    list_display = ["__str__", "owner", "visibility", "taken", "added"]
+    list_filter = ["visibility"]
+    search_fields = ["title", "filename"]
+    readonly_fields = ["owner", "visibility", "filename", "taken", "added"]
+    show_full_result_count = False
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Photo]:
+        return Photo.objects.visible_to(member_of(request))
+
+    def save_model(self, request: HttpRequest, obj: Photo, form: Any, change: bool) -> None:
+        edit_photo(actor=member_of(request), photo=obj, **form.cleaned_data)
+
+
+@admin.register(Tag)
+class TagAdmin(ReadOnlyAdmin):
+    fields = ["name"]
+    search_fields = ["key"]
+    ordering = ["key"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Tag]:
+        seen = Tagging.objects.filter(photo__in=Photo.objects.visible_to(member_of(request)))
+        return Tag.objects.filter(pk__in=seen.values("tag"))

@@ -1,0 +1,57 @@
+"""A photo's files, for pages and programs alike."""
+
+from django.core.files.storage import default_storage
+from django.http import FileResponse, Http404
+from django.shortcuts import get_object_or_404
+from django.utils.cache import patch_cache_control, patch_vary_headers
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from apps.accounts.access import VisitorsMayRead
+from apps.accounts.models import Member
+from apps.core.api import AnyContentType
+from apps.photos import renditions
+from apps.photos.models import Photo
+
+BROWSER_KEEPS_SECONDS = 3600
+
+
+class PhotoFileView(APIView):
+    permission_classes = [VisitorsMayRead]
+    content_negotiation_class = AnyContentType
+
+    def photo(self, pk: int) -> Photo:
+        viewer = self.request.user
+        photos = Photo.objects.visible_to(viewer)
+        if isinstance(viewer, Member):
+            photos |= Photo.objects.in_trash_of(viewer)
+        return get_object_or_404(photos, pk=pk)
+
+
+class RenditionView(PhotoFileView):
+    rendition = renditions.Rendition.THUMBNAIL
+
+    @extend_schema(responses={(200, "image/jpeg"): bytes})
+    def get(self, request: Request, pk: int) -> FileResponse:
+        """An upright sRGB JPEG without camera or location data."""
+        file = renditions.open_rendition(self.photo(pk).sha256, self.rendition)
+        response = FileResponse(file, content_type="image/jpeg", filename=f"photo-{pk}.jpg")
+        patch_cache_control(response, private=True, max_age=BROWSER_KEEPS_SECONDS)
+        patch_vary_headers(response, ["Cookie", "Authorization"])
+        return response
+
+
+class OriginalView(PhotoFileView):
+    @extend_schema(responses={(200, "application/octet-stream"): bytes})
+    def get(self, request: Request, pk: int) -> FileResponse:
+        """The file byte for byte as uploaded, for its owner and editors."""
+        photo = self.photo(pk)
+        if not photo.is_editable_by(request.user):
+            raise Http404
+        file = default_storage.open(renditions.original_path(photo.sha256))
+        response = FileResponse(
+            file, as_attachment=True, content_type=photo.media_type, filename=photo.filename
+        )
+        patch_cache_control(response, private=True)
+        return response

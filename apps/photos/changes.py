@@ -1,0 +1,44 @@
+"""The change log. Every write to a photo goes through `changing_photos`.
+
+A reader remembers `current_revision()` from before it read, and later asks what has
+`changed_since`. Writers take their number under a lock that they hold until commit, so numbers
+appear in commit order and a slow transaction cannot be missed.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+
+from apps.photos.models import Change, Revision
+
+
+@contextmanager
+def changing_photos() -> Iterator[set[int]]:
+    """Open a transaction that other writers wait for. Add the id of each photo that it changes.
+
+    Keep the block short: decode and store files before it.
+    """
+    with transaction.atomic():
+        revision, _is_first = Revision.objects.select_for_update().get_or_create(pk=1)
+        changed: set[int] = set()
+        yield changed
+        if changed:
+            Revision.objects.update(number=F("number") + 1)
+            revision.refresh_from_db()
+            Change.objects.bulk_create(
+                [Change(photo_id=photo_id, revision=revision.number) for photo_id in changed],
+                update_conflicts=True,
+                update_fields=["revision"],
+                unique_fields=["photo_id"],
+            )
+
+
+def current_revision() -> int:
+    return Revision.objects.values_list("number", flat=True).first() or 0
+
+
+def changed_since(revision: int) -> QuerySet[Change, int]:
+    """Return the ids of the photos added, edited, trashed or purged after a revision."""
+    return Change.objects.filter(revision__gt=revision).values_list("photo_id", flat=True)

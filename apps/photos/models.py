@@ -1,0 +1,141 @@
+from datetime import datetime, timedelta
+from typing import Self
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from apps.accounts.models import Member, Viewer
+
+MAX_TAG_LENGTH = 200
+MAX_TAGS_PER_PHOTO = 500
+MAX_TITLE_LENGTH = 500
+MAX_DESCRIPTION_LENGTH = 20_000
+TRASH_KEEPS = timedelta(days=30)
+
+
+class Visibility(models.TextChoices):
+    """From the narrowest to the widest."""
+
+    PRIVATE = "private", _("Only me")
+    SHARED = "shared", _("All members")
+    PUBLIC = "public", _("Public")
+
+    @classmethod
+    def width(cls, visibility: str) -> int:
+        return cls.values.index(visibility)
+
+
+class Tag(models.Model):
+    name = models.TextField()
+    key = models.TextField(unique=True)  # see `tags.key_of`
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class PhotoQuerySet(models.QuerySet["Photo"]):
+    def live(self) -> Self:
+        return self.filter(trashed=None)
+
+    def learnable(self) -> Self:
+        """The only photos that a site-wide model may learn from."""
+        return self.live().exclude(visibility=Visibility.PRIVATE)
+
+    def visible_to(self, viewer: Viewer) -> Self:
+        if not isinstance(viewer, Member):
+            return self.live().filter(visibility=Visibility.PUBLIC)
+        return self.live().filter(models.Q(owner=viewer) | ~models.Q(visibility=Visibility.PRIVATE))
+
+    def editable_by(self, member: Member) -> Self:
+        return self.visible_to(member) if member.is_editor else self.live().filter(owner=member)
+
+    def in_trash_of(self, member: Member) -> Self:
+        """A member's own deleted photos, and those of others that they deleted as an editor."""
+        mine = models.Q(owner=member)
+        if member.is_editor:
+            mine |= models.Q(trashed_by=member) & ~models.Q(visibility=Visibility.PRIVATE)
+        return self.filter(mine, trashed__isnull=False)
+
+    def with_details(self) -> Self:
+        taggings = Tagging.objects.select_related("tag")
+        return self.select_related("owner").prefetch_related(models.Prefetch("taggings", taggings))
+
+
+class Photo(models.Model):
+    owner = models.ForeignKey(Member, models.PROTECT, related_name="photos")
+    visibility = models.CharField(max_length=10, choices=Visibility, default=Visibility.SHARED)
+    title = models.CharField(max_length=MAX_TITLE_LENGTH, blank=True)
+    description = models.TextField(blank=True)
+    # The camera's clock as ISO text. It has no time zone, and a DateTimeField would impose one.
+    taken = models.CharField(max_length=19, blank=True)
+    filename = models.CharField(max_length=255)
+    sha256 = models.CharField(max_length=64)
+    media_type = models.CharField(max_length=40)
+    byte_size = models.BigIntegerField()
+    width = models.PositiveIntegerField()
+    height = models.PositiveIntegerField()
+    added = models.DateTimeField(default=timezone.now)
+    # Rises with every edit, so that an edit made from an older reading can be noticed.
+    version = models.PositiveIntegerField(default=1)
+    trashed = models.DateTimeField(null=True, blank=True)
+    trashed_by = models.ForeignKey(Member, models.PROTECT, null=True, blank=True, related_name="+")
+
+    objects = PhotoQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["sha256", "owner"], name="one_copy_each")]
+        indexes = [
+            models.Index(
+                fields=["trashed"], condition=models.Q(trashed__isnull=False), name="trash"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.title or self.filename
+
+    def get_absolute_url(self) -> str:
+        return reverse("photo", args=[self.pk])
+
+    @property
+    def tag_names(self) -> list[str]:
+        return [tagging.tag.name for tagging in self.taggings.all()]
+
+    @property
+    def taken_at(self) -> datetime | None:
+        return datetime.fromisoformat(self.taken) if self.taken else None
+
+    @property
+    def purge_date(self) -> datetime | None:
+        return self.trashed and self.trashed + TRASH_KEEPS
+
+    def is_editable_by(self, viewer: Viewer) -> bool:
+        """Whoever may edit a photo may also have its original, with camera and location data."""
+        if not isinstance(viewer, Member):
+            return False
+        is_open = self.visibility != Visibility.PRIVATE
+        return self.owner_id == viewer.pk or (viewer.is_editor and is_open)
+
+
+class Tagging(models.Model):
+    photo = models.ForeignKey(Photo, models.CASCADE, related_name="taggings", db_index=False)
+    tag = models.ForeignKey(Tag, models.PROTECT, related_name="taggings")
+    position = models.PositiveSmallIntegerField()
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [models.UniqueConstraint(fields=["photo", "tag"], name="tagged_once")]
+
+
+class Revision(models.Model):
+    """The one row that numbers writes to photos. See `changes`."""
+
+    number = models.BigIntegerField(default=0)
+
+
+class Change(models.Model):
+    """The revision in which a photo last changed. It outlives the photo, to tell of its removal."""
+
+    photo_id = models.BigIntegerField(primary_key=True)
+    revision = models.BigIntegerField(db_index=True)

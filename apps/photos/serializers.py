@@ -1,0 +1,83 @@
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+from django.urls import reverse
+from rest_framework import serializers
+
+from apps.photos.models import Photo, Visibility
+
+
+class ClockTimeField(serializers.DateTimeField):
+    """A camera's clock time. An offset is dropped, not applied."""
+
+    def enforce_timezone(self, value: datetime) -> datetime:
+        return value.replace(tzinfo=None)
+
+
+class PhotoSerializer(serializers.ModelSerializer):
+    owner = serializers.CharField(source="owner.username")
+    tags = serializers.ListField(source="tag_names", child=serializers.CharField())
+    taken = ClockTimeField(source="taken_at", allow_null=True)
+    thumbnail = serializers.SerializerMethodField()
+    preview = serializers.SerializerMethodField()
+    original = serializers.SerializerMethodField(
+        help_text="The file as uploaded, for its owner and editors; for others, the preview."
+    )
+
+    class Meta:
+        model = Photo
+        fields = [
+            "id", "filename", "title", "description", "tags", "visibility", "owner", "width",
+            "height", "taken", "added", "version", "thumbnail", "preview", "original",
+        ]  # fmt: skip
+
+    @cached_property
+    def _photos_url(self) -> str:
+        # Resolved once: reversing three URLs for each of 500 rows would cost more than the query.
+        return self.context["request"].build_absolute_uri(reverse("api:photo-list"))
+
+    def get_thumbnail(self, photo: Photo) -> str:
+        return f"{self._photos_url}{photo.pk}/thumbnail/"
+
+    def get_preview(self, photo: Photo) -> str:
+        return f"{self._photos_url}{photo.pk}/preview/"
+
+    def get_original(self, photo: Photo) -> str:
+        if photo.is_editable_by(self.context["request"].user):
+            return f"{self._photos_url}{photo.pk}/original/"
+        return self.get_preview(photo)
+
+
+class TrashedPhotoSerializer(PhotoSerializer):
+    purge_date = serializers.DateTimeField()
+
+    class Meta(PhotoSerializer.Meta):
+        fields = [*PhotoSerializer.Meta.fields, "trashed", "purge_date"]
+
+
+class DetailsSerializer(serializers.Serializer):
+    tags = serializers.ListField(child=serializers.CharField(allow_blank=True), required=False)
+    title = serializers.CharField(required=False, allow_blank=True)
+    description = serializers.CharField(required=False, allow_blank=True)
+    visibility = serializers.ChoiceField(Visibility.choices, required=False)
+
+
+class UploadSerializer(DetailsSerializer):
+    file = serializers.FileField(allow_empty_file=True)
+
+    def validate_file(self, file: Any) -> Any:
+        if len(self.initial_data.getlist("file")) > 1:
+            raise serializers.ValidationError("Send one file in each request.")
+        return file
+
+
+class EditSerializer(DetailsSerializer):
+    taken = ClockTimeField(required=False, allow_null=True)
+    version = serializers.IntegerField(
+        required=False, help_text="The version you read. If the photo has changed since: 409."
+    )
+
+
+class TagNameSerializer(serializers.Serializer):
+    name = serializers.CharField()

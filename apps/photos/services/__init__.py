@@ -1,0 +1,1 @@
+"""Every write to photos. Pages, endpoints, commands and tasks all come through here."""

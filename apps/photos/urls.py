@@ -1,0 +1,32 @@
+from django.urls import path
+from rest_framework.routers import SimpleRouter
+
+from apps.photos.api.files import OriginalView, RenditionView
+from apps.photos.api.photos import PhotoViewSet
+from apps.photos.api.trash import TrashViewSet
+from apps.photos.renditions import Rendition
+from apps.photos.views import edit, trash, upload
+
+pages = [
+    path("upload/", upload.upload, name="upload"),
+    path("photos/<int:pk>/edit/", edit.edit, name="edit-photo"),
+    path("photos/<int:pk>/delete/", trash.delete, name="delete-photo"),
+    path("trash/", trash.trash, name="trash"),
+    path("trash/empty/", trash.empty, name="empty-trash"),
+    path("trash/<int:pk>/restore/", trash.restore, name="restore-photo"),
+    path("trash/<int:pk>/purge/", trash.purge, name="purge-photo"),
+]
+
+router = SimpleRouter()
+router.register("photos", PhotoViewSet)
+router.register("trash", TrashViewSet, basename="trash")
+endpoints = [
+    path("photos/<int:pk>/thumbnail/", RenditionView.as_view(), name="thumbnail"),
+    path(
+        "photos/<int:pk>/preview/",
+        RenditionView.as_view(rendition=Rendition.PREVIEW),
+        name="preview",
+    ),
+    path("photos/<int:pk>/original/", OriginalView.as_view(), name="original"),
+    *router.urls,
+]

@@ -1,0 +1,33 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+
+from apps.accounts.access import member_of
+from apps.core.errors import ConflictError, RefusedError
+from apps.core.pages import cleaned
+from apps.photos.forms import PhotoForm
+from apps.photos.models import Photo, Visibility
+from apps.photos.services.editing import edit_photo
+
+
+def edit(request: HttpRequest, pk: int) -> HttpResponse:
+    """Edit a photo's details. A refused edit comes back in the form, so that nothing is lost."""
+    member = member_of(request)
+    photo = get_object_or_404(Photo.objects.editable_by(member).with_details(), pk=pk)
+    context = {"photo": photo, "visibilities": Visibility.choices}
+    if request.method != "POST":
+        values = vars(photo) | {"tags": "\n".join(photo.tag_names)}
+        return render(request, "photos/edit.html", context | {"values": values})
+    try:
+        photo = edit_photo(actor=member, photo=photo, **cleaned(PhotoForm(request.POST)))
+    except RefusedError as error:
+        values = request.POST.dict()
+        is_conflict = isinstance(error, ConflictError)
+        if is_conflict:
+            # The page now shows the other edit, so saving again is a knowing choice.
+            values["version"] = str(photo.version)
+        context |= {"values": values, "error": error, "is_conflict": is_conflict}
+        return render(request, "photos/edit.html", context, status=error.status)
+    messages.success(request, _("Saved."))
+    return redirect(photo if photo.is_editable_by(member) else "/")

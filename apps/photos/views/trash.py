@@ -1,0 +1,47 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from apps.accounts.access import member_of
+from apps.core.pages import page_of
+from apps.photos.models import Photo
+from apps.photos.services import trash as services
+
+
+def trash(request: HttpRequest) -> HttpResponse:
+    photos = Photo.objects.in_trash_of(member_of(request)).order_by("-trashed", "id")
+    return render(request, "photos/trash.html", {"page": page_of(request, photos)})
+
+
+@require_POST
+def delete(request: HttpRequest, pk: int) -> HttpResponse:
+    member = member_of(request)
+    photo = get_object_or_404(Photo.objects.visible_to(member), pk=pk)
+    services.trash_photo(actor=member, photo=photo)
+    messages.success(request, _("“%(photo)s” is in the trash for 30 days.") % {"photo": photo})
+    return redirect("/")
+
+
+@require_POST
+def restore(request: HttpRequest, pk: int) -> HttpResponse:
+    member = member_of(request)
+    photo = get_object_or_404(Photo.objects.in_trash_of(member), pk=pk)
+    services.restore_photo(actor=member, photo=photo)
+    messages.success(request, _("“%(photo)s” is back.") % {"photo": photo})
+    return redirect("trash")
+
+
+@require_POST
+def purge(request: HttpRequest, pk: int) -> HttpResponse:
+    member = member_of(request)
+    photo = get_object_or_404(Photo.objects.in_trash_of(member), pk=pk)
+    services.purge_photo(actor=member, photo=photo)
+    return redirect("trash")
+
+
+@require_POST
+def empty(request: HttpRequest) -> HttpResponse:
+    services.empty_trash(actor=member_of(request))
+    return redirect("trash")

@@ -1,0 +1,29 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+
+from apps.accounts.access import member_of
+from apps.core.errors import RefusedError
+from apps.core.pages import cleaned
+from apps.photos.forms import UploadForm
+from apps.photos.models import Visibility
+from apps.photos.services.adding import add_photo
+
+
+def upload(request: HttpRequest) -> HttpResponse:
+    """The upload page. Its script sends each file to REST; without scripts, the form posts here."""
+    if request.method != "POST":
+        return render(request, "photos/upload.html", {"visibilities": Visibility.choices})
+    details = cleaned(UploadForm(request.POST))
+    for file in request.FILES.getlist("file"):
+        try:
+            added = add_photo(
+                owner=member_of(request), file=file, filename=file.name or "", **details
+            )
+        except RefusedError as error:
+            messages.error(request, f"{file.name}: {error}")
+        else:
+            outcome = _("Added") if added.is_new else _("Already here")
+            messages.success(request, f"{file.name}: {outcome}")
+    return redirect("upload")

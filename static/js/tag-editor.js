@@ -1,0 +1,94 @@
+// Turns a textarea of one tag a line into chips that can be added, removed and reordered.
+// The textarea stays the form's value, and fires "change" after each edit.
+import { complete, suggestTags } from "./completion.js";
+import { element } from "./dom.js";
+
+export class TagEditor {
+  constructor(textarea) {
+    this.textarea = textarea;
+    this.chips = element("ul", { className: "chips", ariaLabel: gettext("Tags") });
+    this.input = element("input", { id: textarea.id, placeholder: gettext("Add a tag and press Enter"), enterKeyHint: "done" });
+    this.status = element("span", { className: "unseen", role: "status" });
+    this.hint = element("p", { className: "hint", id: `${textarea.id}-hint` }, gettext("Drag a tag to reorder it, or focus it and press Shift with ← or →."));
+    textarea.removeAttribute("id");
+    textarea.hidden = true;
+    textarea.after(element("div", { className: "tag-editor" }, this.chips, element("div", { className: "completing" }, this.input), this.hint, this.status));
+
+    complete(this.input, { suggest: suggestTags, choose: (tag) => this.add(tag.label) });
+    this.input.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" || event.isComposing) return;
+      event.preventDefault();
+      this.add(this.input.value);
+    });
+    // A tag that was typed but not entered is still meant.
+    textarea.form.addEventListener("submit", () => this.add(this.input.value), { capture: true });
+    textarea.addEventListener("input", () => this.draw());
+    this.draw();
+  }
+
+  get tags() {
+    return this.textarea.value.split("\n").map((tag) => tag.trim()).filter(Boolean);
+  }
+
+  add(text) {
+    const name = text.trim();
+    this.input.value = "";
+    if (name && !this.tags.some((tag) => tag.toLowerCase() === name.toLowerCase())) this.set([...this.tags, name]);
+  }
+
+  remove(index) {
+    this.set(this.tags.toSpliced(index, 1));
+    (this.chips.children[index] ?? this.input).focus();
+  }
+
+  move(from, to) {
+    const { tags } = this;
+    if (from === to || to < 0 || to >= tags.length) return;
+    this.set(tags.toSpliced(from, 1).toSpliced(to, 0, tags[from]));
+    this.chips.children[to].focus();
+    this.status.textContent = interpolate(gettext("%s is now tag %s of %s"), [tags[from], to + 1, tags.length]);
+  }
+
+  set(tags) {
+    this.textarea.value = tags.join("\n");
+    this.draw();
+    this.textarea.dispatchEvent(new Event("change", { bubbles: true }));
+  }
+
+  draw() {
+    this.chips.replaceChildren(...this.tags.map((name, index) => this.chip(name, index)));
+    this.hint.hidden = this.tags.length < 2;
+  }
+
+  chip(name, index) {
+    const address = `/?${new URLSearchParams({ q: `tag:"${name.replace(/["\\]/g, "\\$&")}"` })}`;
+    const label = "links" in this.textarea.dataset ? element("a", { href: address, draggable: false }, name) : name;
+    const remover = element("button", { type: "button", tabIndex: -1, ariaLabel: interpolate(gettext("Remove %s"), [name]), onclick: () => this.remove(index) }, "✕");
+    const chip = element("li", { className: "chip", draggable: true, tabIndex: 0 }, label, remover);
+    chip.setAttribute("aria-describedby", this.hint.id);
+    chip.ondragstart = (event) => {
+      this.dragged = index;
+      event.dataTransfer.setData("text/plain", name);
+      chip.classList.add("dragged");
+    };
+    chip.ondragend = () => {
+      this.dragged = undefined;
+      chip.classList.remove("dragged");
+    };
+    chip.ondragover = (event) => { if (this.dragged !== undefined) event.preventDefault(); };
+    chip.ondrop = (event) => {
+      event.preventDefault();
+      this.move(this.dragged, index);
+      this.dragged = undefined;
+    };
+    chip.onkeydown = (event) => {
+      const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+      if (step && event.shiftKey) this.move(index, index + step);
+      else if (step && !event.altKey) (this.chips.children[index + step] ?? this.input).focus();
+      else if (event.key === "Delete" || event.key === "Backspace") this.remove(index);
+      else return;
+      event.preventDefault();
+    };
+    return chip;
+  }
+}

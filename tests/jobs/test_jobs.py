@@ -1,0 +1,65 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from apps.jobs import scheduler
+from apps.jobs.models import Job, Status
+from apps.jobs.registry import TASKS, Queue, task
+from apps.jobs.running import run_job
+from apps.jobs.services import enqueue
+
+
+@pytest.fixture
+def declare(db):
+    scheduler.run_until_idle()
+    yield lambda run, **options: task("test", label="Test", queue=Queue.BULK, **options)(run)
+    del TASKS["test"]
+
+
+def test_a_burst_of_requests_and_a_repeated_message_run_once(declare):
+    runs = []
+    note = declare(lambda number: runs.append(number))
+    job = enqueue(note, number=1)
+    assert enqueue(note, number=1) == job
+    run_job(job.pk)
+    run_job(job.pk)
+    assert runs == [1]
+
+
+def test_a_job_that_keeps_failing_stops_shows_its_cause_and_can_be_retried(declare, admin, other):
+    divisors = [1, 0, 0, 0]
+    job = enqueue(declare(lambda: 1 / divisors.pop()))
+    scheduler.run_until_idle()
+    assert admin.get("status/").json() == {"jobs_pending": 0, "jobs_failed": 1}
+    assert "division by zero" in admin.pages.get("/jobs/").text
+    assert "division by zero" not in other.pages.get("/jobs/").text
+    assert other.post(f"jobs/{job.pk}/retry/").status_code == 403
+    admin.post(f"jobs/{job.pk}/retry/")
+    scheduler.run_until_idle()
+    assert admin.get(f"jobs/{job.pk}/").json()["status"] == "done"
+
+
+def test_a_dead_workers_job_is_queued_again(declare):
+    job = enqueue(declare(lambda: None))
+    long_ago = timezone.now() - timedelta(minutes=5)
+    Job.objects.filter(pk=job.pk).update(
+        status=Status.RUNNING, attempts=1, started=long_ago, heartbeat=long_ago
+    )
+    scheduler.recover_stalled_jobs()
+    job.refresh_from_db()
+    assert job.status == Status.QUEUED
+
+
+def test_a_due_learner_counts_as_pending_before_it_is_queued(declare, owner):
+    unlearnt = [1]
+    declare(unlearnt.clear, is_due=lambda: bool(unlearnt))
+    assert owner.get("status/").json()["jobs_pending"] == 1
+    scheduler.run_until_idle()
+    assert owner.get("status/").json()["jobs_pending"] == 0
+
+
+def test_a_members_job_is_theirs_alone(declare, owner, admin):
+    job = enqueue(declare(lambda: None), owner=owner.member)
+    assert owner.get(f"jobs/{job.pk}/").status_code == 200
+    assert admin.get(f"jobs/{job.pk}/").status_code == 404

@@ -1,0 +1,47 @@
+from datetime import timedelta
+from pathlib import Path
+
+import numpy as np
+import pytest
+from django.core.files.storage import default_storage
+from django.utils import timezone
+
+from apps.jobs.models import Publication
+from apps.jobs.published import Shelf
+
+pytestmark = pytest.mark.django_db
+
+
+def shelf(format=1):
+    return Shelf("numbers", format=format, build=lambda arrays, facts: arrays["values"].tolist())
+
+
+def file_of(publication):
+    return Path(default_storage.path(f"{publication.folder}/values.npy"))
+
+
+def test_readers_get_the_newest_version_of_their_format():
+    reader = shelf()
+    assert reader.current() is None
+    for size in (0, 3):
+        shelf().publish({"values": np.arange(size)})
+        assert reader.current() == list(range(size))
+    assert shelf(format=2).current() is None
+
+
+def test_a_damaged_version_is_withdrawn():
+    shelf().publish({"values": np.arange(3)}, revision=7)
+    file = file_of(shelf().latest())
+    file.write_bytes(file.read_bytes()[:-1] + b"\x01")
+    assert shelf().current() is None
+    assert shelf().facts() == {}
+
+
+def test_a_replaced_version_is_removed_after_a_while():
+    for _ in range(2):
+        shelf().publish({"values": np.arange(3)})
+    first = Publication.objects.earliest("id")
+    Publication.objects.update(created=timezone.now() - timedelta(hours=1))
+    shelf().publish({"values": np.arange(3)})
+    assert not file_of(first).exists()
+    assert Publication.objects.count() == 2

@@ -1,0 +1,47 @@
+from datetime import timedelta
+
+from django.core.files.storage import default_storage
+from django.utils import timezone
+
+from apps.photos.models import Photo
+from apps.photos.renditions import original_path
+from apps.photos.services.trash import purge_expired
+from tests.support.files import picture
+
+
+def test_a_deleted_photo_waits_in_the_trash_and_can_return(owner, other):
+    photo = owner.upload("kept")
+    assert owner.delete(f"photos/{photo}/").status_code == 204
+    assert owner.get(f"photos/{photo}/").status_code == 404
+    assert other.get(f"photos/{photo}/thumbnail/").status_code == 404
+    assert other.post(f"trash/{photo}/restore/").status_code == 404
+    assert "photo.jpg" in owner.pages.get("/trash/").text
+    owner.post(f"trash/{photo}/restore/")
+    assert other.get(f"photos/{photo}/").json()["tags"] == ["kept"]
+
+
+def test_the_trash_keeps_photos_for_thirty_days(owner):
+    old, recent = owner.upload(), owner.upload()
+    for photo, days in ((old, 31), (recent, 29)):
+        Photo.objects.filter(pk=photo).update(trashed=timezone.now() - timedelta(days=days))
+    purge_expired()
+    assert [photo["id"] for photo in owner.get("trash/").json()["results"]] == [recent]
+
+
+def test_a_file_goes_with_the_last_photo_that_uses_it(owner, other):
+    data = picture()
+    for person in (owner, other):
+        person.delete(f"photos/{person.upload(data=data)}/")
+    path = original_path(Photo.objects.first().sha256)
+    owner.post("trash/empty/")
+    assert default_storage.exists(path)
+    other.post("trash/empty/")
+    assert not default_storage.exists(path)
+
+
+def test_an_editor_cannot_destroy_anothers_photo(owner, editor):
+    photo = owner.upload()
+    editor.delete(f"photos/{photo}/")
+    assert editor.delete(f"trash/{photo}/").status_code == 403
+    editor.post("trash/empty/")
+    assert owner.post(f"trash/{photo}/restore/").status_code == 204
