@@ -1,19 +1,40 @@
-"""Reading a table as people save it. Every importer reads its tables through here."""
+"""Reading a table as people save it, and writing one that is safe in a spreadsheet."""
 
 import csv
 import gzip
 import io
-from collections.abc import Collection
+import re
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
+from itertools import chain, islice
 from pathlib import Path
 
 from bs4.dammit import UnicodeDammit
 from django.utils.translation import gettext as _
+from python_calamine import CalamineError, CalamineWorkbook
 
-from apps.core.errors import RefusedError
+from apps.core.errors import RefusedError, TooLargeError
 
 SEPARATORS = ",\t;|"
-HEADER_WITHIN_ROWS = 20
+HEADER_WITHIN_ROWS = 50
+MAX_TABLE_BYTES = 500 * 2**20  # after unpacking
+ZIP_START = b"PK\x03\x04"
+OLD_EXCEL_START = b"\xd0\xcf\x11\xe0"
+# A spreadsheet runs a cell that starts so, unless an apostrophe comes first.
+_FORMULA = re.compile(r"'*\s*[=+\-@]")
+_ITEM_END = re.compile(r"(?<!\\);")
+_CODE_FENCE = re.compile(r"\n```\s*\Z")
+# A last row that lands inside a cell if a quotation mark is never closed, which csv lets pass.
+_END = "\0"
+
+csv.field_size_limit(MAX_TABLE_BYTES)
+
+Aliases = Mapping[str, Collection[str]]
+Lines = Iterator[tuple[int, list[str]]]
 
 
 @dataclass(frozen=True)
@@ -25,8 +46,9 @@ class Row:
         return self.cells.get(column, "")
 
     def items_in(self, column: str) -> list[str]:
-        """Return a cell that lists several things, separated by semicolons."""
-        return [item.strip() for item in self[column].split(";") if item.strip()]
+        r"""Return a cell that lists several things, separated by `;`. One of their own is `\;`."""
+        items = (item.replace("\\;", ";").strip() for item in _ITEM_END.split(self[column]))
+        return [item for item in items if item]
 
 
 @dataclass(frozen=True)
@@ -35,30 +57,142 @@ class Table:
     rows: list[Row]
 
 
-def read_table_file(path: Path, required: Collection[str]) -> Table:
+def read_table_file(path: Path, required: Collection[str], aliases: Aliases | None = None) -> Table:
     try:
         with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as file:
-            return read_table(file.read(), required)
-    except (OSError, RefusedError) as error:
+            return read_table(file.read(MAX_TABLE_BYTES + 1), required, aliases)
+    except (OSError, EOFError, zlib.error, RefusedError) as error:
         raise RefusedError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
 
 
-def read_table(data: bytes, required: Collection[str]) -> Table:
-    """Read the rows below the first one that names all the `required` columns."""
+def read_table(data: bytes, required: Collection[str], aliases: Aliases | None = None) -> Table:
+    """Read the rows below the first one that names all the `required` columns.
+
+    `data` is separated text or a workbook. `aliases` gives other headings for a column. A heading
+    matches a required or aliased name whatever its case, spaces and punctuation.
+    """
+    _check_size(len(data))
+    aliases = dict.fromkeys(required, ()) | dict(aliases or {})
+    is_workbook = data.startswith((ZIP_START, OLD_EXCEL_START))
+    closest: list[str] = []
+    for lines in _sheets(data) if is_workbook else _separated(data):
+        for _number, header in islice(lines, HEADER_WITHIN_ROWS):
+            columns = _name_columns(header, aliases)
+            if any(columns) and set(required) <= set(columns):
+                return Table([name for name in columns if name], list(_rows(columns, lines)))
+            closest = max(closest, columns, key=lambda names: len(set(names) & set(aliases)))
+    message = _("The table needs a header row with the columns: %(names)s.")
+    if closest:
+        message += " " + _("It lacks: %(missing)s.")
+    missing = [name for name in required if name not in closest]
+    raise RefusedError(message % {"names": ", ".join(required), "missing": ", ".join(missing)})
+
+
+def write_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
+    """Yield a CSV file line by line. A cell that is a list reads back through `Row.items_in`."""
+    line = io.StringIO()
+    # Every cell is quoted, since a spreadsheet set to semicolons would start a cell at one.
+    writer = csv.writer(line, quoting=csv.QUOTE_ALL)
+    line.write("\ufeff")  # Without it Excel does not take the file for UTF-8.
+    for row in chain([columns], rows):
+        writer.writerow(map(_safe_cell, row))
+        yield line.getvalue().encode()
+        line.seek(0)
+        line.truncate()
+
+
+def _safe_cell(value: object) -> str:
+    if isinstance(value, int | float):
+        return str(value)
+    if isinstance(value, list | tuple):
+        items = [str(item).replace(";", "\\;") for item in value]
+        value = "; ".join(item + " " if item.endswith("\\") else item for item in items)
+    text = "" if value is None else str(value).strip()
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def _plain_cell(text: str) -> str:
+    text = unicodedata.normalize("NFC", text.strip())
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def _name_columns(header: list[str], aliases: Aliases) -> list[str]:
+    columns = [" ".join(_plain_cell(name).lower().split()) for name in header]
+    headings = [_letters(name) for name in columns]
+    for name, others in aliases.items():
+        found = [heading for heading in map(_letters, [name, *others]) if heading in headings]
+        if found and name not in columns:
+            columns[headings.index(found[0])] = name
+    return columns
+
+
+def _letters(heading: str) -> str:
+    return "".join(filter(str.isalnum, heading.lower())) or heading
+
+
+def _rows(columns: list[str], lines: Lines) -> Iterator[Row]:
+    for number, line in lines:
+        if line == [_END]:
+            return
+        if line and line[-1].endswith(_END):
+            raise RefusedError(
+                _("A quotation mark in row %(line)d is never closed.") % {"line": number}
+            )
+        cells = [_plain_cell(cell) for cell in line]
+        if any(cells[len(columns) :]):
+            raise RefusedError(
+                _(
+                    "Row %(line)d has more cells than the header has columns. "
+                    "Put quotation marks around a cell that holds the separator."
+                )
+                % {"line": number}
+            )
+        named: dict[str, str] = {}
+        for name, cell in zip(columns, cells, strict=False):
+            if name and named.get(name) and cell and cell != named[name]:
+                raise RefusedError(
+                    _("Two columns are named “%(name)s”, and they differ in row %(line)d.")
+                    % {"name": name, "line": number}
+                )
+            if name and not named.get(name):
+                named[name] = cell
+        is_header_again = all(_letters(name) == _letters(cell) for name, cell in named.items())
+        if any(named.values()) and not (is_header_again and len(named) > 1):
+            yield Row(number, named)
+
+
+def _separated(data: bytes) -> Iterator[Lines]:
+    """Yield the text's rows under each separator in turn, the commonest first."""
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    for separator in SEPARATORS:
-        lines = enumerate(csv.reader(io.StringIO(text, newline=""), delimiter=separator), 1)
-        for number, header in lines:
-            columns = [name.strip().lower() for name in header]
-            if set(required) <= set(columns):
-                rows = [
-                    Row(line, dict(zip(columns, map(str.strip, cells), strict=False)))
-                    for line, cells in lines
-                ]
-                return Table(columns, [row for row in rows if any(row.cells.values())])
-            if number == HEADER_WITHIN_ROWS:
-                break
-    raise RefusedError(
-        _("The table needs a header row with the columns: %(names)s.")
-        % {"names": ", ".join(required)}
-    )
+    text = _CODE_FENCE.sub("", text.replace("\0", "").rstrip("\x1a"))
+    for separator in sorted(SEPARATORS, key=lambda mark: -text.count(mark, 0, 10_000)):
+        source = chain(io.StringIO(text, newline=None), [_END])
+        yield enumerate(csv.reader(source, delimiter=separator, skipinitialspace=True), 1)
+
+
+def _sheets(data: bytes) -> Iterator[Lines]:
+    try:
+        if data.startswith(ZIP_START):
+            with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                _check_size(sum(part.file_size for part in archive.infolist()))
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
+        for name in workbook.sheet_names:
+            rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            yield enumerate(([_cell_text(cell) for cell in row] for row in rows), 1)
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise RefusedError(
+            _("The workbook cannot be read: %(cause)s") % {"cause": error}
+        ) from error
+
+
+def _cell_text(cell: object) -> str:
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return cell.isoformat() if isinstance(cell, date) else str(cell)
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_TABLE_BYTES:
+        raise TooLargeError(
+            _("The table is over the limit of %(most)d MB.") % {"most": MAX_TABLE_BYTES >> 20}
+        )
