@@ -175,9 +175,11 @@ def _sheets(data: bytes) -> Iterator[Lines]:
         if data.startswith(ZIP_START):
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
                 _check_size(sum(part.file_size for part in archive.infolist()))
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for name in workbook.sheet_names:
-            rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             yield enumerate(([_cell_text(cell) for cell in row] for row in rows), 1)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise RefusedError(
