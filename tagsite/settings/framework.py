@@ -21,6 +21,7 @@ INSTALLED_APPS = [
     "django.contrib.admin",
     "django.contrib.auth",
     "apps.operations",
+    "apps.ontologies",
     "apps.photos",
     "apps.jobs",
     "apps.files",

@@ -1,0 +1,1 @@
+"""Terms and their relations: curation with history, import and export."""

@@ -1,0 +1,131 @@
+from django.db import models
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from apps.accounts.models import Member
+from apps.ontologies.records import MAX_ID_LENGTH, STATE_FIELDS, Record
+
+BUILT_IN = "breast-imaging"
+IS_A = "is_a"
+# In the tree, the parent of the terms that have no live one.
+TOP = ""
+
+
+class Ontology(models.Model):
+    slug = models.SlugField(_("short name"), max_length=60, unique=True)
+    title = models.CharField(_("title"), max_length=200)
+    description = models.TextField(_("description"), blank=True)
+    curators = models.ManyToManyField(Member, blank=True, related_name="+")
+    # Rises with every change to a term, in the same transaction.
+    revision = models.PositiveIntegerField(default=0, editable=False)
+    # The rest is what the latest release said of itself, and what reading it turned up.
+    version = models.TextField(blank=True, editable=False)
+    licence = models.TextField(blank=True, editable=False)
+    prefixes = models.JSONField(default=dict, editable=False)
+    imports = models.JSONField(default=list, editable=False)
+    warnings = models.JSONField(default=list, editable=False)
+
+    class Meta:
+        ordering = ["slug"]
+        verbose_name_plural = "ontologies"
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("ontology", args=[self.slug])
+
+    def is_curated_by(self, member: Member) -> bool:
+        return member.is_admin or self.curators.filter(pk=member.pk, is_active=True).exists()
+
+
+class Term(models.Model):
+    """A term is retired, never deleted, so whatever names it keeps its meaning."""
+
+    ontology = models.ForeignKey(Ontology, models.CASCADE, related_name="terms", db_index=False)
+    code = models.CharField(_("id"), max_length=MAX_ID_LENGTH)
+    label = models.TextField(_("label"))
+    obsolete = models.BooleanField(_("retired"), default=False)
+    # The other filled-in fields of its `Record`.
+    details = models.JSONField(default=dict)
+    # Its state in the latest release: null while that is its state here, {} if it was added here.
+    released = models.JSONField(null=True, blank=True)
+    # The ontology's revision when the term last changed.
+    revision = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint("ontology", "code", name="one_term_per_id")]
+
+    def __str__(self) -> str:
+        return self.label
+
+    def get_absolute_url(self) -> str:
+        return reverse("term", args=[self.ontology.slug, self.code])
+
+    @property
+    def record(self) -> Record:
+        details = {name: self.details[name] for name in STATE_FIELDS if name in self.details}
+        return Record(self.code, self.label, obsolete=self.obsolete, **details)
+
+
+class Link(models.Model):
+    """An index of the terms by what they point at. `store` derives it from `Term.details`."""
+
+    ontology = models.ForeignKey(Ontology, models.DO_NOTHING, related_name="+", db_index=False)
+    term = models.ForeignKey(Term, models.CASCADE, related_name="links")
+    relation = models.CharField(max_length=MAX_ID_LENGTH)
+    target = models.CharField(max_length=MAX_ID_LENGTH)
+
+    class Meta:
+        indexes = [models.Index(fields=["ontology", "target"], name="links_by_target")]
+
+
+class Name(models.Model):
+    """An index of the terms by id, label and synonym, derived like `Link`."""
+
+    ontology = models.ForeignKey(Ontology, models.DO_NOTHING, related_name="+", db_index=False)
+    term = models.ForeignKey(Term, models.CASCADE, related_name="names")
+    key = models.CharField(max_length=MAX_ID_LENGTH)
+    kind = models.PositiveSmallIntegerField()
+
+    class Meta:
+        indexes = [models.Index(fields=["ontology", "key"], name="names_by_key")]
+
+
+class Action(models.TextChoices):
+    IMPORT = "import", _("Imported")
+    RELEASE = "release", _("Loaded a release")
+    ADD = "add", _("Added")
+    EDIT = "edit", _("Edited")
+    MERGE = "merge", _("Merged")
+    RETIRE = "retire", _("Retired")
+    RESTORE = "restore", _("Restored")
+    REVERT = "revert", _("Reverted")
+
+
+class Change(models.Model):
+    ontology = models.ForeignKey(Ontology, models.CASCADE, related_name="changes")
+    revision = models.PositiveIntegerField()
+    # Null for the command line and for the built-in ontology.
+    author = models.ForeignKey(Member, models.PROTECT, null=True, blank=True, related_name="+")
+    action = models.CharField(max_length=10, choices=Action)
+    subject = models.TextField()
+    # For a release and its revert: what the ontology said of itself before.
+    header_before = models.JSONField(null=True, blank=True)
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-revision"]
+        constraints = [models.UniqueConstraint("ontology", "revision", name="one_per_revision")]
+
+    def __str__(self) -> str:
+        return f"{self.get_action_display()}: {self.subject}"
+
+
+class TermChange(models.Model):
+    change = models.ForeignKey(Change, models.CASCADE, related_name="terms")
+    term = models.ForeignKey(Term, models.CASCADE, related_name="changes")
+    before = models.JSONField()  # {} if the change added the term
+    after = models.JSONField()
+    # The term's state in the release before, where the change is a release or its revert.
+    released_before = models.JSONField(null=True, blank=True)

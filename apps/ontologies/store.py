@@ -1,0 +1,85 @@
+"""Writing terms together with their indexes. Services decide what to write."""
+
+import json
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from django.db import connection
+from django.db.models import Model
+
+from apps.ontologies.models import IS_A, TOP, Link, Name, Ontology, Term
+from apps.ontologies.names import key_of, names_of
+from apps.ontologies.records import Record, State
+from apps.ontologies.selectors import REPLACED_BY, in_batches, records_of
+
+
+def write_terms(
+    ontology: Ontology, records: Mapping[str, Record], released: Mapping[str, State | None]
+) -> dict[str, int]:
+    """Add or replace terms at the ontology's revision, and return their keys by id."""
+    rows = (
+        (ontology.pk, code, term.label, term.obsolete, _details(term), _json(released.get(code)),
+         ontology.revision)
+        for code, term in records.items()
+    )  # fmt: skip
+    replaced = ("label", "obsolete", "details", "released", "revision")
+    updates = ", ".join(f"{column} = excluded.{column}" for column in replaced)
+    on_conflict = f"ON CONFLICT (ontology_id, code) DO UPDATE SET {updates}"
+    _insert(Term, ("ontology_id", "code", *replaced), rows, on_conflict)
+    # A term that comes or goes decides whether its children are at the top of the tree.
+    links = Link.objects.filter(ontology=ontology, relation=IS_A).values_list("term__code")
+    children = {code for (code,) in in_batches(links, "target", records)} - records.keys()
+    return _index(ontology, {**records_of(ontology, children), **records})
+
+
+def _index(ontology: Ontology, records: Mapping[str, Record]) -> dict[str, int]:
+    terms = ontology.terms.values_list("code", "pk", "obsolete")
+    wanted = {*records, *(parent for term in records.values() for parent in term.parents)}
+    rows = list(in_batches(terms, "code", wanted))
+    keys = {code: key for code, key, _ in rows if code in records}
+    live = {code for code, _, obsolete in rows if not obsolete}
+    with connection.cursor() as cursor:
+        for model in (Link, Name):
+            statement = f"DELETE FROM {model._meta.db_table} WHERE term_id = %s"
+            cursor.executemany(statement, [(key,) for key in keys.values()])
+    links = (
+        (ontology.pk, keys[code], relation, target)
+        for code, term in records.items()
+        for relation, target in _links(term, live)
+    )
+    _insert(Link, ("ontology_id", "term_id", "relation", "target"), links)
+    names = (
+        (ontology.pk, keys[code], key_of(name), int(kind))
+        for code, term in records.items()
+        for kind, name in names_of(term)
+    )
+    _insert(Name, ("ontology_id", "term_id", "key", "kind"), names)
+    return keys
+
+
+def _links(term: Record, live: Collection[str]) -> Iterator[Sequence[str]]:
+    if term.obsolete:
+        yield from ((REPLACED_BY, code) for code in term.replaced_by)
+        return
+    yield from ((IS_A, code) for code in term.parents)
+    yield from term.associations
+    if not any(code in live for code in term.parents):
+        yield IS_A, TOP
+
+
+def _insert(model: type[Model], columns: Sequence[str], rows: Iterable[Any], end: str = "") -> None:
+    """Insert plain rows. Model instances would take most of the time of a large import."""
+    names = ", ".join(map(connection.ops.quote_name, columns))
+    marks = ", ".join(["%s"] * len(columns))
+    statement = f"INSERT INTO {model._meta.db_table} ({names}) VALUES ({marks}) {end}"
+    with connection.cursor() as cursor:
+        cursor.executemany(statement, list(rows))
+
+
+def _details(term: Record) -> str | None:
+    state = term.state()
+    return _json({name: state[name] for name in state if name not in ("label", "obsolete")})
+
+
+def _json(value: State | None) -> str | None:
+    return None if value is None else json.dumps(value, ensure_ascii=False)
