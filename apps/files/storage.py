@@ -3,9 +3,18 @@
 import os
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
+
+
+class StoredFile(NamedTuple):
+    """A file that a row refers to. A model lists these in a classmethod `stored_files`."""
+
+    name: str
+    sha256: str = ""
+    is_derived: bool = False  # the site makes it again if it is lost
 
 
 class DurableFolderStorage(FileSystemStorage):

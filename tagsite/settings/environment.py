@@ -3,6 +3,7 @@
 import os
 import secrets
 from pathlib import Path
+from typing import Any
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
@@ -25,6 +26,13 @@ def data_folder(name: str, default: Path) -> Path:
     except OSError as error:
         raise ImproperlyConfigured(f"{name} cannot be {folder}: {error.strerror}.") from error
     return folder
+
+
+def outside_service(name: str, address: str, *picture_hosts: str) -> dict[str, Any]:
+    return {
+        "address": env.str(f"TAGSITE_{name}_URL", default="") or address,
+        "pictures": env.list(f"TAGSITE_{name}_PICTURES", default=list(picture_hosts)),
+    }
 
 
 def stored_secret(path: Path) -> str:

@@ -22,6 +22,7 @@ INSTALLED_APPS = [
     "django.contrib.auth",
     "apps.operations",
     "apps.ontologies",
+    "apps.counts",
     "apps.photos",
     "apps.jobs",
     "apps.files",

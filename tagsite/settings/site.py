@@ -4,7 +4,13 @@ import os
 
 import platformdirs
 
-from tagsite.settings.environment import data_folder, env, positive_number, stored_secret
+from tagsite.settings.environment import (
+    data_folder,
+    env,
+    outside_service,
+    positive_number,
+    stored_secret,
+)
 
 HOME = data_folder("TAGSITE_HOME", platformdirs.user_data_path("tagsite"))
 # Holds only what is the same for every site on this machine, such as compiled kernels.
@@ -48,3 +54,17 @@ STORAGES = {
 
 MAX_FILE_BYTES = positive_number("TAGSITE_MAX_FILE_MB", 500) * 2**20
 MAX_PIXELS = positive_number("TAGSITE_MAX_MEGAPIXELS", 300) * 10**6
+
+# The only addresses that the site ever calls, and only once an admin switches a service on.
+COUNT_SERVICES = {
+    "wikipedia": outside_service("WIKIPEDIA", "https://{language}.wikipedia.org/w/api.php"),
+    "commons": outside_service(
+        "COMMONS",
+        "https://commons.wikimedia.org/w/api.php",
+        "https://thumb.wikimedia.org",
+        "https://upload.wikimedia.org",
+    ),
+    "flickr": outside_service(
+        "FLICKR", "https://api.flickr.com/services/rest/", "https://live.staticflickr.com"
+    ),
+}

@@ -12,7 +12,8 @@ import httpx
 
 class Site:
     def __init__(self, home, **settings):
-        inherited = {k: v for k, v in os.environ.items() if not re.match("TAGSITE_(?!CACHE)", k)}
+        its_own = re.compile("TAGSITE_(?!CACHE|WIKIPEDIA|COMMONS|FLICKR)")
+        inherited = {k: v for k, v in os.environ.items() if not its_own.match(k)}
         self.home = home
         self.environment = inherited | {"TAGSITE_HOME": str(home), "TAGSITE_VISION_MODEL": "off"}
         self.environment |= settings

@@ -1,0 +1,1 @@
+"""Page counts and sample pictures from outside services, which an admin must switch on."""
