@@ -1,0 +1,1 @@
+"""Visual language models and the concept net (Wu et al., "Flickr Distance")."""

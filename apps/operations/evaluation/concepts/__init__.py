@@ -1,0 +1,1 @@
+"""The experiments of Wu et al. on concept distances."""

@@ -1,0 +1,47 @@
+"""Eq. 17 for all pairs of concepts, against SciPy's Jensen-Shannon distance on each pair."""
+
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial.distance import cdist
+
+from apps.engine.visual import distance, topics
+from apps.engine.visual.words import TEXTURE
+from benchmarks.harness import Row, best_time
+from benchmarks.rows.vlm_train import made_up_grids
+
+PEER_CONCEPTS = 30
+
+
+def run(scale: float) -> list[Row]:
+    count = max(round(1000 * scale), PEER_CONCEPTS)
+    models = [
+        topics.train(made_up_grids(30, TEXTURE, seed), TEXTURE.vocabulary) for seed in range(count)
+    ]
+    equally = np.full(topics.TOPICS, 1 / topics.TOPICS)
+    tables = np.zeros((PEER_CONCEPTS, topics.TOPICS, TEXTURE.vocabulary**3))
+    for table, model in zip(tables, models, strict=False):
+        table[:, model.ngrams] = model.joint.T
+    sample = list(combinations(range(PEER_CONCEPTS), 2))
+
+    def ours() -> NDArray:
+        return distance.flickr_distances(np.array([distance.signature(m, equally) for m in models]))
+
+    def peer() -> NDArray:
+        nats = [np.mean(cdist(tables[a], tables[b], "jensenshannon") ** 2) for a, b in sample]
+        return np.sqrt(np.array(nats) / np.log(2))
+
+    error = np.abs(ours()[tuple(np.transpose(sample))] ** 2 - peer() ** 2).max()
+    assert error <= distance.JS_ERROR, error
+    return [
+        Row(
+            "concept-pairs",
+            ours=best_time(ours),
+            peer=best_time(peer) * (count * (count - 1) / 2) / len(sample),
+            peer_name="SciPy's Jensen-Shannon distance on each pair",
+            unit="ms",
+            size=count,
+            note=f"the peer's time is scaled from {len(sample)} pairs; worst error {error:.4f} bit",
+        )
+    ]
