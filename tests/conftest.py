@@ -8,7 +8,7 @@ from hypothesis import settings as hypothesis_settings
 from apps.accounts.models import Role
 from tests.support.people import Person
 
-pytest_plugins = ["tests.support.browser"]
+pytest_plugins = ["tests.support.browser", "tests.support.vision"]
 
 hypothesis_settings.register_profile("quick", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("quick")

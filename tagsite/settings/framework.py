@@ -23,6 +23,7 @@ INSTALLED_APPS = [
     "apps.operations",
     "apps.ontologies",
     "apps.counts",
+    "apps.vision",
     "apps.photos",
     "apps.jobs",
     "apps.files",

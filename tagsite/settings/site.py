@@ -68,3 +68,6 @@ COUNT_SERVICES = {
         "FLICKR", "https://api.flickr.com/services/rest/", "https://live.staticflickr.com"
     ),
 }
+
+VISION_MODEL = env.str("TAGSITE_VISION_MODEL", default="") or "google/siglip2-base-patch16-224"
+VISION_THREADS = positive_number("TAGSITE_VISION_THREADS", min(os.cpu_count() or 1, 8))

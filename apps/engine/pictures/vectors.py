@@ -1,0 +1,72 @@
+"""Vectors by id: a large fixed part, and a tail that grows."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from apps.engine.pictures.codes import Codes
+
+NO_SLOT = -1
+
+
+@dataclass(frozen=True)
+class Vectors:
+    """Each vector has a slot: its place in `ids`. Of two slots for one id, the later counts."""
+
+    ids: np.ndarray
+    base: Codes
+    tail: np.ndarray  # plain float32 rows, for the slots after those of `base`
+
+    @classmethod
+    def of(cls, ids: np.ndarray, vectors: np.ndarray) -> "Vectors":
+        return cls(np.asarray(ids, np.int64), Codes.of(vectors[:0]), vectors.astype(np.float32))
+
+    def extended(self, ids: np.ndarray, vectors: np.ndarray) -> "Vectors":
+        tail = np.concatenate([self.tail, vectors], dtype=np.float32)
+        return replace(self, ids=np.concatenate([self.ids, ids]), tail=tail)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def slots_of(self, ids: np.ndarray) -> np.ndarray:
+        """Return each id's slot, or NO_SLOT."""
+        return self._slot_by_id.take(ids, mode="clip")
+
+    def find(self, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return which of the ids have a vector, and the vectors of those that do."""
+        slots = self.slots_of(np.asarray(ids, np.int64))
+        return slots != NO_SLOT, self.at(slots[slots != NO_SLOT])
+
+    def at(self, slots: np.ndarray) -> np.ndarray:
+        vectors = np.empty((len(slots), self.tail.shape[1]), np.float32)
+        is_fixed = slots < self._fixed
+        vectors[is_fixed] = self.base.vectors(slots[is_fixed].astype(np.int64))
+        vectors[~is_fixed] = self.tail[slots[~is_fixed] - self._fixed]
+        return vectors
+
+    def exact(self, slots: np.ndarray, query: np.ndarray) -> np.ndarray:
+        products = np.empty(len(slots), np.float32)
+        is_fixed = slots < self._fixed
+        products[is_fixed] = self.base.exact(slots[is_fixed].astype(np.int64), query)
+        products[~is_fixed] = self.tail[slots[~is_fixed] - self._fixed] @ query.astype(np.float32)
+        return products
+
+    def rough(self, query: np.ndarray) -> np.ndarray:
+        """Return every slot's product with `query`, and then -inf, which NO_SLOT selects."""
+        products = np.empty(len(self) + 1, np.float32)
+        self.base.rough(query, self._fixed, products)
+        products[self._fixed : -1] = self.tail @ query.astype(np.float32)
+        products[-1] = -np.inf
+        return products
+
+    @property
+    def _fixed(self) -> int:
+        return len(self.base.steps)
+
+    @cached_property
+    def _slot_by_id(self) -> np.ndarray:
+        # One place longer than need be, for the ids beyond the last to be clipped to.
+        slots = np.full(self.ids.max(initial=0) + 2, NO_SLOT, np.int32)
+        slots[self.ids] = np.arange(len(self), dtype=np.int32)
+        return slots

@@ -1,0 +1,85 @@
+"""Turning a model's published files into the folder that an `Encoder` reads."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+from django.utils.translation import gettext as _
+from PIL import Image
+from safetensors import SafetensorError
+from skimage import data as samples
+
+from apps.core.errors import RefusedError
+from apps.vision.model import tokenizer
+from apps.vision.model.encoder import Encoder, open_session
+from apps.vision.model.graph import Precision
+from apps.vision.model.towers import Peaks, Tower, read_weight, weight_shape
+
+TOKEN_TABLE = "text_model.embeddings.token_embedding.weight"
+TOKENS_AT_ONCE = 8192
+# Outliers sit in the same channels whatever the input, so a few samples find them.
+SAMPLE_PICTURES = ["astronaut", "coffee", "chelsea", "rocket", "page", "hubble_deep_field"]
+SAMPLE_TEXTS = [
+    "sunset",
+    "this is a photo of a dog.",
+    "zwei kinder bauen am strand eine sandburg",
+    "雪の中の赤い鳥居",
+    "a black and white portrait of an old man who reads the newspaper in a café, 1962",
+]
+
+
+def convert(source: Path, target: Path, *, quantised: bool) -> None:
+    try:
+        _write_text_tables(source, target)
+        _write_facts(source, target)
+        for side in ("vision", "text"):
+            path = target / f"{side}.onnx"
+            if quantised:
+                peaks = _measure_peaks(source, path, side)
+                Tower(source, side, Precision.BLOCKS, peaks).write(path)
+            else:
+                Tower(source, side, Precision.FULL).write(path)
+    except (SafetensorError, KeyError, ValueError, TypeError) as error:
+        raise RefusedError(
+            _("%(folder)s is damaged, or is not a fixed-resolution SigLIP 2 model: %(cause)r")
+            % {"folder": source, "cause": error}
+        ) from error
+
+
+def _write_facts(source: Path, target: Path) -> None:
+    config = json.loads((source / "config.json").read_bytes())
+    facts = {
+        "side": config["vision_config"].get("image_size", 224),
+        "patch": weight_shape(source, "vision_model.embeddings.patch_embedding.weight")[2],
+        "places": weight_shape(source, "text_model.embeddings.position_embedding.weight")[0],
+        "dimensions": weight_shape(source, "text_model.head.bias")[0],
+        "scale": float(np.exp(read_weight(source, "logit_scale")[0])),
+        "bias": float(read_weight(source, "logit_bias")[0]),
+    }
+    (target / "facts.json").write_text(json.dumps(facts))
+
+
+def _write_text_tables(source: Path, target: Path) -> None:
+    description = json.loads((source / "tokenizer.json").read_bytes())
+    for name, array in tokenizer.tables(description).items():
+        np.save(target / f"{name}.npy", array)
+    count, width = weight_shape(source, TOKEN_TABLE)
+    with (target / "tokens.npy").open("wb") as file:
+        header = {"descr": "<f2", "fortran_order": False, "shape": (count, width)}
+        np.lib.format.write_array_header_1_0(file, header)
+        for start in range(0, count, TOKENS_AT_ONCE):
+            rows = slice(start, min(start + TOKENS_AT_ONCE, count))
+            file.write(read_weight(source, TOKEN_TABLE, rows).astype("<f2").tobytes())
+
+
+def _measure_peaks(source: Path, path: Path, side: str) -> Peaks:
+    tower = Tower(source, side, Precision.BLOCKS)
+    tower.write(path)
+    encoder, session = Encoder(path.parent), open_session(path)
+    if side == "vision":
+        pictures = (Image.fromarray(getattr(samples, name)()) for name in SAMPLE_PICTURES)
+        inputs = map(encoder.picture_tokens, pictures)
+    else:
+        inputs = map(encoder.text_tokens, SAMPLE_TEXTS)
+    runs = [session.run(tower.watched, {"tokens": tokens}) for tokens in inputs]
+    return {name: np.max(seen, axis=0) for name, *seen in zip(tower.watched, *runs, strict=True)}

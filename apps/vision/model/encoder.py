@@ -1,0 +1,111 @@
+"""Running a converted model: pictures and texts in, unit vectors out."""
+
+import json
+import threading
+from collections.abc import Iterable
+from dataclasses import fields
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from django.conf import settings
+from PIL import Image
+
+from apps.files import pictures
+from apps.vision.model.tokenizer import Tokenizer
+
+GPU_PROVIDERS = [
+    "CUDAExecutionProvider",
+    "MIGraphXExecutionProvider",
+    "ROCMExecutionProvider",
+    "DmlExecutionProvider",
+]
+REMEMBERED_TEXTS = 4096
+# A photo's thumbnail fits this box, so a picture searched with is seen as its upload would be.
+DECODED_BOX = (960, 480)
+
+
+def caption(words: str) -> str:
+    """The model was trained on captions, and is surer of one than of a bare word."""
+    return f"this is a photo of {words.replace('_', ' ')}."
+
+
+def gpu_providers() -> list[str]:
+    import onnxruntime
+
+    return [name for name in GPU_PROVIDERS if name in onnxruntime.get_available_providers()]
+
+
+def open_session(path: Path) -> Any:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = settings.VISION_THREADS
+    # Idle threads would otherwise spin on the cores that pages need.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return onnxruntime.InferenceSession(path, options, [*gpu_providers(), "CPUExecutionProvider"])
+
+
+class Encoder:
+    """A converted model. Each tower is loaded on first use, and any thread may call it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        facts = json.loads((folder / "facts.json").read_bytes())
+        self.side: int = facts["side"]
+        self.patch: int = facts["patch"]
+        self.places: int = facts["places"]
+        self.dimensions: int = facts["dimensions"]
+        # The model's own odds that a text describes a picture: logit = scale * cosine + bias.
+        self.scale: float = facts["scale"]
+        self.bias: float = facts["bias"]
+        self.text = lru_cache(REMEMBERED_TEXTS)(self._text)
+        self._sessions: dict[str, Any] = {}
+        self._loading = threading.Lock()
+
+    def picture(self, pixels: Image.Image) -> np.ndarray:
+        return self._run("vision", self.picture_tokens(pixels))
+
+    def file(self, file: IO[bytes]) -> np.ndarray:
+        return self.picture(pictures.decode(file, DECODED_BOX).pixels)
+
+    def texts(self, texts: Iterable[str]) -> np.ndarray:
+        return np.array([self._text(text) for text in texts]).reshape(-1, self.dimensions)
+
+    def words(self, words: Iterable[str]) -> np.ndarray:
+        """Return the vectors of tags or other words, each as the subject of a caption."""
+        return self.texts(map(caption, words))
+
+    def picture_tokens(self, pixels: Image.Image) -> np.ndarray:
+        """Squeeze a picture into the model's square and cut it into rows of patches."""
+        square = pixels.convert("RGB").resize((self.side,) * 2, Image.Resampling.BILINEAR)
+        across = self.side // self.patch
+        levels = np.asarray(square)[: across * self.patch, : across * self.patch]
+        patches = levels.reshape(across, self.patch, across, -1).swapaxes(1, 2)
+        return patches.reshape(1, across**2, -1) / np.float32(127.5) - 1
+
+    def text_tokens(self, text: str) -> np.ndarray:
+        ids = self._tokenizer.encode(" ".join(text.lower().split()), self.places)
+        return self._token_table[ids].astype(np.float32)[None]
+
+    def _text(self, text: str) -> np.ndarray:
+        return self._run("text", self.text_tokens(text))
+
+    def _run(self, side: str, tokens: np.ndarray) -> np.ndarray:
+        with self._loading:
+            if side not in self._sessions:
+                self._sessions[side] = open_session(self.folder / f"{side}.onnx")
+        vector = self._sessions[side].run(["vector"], {"tokens": tokens})[0].ravel()
+        return vector / np.linalg.norm(vector)
+
+    @cached_property
+    def _tokenizer(self) -> Tokenizer:
+        return Tokenizer(*(self._mapped(field.name) for field in fields(Tokenizer)))
+
+    @cached_property
+    def _token_table(self) -> np.ndarray:
+        return self._mapped("tokens")
+
+    def _mapped(self, name: str) -> np.ndarray:
+        return np.asarray(np.load(self.folder / f"{name}.npy", mmap_mode="r"))

@@ -1,0 +1,46 @@
+from django.db import models
+
+from apps.photos.models import Photo, Tag
+
+
+class PictureModel(models.Model):
+    """A model that the site has installed. While a new one catches up, the old one serves."""
+
+    key = models.CharField(max_length=32, unique=True)  # see `model.source.key_of`
+    source = models.TextField()
+    dimensions = models.PositiveSmallIntegerField()
+    installed = models.DateTimeField(auto_now_add=True)
+    is_serving = models.BooleanField(default=False)
+    # The places in the photos' change log up to which nothing lacks a vector.
+    photos_revision = models.BigIntegerField(default=-1)
+    tags_revision = models.BigIntegerField(default=-1)
+    # The ids of the newest vectors. Writers lock this row, so ids rise in commit order.
+    last_photo_vector = models.BigIntegerField(default=0)
+    last_tag_vector = models.BigIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return self.source
+
+
+class StoredVector(models.Model):
+    model = models.ForeignKey(PictureModel, models.CASCADE, related_name="+", db_index=False)
+    # Little-endian half floats. Empty for a photo whose files could not be read.
+    vector = models.BinaryField()
+
+    class Meta:
+        abstract = True
+
+
+class PhotoVector(StoredVector):
+    subject = models.ForeignKey(Photo, models.CASCADE, related_name="vectors", db_index=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["subject", "model"], name="photo_vector")]
+
+
+class TagVector(StoredVector):
+    subject = models.ForeignKey(Tag, models.CASCADE, related_name="vectors", db_index=False)
+    key = models.TextField()  # the tag's key when it was read, so that a renaming shows
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["subject", "model"], name="tag_vector")]

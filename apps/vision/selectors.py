@@ -1,0 +1,115 @@
+"""What the rest of the site reads: the serving model, its vectors, and what is still missing."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.db import models
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from apps.engine.pictures.vectors import Vectors
+from apps.jobs.models import Job, Status
+from apps.photos.changes import changed_since, current_revision
+from apps.photos.models import Photo
+from apps.vision import store
+from apps.vision.model import loading, source
+from apps.vision.model.encoder import Encoder
+from apps.vision.models import PhotoVector, PictureModel
+
+INSTALL_TASK = "vision.install"
+PHOTOS_TASK = "vision.photos"
+
+
+@dataclass(frozen=True)
+class Sight:
+    """The serving model as it was at one moment. Its vectors include those of private photos."""
+
+    model: PictureModel
+
+    @cached_property
+    def photos(self) -> Vectors:
+        """Unit vectors by photo id."""
+        return store.PHOTOS.current(self.model)
+
+    @cached_property
+    def tags(self) -> Vectors:
+        """Unit vectors of the tags' names, by tag id."""
+        return store.TAGS.current(self.model)
+
+    @cached_property
+    def encoder(self) -> Encoder | None:
+        """The model itself, if this machine has it. Running it costs a process some 300 MB."""
+        return loading.installed(self.model.key)
+
+    @property
+    def version(self) -> str:
+        """Changes whenever a vector does."""
+        return f"{self.model.key}-{self.model.last_photo_vector}-{self.model.last_tag_vector}"
+
+
+def sight() -> Sight | None:
+    """Return the serving model, or None while it is off or not yet installed."""
+    if source.configured() is None:
+        return None
+    model = PictureModel.objects.filter(is_serving=True).first()
+    return Sight(model) if model else None
+
+
+def models_in_use() -> QuerySet[PictureModel]:
+    """Return the serving model and the configured one, which are the same but for a change."""
+    name = source.configured()
+    if name is None:
+        return PictureModel.objects.none()
+    return PictureModel.objects.filter(Q(is_serving=True) | Q(key=source.key_of(name)))
+
+
+def needs_installing() -> bool:
+    name = source.configured()
+    return name is not None and not PictureModel.objects.filter(key=source.key_of(name)).exists()
+
+
+def ready_successor() -> PictureModel | None:
+    """Return the configured model if it does not serve yet, and nothing would be lost if it did."""
+    successor = models_in_use().filter(is_serving=False).first()
+    if successor is None or not PictureModel.objects.filter(is_serving=True).exists():
+        return successor
+    is_ready = min(successor.photos_revision, successor.tags_revision) >= current_revision()
+    return successor if is_ready else None
+
+
+def photos_without_vector(model: PictureModel) -> QuerySet[Photo]:
+    photos = Photo.objects.live()
+    if model.photos_revision >= 0:
+        photos = photos.filter(pk__in=changed_since(model.photos_revision))
+    return photos.exclude(Exists(PhotoVector.objects.filter(model=model, subject=OuterRef("pk"))))
+
+
+class State(models.TextChoices):
+    OFF = "off", _("Picture search is switched off on this site, so results come from tags alone.")
+    INSTALLING = (
+        "installing",
+        _("The picture model is being fetched. Until it is ready, results come from tags alone."),
+    )
+    FAILED = (
+        "failed",
+        _("The picture model could not be installed, so results come from tags alone."),
+    )
+    LOOKING = (
+        "looking",
+        _("The site is still looking at new photos. Until then they are found by their tags."),
+    )
+    READY = "ready", _("Photos are found by what they show as well as by their tags.")
+
+
+def state() -> State:
+    if source.configured() is None:
+        return State.OFF
+    serving = sight()
+    if serving is None:
+        has_failed = Job.objects.filter(task=INSTALL_TASK, status=Status.FAILED).exists()
+        return State.FAILED if has_failed else State.INSTALLING
+    if serving.encoder is None:
+        return State.INSTALLING
+    # A flag, not a count: the number of photos waiting would tell of private ones.
+    is_behind = Job.objects.pending().filter(task=PHOTOS_TASK, steps_total__gt=0).exists()
+    return State.LOOKING if is_behind else State.READY

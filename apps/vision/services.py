@@ -1,0 +1,164 @@
+"""Installing a model, giving photos and tags their vectors, and changing over to a new model."""
+
+import logging
+import time
+from collections.abc import Iterator
+from itertools import takewhile
+
+from django.db import transaction
+from django.db.models import Count, Exists, OuterRef, QuerySet
+
+from apps.core.errors import RefusedError
+from apps.jobs.running import report_progress
+from apps.photos import renditions
+from apps.photos.changes import changed_since, current_revision
+from apps.photos.models import Photo, Tag, Tagging
+from apps.vision import selectors, store
+from apps.vision.model import loading, source
+from apps.vision.model.encoder import Encoder
+from apps.vision.models import PhotoVector, PictureModel, TagVector
+
+logger = logging.getLogger(__name__)
+
+SLICE_SECONDS = 20
+SAVED_AT_ONCE = 16
+LISTED_AT_ONCE = 1024
+# Most tags are used once. Past this many vectors, a tag gets one when it is used again.
+RARE_TAGS_UP_TO = 2000
+
+
+def install_configured_model() -> None:
+    name = source.configured()
+    if name is not None:
+        encoder = loading.install(name, report_progress)
+        is_first = not PictureModel.objects.filter(is_serving=True).exists()
+        PictureModel.objects.get_or_create(
+            key=source.key_of(name),
+            defaults={"source": name, "dimensions": encoder.dimensions, "is_serving": is_first},
+        )
+
+
+def embed_photos() -> bool:
+    """Work for a slice of time on the newest photos without a vector. Return whether any were."""
+    found_work = False
+    for model, encoder in _encoders():
+        revision = current_revision()
+        waiting = selectors.photos_without_vector(model)
+        left, total = waiting.count(), Photo.objects.count()
+        if not left:
+            PictureModel.objects.filter(pk=model.pk).update(photos_revision=revision)
+            continue
+        found_work = True
+        for photos in _within_slice(_newest_first(waiting)):
+            rows = [
+                PhotoVector(model=model, subject_id=pk, vector=_photo_vector(encoder, sha256))
+                for pk, sha256 in photos
+            ]
+            store.PHOTOS.save(model, rows)
+            left -= len(rows)
+            report_progress(total - max(left, 0), total)
+    return found_work
+
+
+def embed_tags() -> bool:
+    """Work for a slice of time on the commonest tags without a vector. Return whether any were."""
+    found_work = False
+    for model, encoder in _encoders():
+        revision = current_revision()
+        tags = _tags_to_embed(model)
+        if not tags:
+            PictureModel.objects.filter(pk=model.pk).update(tags_revision=revision)
+            continue
+        found_work = True
+        for start in _within_slice(iter(range(0, len(tags), SAVED_AT_ONCE))):
+            some = tags[start : start + SAVED_AT_ONCE]
+            vectors = map(store.packed, encoder.words(key for _pk, key in some))
+            rows = [
+                TagVector(model=model, subject_id=pk, key=key, vector=vector)
+                for (pk, key), vector in zip(some, vectors, strict=True)
+            ]
+            store.TAGS.save(model, rows)
+            report_progress(start + len(some), len(tags))
+    return found_work
+
+
+def publish_vectors() -> None:
+    """Publish what is due, and let a new model take over once it has caught up."""
+    for model in selectors.models_in_use():
+        for vectors in (store.PHOTOS, store.TAGS):
+            if vectors.is_due(model):
+                vectors.publish(model)
+    if successor := selectors.ready_successor():
+        others = PictureModel.objects.exclude(pk=successor.pk)
+        with transaction.atomic():
+            others.update(is_serving=False)
+            PictureModel.objects.filter(pk=successor.pk).update(is_serving=True)
+        for model in others:
+            _remove(model)
+
+
+def forget_unreadable_photos() -> None:
+    """Have the photos whose files could not be read tried again."""
+    if PhotoVector.objects.filter(vector=b"").delete()[0]:
+        PictureModel.objects.update(photos_revision=-1)
+
+
+def _remove(model: PictureModel) -> None:
+    for vectors in (store.PHOTOS, store.TAGS):
+        vectors.shelf(model).withdraw()
+        rows = vectors.table.objects.filter(model=model)
+        # In batches, since SQLite has one writer.
+        while ids := list(rows.values_list("pk", flat=True)[:10_000]):
+            rows.filter(pk__in=ids).delete()
+    model.delete()
+
+
+def _encoders() -> Iterator[tuple[PictureModel, Encoder]]:
+    name = source.configured()
+    for model in selectors.models_in_use():
+        if name and model.key == source.key_of(name):
+            yield model, loading.install(name)
+        elif encoder := loading.installed(model.key):
+            yield model, encoder
+        else:
+            logger.warning("%s no longer serves: its files have left the cache", model)
+            PictureModel.objects.filter(pk=model.pk).update(is_serving=False)
+
+
+def _within_slice(steps: Iterator) -> Iterator:
+    deadline = time.monotonic() + SLICE_SECONDS
+    return takewhile(lambda _step: time.monotonic() < deadline, steps)
+
+
+def _newest_first(waiting: QuerySet[Photo]) -> Iterator[list[tuple[int, str]]]:
+    """Yield small batches, looking again whenever a photo arrives, so that it goes first."""
+    while photos := list(waiting.order_by("-pk").values_list("pk", "sha256")[:LISTED_AT_ONCE]):
+        newest = Photo.objects.order_by("pk").values_list("pk", flat=True).last() or 0
+        for start in range(0, len(photos), SAVED_AT_ONCE):
+            yield photos[start : start + SAVED_AT_ONCE]
+            if Photo.objects.filter(pk__gt=newest).exists():
+                break
+
+
+def _photo_vector(encoder: Encoder, sha256: str) -> bytes:
+    try:
+        with renditions.open_rendition(sha256, renditions.Rendition.THUMBNAIL) as file:
+            return store.packed(encoder.file(file))
+    except (FileNotFoundError, RefusedError) as error:
+        logger.warning("The picture %s gets no vector: %s", sha256, error)
+        return b""
+
+
+def _tags_to_embed(model: PictureModel) -> list[tuple[int, str]]:
+    vectors = TagVector.objects.filter(model=model)
+    tags = Tag.objects.exclude(Exists(vectors.filter(subject=OuterRef("pk"), key=OuterRef("key"))))
+    if model.tags_revision >= 0:
+        changed = Tagging.objects.filter(photo__in=changed_since(model.tags_revision))
+        tags = tags.filter(pk__in=changed.values("tag"))
+    counted = tags.annotate(uses=Count("taggings")).filter(uses__gt=0).order_by("-uses", "-pk")
+    room = RARE_TAGS_UP_TO - vectors[:RARE_TAGS_UP_TO].count()
+    return [
+        (pk, key)
+        for place, (pk, key, uses) in enumerate(counted.values_list("pk", "key", "uses"))
+        if uses > 1 or place < room
+    ]
