@@ -56,7 +56,7 @@ MAX_FILE_BYTES = positive_number("TAGSITE_MAX_FILE_MB", 500) * 2**20
 MAX_PIXELS = positive_number("TAGSITE_MAX_MEGAPIXELS", 300) * 10**6
 
 # The only addresses that the site ever calls, and only once an admin switches a service on.
-COUNT_SERVICES = {
+COUNT_SERVICES: dict[str, dict] = {
     "wikipedia": outside_service("WIKIPEDIA", "https://{language}.wikipedia.org/w/api.php"),
     "commons": outside_service(
         "COMMONS",
