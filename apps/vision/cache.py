@@ -30,6 +30,11 @@ def text_vectors(texts: Iterable[str]) -> np.ndarray:
     return _cached(map(str.encode, texts), lambda encoder, data: encoder.text(data.decode()))
 
 
+def word_directions(words: Iterable[str]) -> np.ndarray:
+    """Return what `Encoder.words` does."""
+    return configured_encoder().directions(text_vectors(word.replace("_", " ") for word in words))
+
+
 def _cached(items: Iterable[bytes], embed: Callable[[Encoder, bytes], np.ndarray]) -> np.ndarray:
     encoder = configured_encoder()
     vectors = []

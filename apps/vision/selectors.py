@@ -33,7 +33,7 @@ class Sight:
 
     @cached_property
     def tags(self) -> Vectors:
-        """Unit vectors of the tags' names, by tag id."""
+        """Unit directions of the tags' names, by tag id."""
         return store.TAGS.current(self.model)
 
     @cached_property

@@ -23,8 +23,10 @@ COLOURS = {
     "cyan": (0, 255, 255),
     "pink": (255, 0, 255),
 }
-SYNONYMS = {"rot": "red", "crimson": "red", "blau": "blue", "grass": "green"}
-FILLERS = ["this", "▁is", "▁a", "▁photo", "▁of"]
+# The last three are starter tags.
+SYNONYMS = {
+    "rot": "red", "crimson": "red", "blau": "blue", "grass": "green", "rose": "red", "sky": "blue",
+}  # fmt: skip
 
 _seeds = itertools.count()
 
@@ -40,7 +42,7 @@ def write_model(folder, seed=0, strength=0.01):
     """`strength` scales the random layers: at 0.3 they matter, and colours are lost."""
     folder.mkdir(parents=True)
     random = np.random.default_rng(seed)
-    vocabulary, merges = _byte_pairs([*FILLERS, *(f"▁{word}" for word in [*COLOURS, *SYNONYMS])])
+    vocabulary, merges = _byte_pairs([*COLOURS, *SYNONYMS])
     weights = {"logit_scale": np.log([14.0]), "logit_bias": np.array([-12.0])}
     for side in ("vision", "text"):
         tower = _random_tower(side, random, strength)
@@ -142,9 +144,9 @@ def _see_colours(tower, vocabulary, random):
 
 def _read_colours(tower, vocabulary, random):
     table = random.normal(0, 0.1, (len(vocabulary), 12)) @ _axes()[19:]
-    table[[vocabulary[token] for token in [*FILLERS, ".", "<pad>", "<eos>"]]] = 0
+    table[[vocabulary[token] for token in ["▁", "<pad>", "<eos>"]]] = 0
     for word, colour in ({name: name for name in COLOURS} | SYNONYMS).items():
-        table[vocabulary[f"▁{word}"]] = (np.array(COLOURS[colour]) / 127.5 - 1) @ _axes()[:3]
+        table[vocabulary[word]] = (np.array(COLOURS[colour]) / 127.5 - 1) @ _axes()[:3]
     tower["embeddings.token_embedding.weight"] = table
     # Even attention in the first layer carries the sum of the words to the last place.
     for part in ("v", "out"):

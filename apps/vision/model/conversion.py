@@ -39,6 +39,7 @@ def convert(source: Path, target: Path, *, quantised: bool) -> None:
                 Tower(source, side, Precision.BLOCKS, peaks).write(path)
             else:
                 Tower(source, side, Precision.FULL).write(path)
+        _write_starter_tags(target)
     except (SafetensorError, KeyError, ValueError, TypeError) as error:
         raise RefusedError(
             _("%(folder)s is damaged, or is not a fixed-resolution SigLIP 2 model: %(cause)r")
@@ -70,6 +71,13 @@ def _write_text_tables(source: Path, target: Path) -> None:
         for start in range(0, count, TOKENS_AT_ONCE):
             rows = slice(start, min(start + TOKENS_AT_ONCE, count))
             file.write(read_weight(source, TOKEN_TABLE, rows).astype("<f2").tobytes())
+
+
+def _write_starter_tags(target: Path) -> None:
+    lines = Path(__file__).with_name("starter-tags.txt").read_text().splitlines()
+    names = [name for line in lines for name in line.split(", ")]
+    (target / "starter.json").write_text(json.dumps(names))
+    np.save(target / "starter.npy", Encoder(target).texts(names))
 
 
 def _measure_peaks(source: Path, path: Path, side: str) -> Peaks:

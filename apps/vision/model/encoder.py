@@ -26,11 +26,6 @@ REMEMBERED_TEXTS = 4096
 DECODED_BOX = (960, 480)
 
 
-def caption(words: str) -> str:
-    """The model was trained on captions, and is surer of one than of a bare word."""
-    return f"this is a photo of {words.replace('_', ' ')}."
-
-
 def gpu_providers() -> list[str]:
     import onnxruntime
 
@@ -74,8 +69,23 @@ class Encoder:
         return np.array([self._text(text) for text in texts]).reshape(-1, self.dimensions)
 
     def words(self, words: Iterable[str]) -> np.ndarray:
-        """Return the vectors of tags or other words, each as the subject of a caption."""
-        return self.texts(map(caption, words))
+        """Return the unit direction of each tag or phrase: see `directions`."""
+        return self.directions(np.array([self.text(word.replace("_", " ")) for word in words]))
+
+    def directions(self, text_vectors: np.ndarray) -> np.ndarray:
+        """Take out what all words have in common, which some photos fit better than others."""
+        centred = text_vectors.reshape(-1, self.dimensions) - self._any_word
+        return centred / np.linalg.norm(centred, axis=1, keepdims=True)
+
+    @cached_property
+    def starter_tags(self) -> list[str]:
+        """General words, for a collection that has few of its own."""
+        return json.loads((self.folder / "starter.json").read_bytes())
+
+    @cached_property
+    def topics(self) -> np.ndarray:
+        """The directions of the starter tags."""
+        return self.directions(self._mapped("starter"))
 
     def picture_tokens(self, pixels: Image.Image) -> np.ndarray:
         """Squeeze a picture into the model's square and cut it into rows of patches."""
@@ -98,6 +108,10 @@ class Encoder:
                 self._sessions[side] = open_session(self.folder / f"{side}.onnx")
         vector = self._sessions[side].run(["vector"], {"tokens": tokens})[0].ravel()
         return vector / np.linalg.norm(vector)
+
+    @cached_property
+    def _any_word(self) -> np.ndarray:
+        return self._mapped("starter").mean(axis=0)
 
     @cached_property
     def _tokenizer(self) -> Tokenizer:
