@@ -1,0 +1,1 @@
+"""How related two tags are, from every source."""

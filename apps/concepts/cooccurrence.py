@@ -1,0 +1,111 @@
+"""What the collection's own tag lists say about its tags. Arrays are indexed by tag id."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apps.engine.tags import learning, measures
+from apps.jobs.published import Arrays, Shelf
+from apps.photos.changes import current_revision
+from apps.photos.models import Photo
+from apps.photos.selectors import TagLists, integer_columns, tag_lists
+
+# A tag seen on n photos is trusted n / (n + 2) as a sign of another.
+SIGN_SHRINKAGE = 2.0
+# How far a tag extends along an axis of its own, so that sharing it beats resembling it.
+OWN_AXIS = 0.3
+
+
+class TagModel:
+    def __init__(self, arrays: Arrays) -> None:
+        self.arrays = arrays
+        self.uses: NDArray[np.float32] = arrays["uses"]  # N(a)
+        self.photos = int(arrays["totals"][0])  # N
+        self.vectors: NDArray[np.float32] = arrays["vectors"]
+        self.weights: NDArray[np.float32] = arrays["weights"]
+        self.own_axes: NDArray[np.float32] = arrays["own_axes"]
+
+    @classmethod
+    def learn(cls, lists: TagLists, owners: NDArray[np.int64]) -> "TagModel":
+        company = learning.count_company(lists.offsets, lists.tags, owners)
+        vectors, weights = learning.tag_vectors(company.damped)
+        return cls(
+            {
+                "starts": company.counts.indptr,
+                "companions": company.counts.indices.astype(np.int32),
+                "counts": company.counts.data,
+                "damped": company.damped.data,
+                "uses": company.counts.diagonal(),
+                "damped_uses": company.damped.diagonal(),
+                "totals": np.array([len(lists.ids), company.damped_total]),
+                "vectors": vectors,
+                "weights": weights,
+                "own_axes": np.where(vectors.any(axis=1), OWN_AXIS * weights, np.float32(1)),
+            }
+        )
+
+    @classmethod
+    def empty(cls) -> "TagModel":
+        nothing = np.empty(0, np.int64)
+        return cls.learn(TagLists(nothing, np.zeros(1, np.int64), np.empty(0, np.int32)), nothing)
+
+    @cached_property
+    def size(self) -> int:
+        """Tags made since the model was learnt have ids from here on."""
+        return len(self.uses)
+
+    def knows(self, tag: int) -> bool:
+        return tag < self.size and bool(self.uses[tag])
+
+    def company_of(self, tag: int) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+        """Return the tags that share photos with one, itself included, and N(a and b) for each."""
+        entries = self._entries(tag)
+        return self.arrays["companions"][entries], self.arrays["counts"][entries]
+
+    def measured(self, measure: str, tag: int) -> NDArray[np.float32]:
+        """Return one of the papers' count measures between a tag and every tag."""
+        row = np.zeros(self.size, np.float32)
+        if self.knows(tag):
+            others, both = self.company_of(tag)
+            uses = self.uses
+            row[others] = measures.relatedness(measure, uses[tag], uses[others], both, self.photos)
+        return row
+
+    def direction(self, tags: Sequence[int]) -> NDArray[np.float32]:
+        """Return the unit vector of a word that these tags all spell, or zeros."""
+        known = [tag for tag in tags if tag < self.size]
+        return learning.unit(self.uses[known] @ self.vectors[known])
+
+    def signs_of(self, tag: int) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+        """Return other tags, and how far each raises the chance of this one toward certainty.
+
+        Vectors put `cat` beside `dog`, since they keep like company. This tells that `puppy` is a
+        sign of `dog` and that `cat` is not.
+        """
+        entries, uses = self._entries(tag), self.arrays["damped_uses"]
+        others = self.arrays["companions"][entries]
+        if not len(others):
+            return others, np.empty(0, np.float32)
+        usual = uses[tag] / (self.arrays["totals"][1] + SIGN_SHRINKAGE)
+        raised = (self.arrays["damped"][entries] - usual * uses[others]) / (1 - usual)
+        # Two tags on one photo may be chance.
+        raised *= self.arrays["counts"][entries] > 1
+        return others, (raised / (uses[others] + SIGN_SHRINKAGE)).astype(np.float32)
+
+    def _entries(self, tag: int) -> slice:
+        return slice(*self.arrays["starts"][tag : tag + 2]) if tag < self.size else slice(0)
+
+
+shelf: Shelf[TagModel] = Shelf("tags", format=1, build=lambda arrays, facts: TagModel(arrays))
+
+
+def is_stale() -> bool:
+    return shelf.facts().get("revision", 0) != current_revision()
+
+
+def learn() -> None:
+    revision, photos = current_revision(), Photo.objects.learnable()
+    ids, owners = integer_columns(photos.order_by("id"), "id", "owner_id")
+    shelf.publish(TagModel.learn(tag_lists(photos, ids), owners).arrays, revision=revision)

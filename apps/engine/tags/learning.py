@@ -1,0 +1,105 @@
+"""Learning which tags keep company, and a vector for each tag, from tag lists."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+DIMENSIONS = 64
+# A list of n tags gives n² pairs. Each counts n^-0.75, so that long lists do not drown short ones.
+LENGTH_DAMPING = 0.75
+# Added to observed and expected counts alike, which shrinks the PMI of rare pairs toward 0.
+PSEUDO_COUNT = 2.0
+SELF_CONTEXT = 0.2
+# Below this share of its row, a tag's place in the truncated space is rounding noise.
+LEAST_CAPTURED = 0.02
+# A tag's weight in a photo's vector is distinctness^0.7 × uses^0.15.
+DISTINCTNESS_POWER = 0.7
+USE_POWER = 0.15
+
+
+@dataclass(frozen=True)
+class Company:
+    """Tags × tags, over the same entries. The diagonal holds each tag's own count."""
+
+    counts: sparse.csr_array  # photos that carry both
+    damped: sparse.csr_array  # the same, with batches and long lists counting for less
+    damped_total: float
+
+
+def count_company(
+    offsets: NDArray[np.int64], tags: NDArray[np.int32], owners: NDArray[np.int64]
+) -> Company:
+    """Count co-occurrences. Time grows with the sum of the squared list lengths."""
+    shape = (len(offsets) - 1, int(tags.max(initial=-1)) + 1)
+    lists = sparse.csr_array((np.ones(len(tags), np.float32), tags, offsets), shape=shape)
+    lengths = np.diff(offsets)
+    by_length = np.where(lengths > 0, np.maximum(lengths, 1) ** -LENGTH_DAMPING, 0)
+    by_length *= (lengths**2).sum() / max((by_length * lengths**2).sum(), 1)
+    weights = (by_length * _batch_weights(lists, owners)).astype(np.float32)
+    # One complex product gives both matrices on the same entries.
+    both = (lists.T.tocsr() @ (sparse.diags_array(1 + 1j * weights) @ lists)).tocsr()
+    both.sort_indices()
+    return Company(both.real, both.imag, float(weights.sum()))
+
+
+def _batch_weights(lists: sparse.csr_array, owners: NDArray[np.int64]) -> NDArray[np.float64]:
+    """Let n photos that one owner tagged alike weigh 1 + ln n together."""
+    codes = np.random.default_rng(0).integers(2**62, size=lists.shape[1])
+    fingerprints = lists.astype(np.int64) @ codes + owners
+    _, batch, sizes = np.unique(fingerprints, return_inverse=True, return_counts=True)
+    return ((1 + np.log(sizes)) / sizes)[batch]
+
+
+def tag_vectors(damped: sparse.csr_array) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """Return a unit vector and a weight for each tag. A tag with no company gets zeros and 1.
+
+    The vectors are a truncated SVD of shrunk positive PMI, averaged with the vectors of the tag's
+    companions, which steadies rare tags, and centred. A tag weighs little when its companions
+    are everyone's companions, as with camera makes and years.
+    """
+    uses = damped.diagonal()
+    others = (damped - sparse.diags_array(uses)).tocsr()
+    vectors = np.zeros((len(uses), DIMENSIONS), np.float32)
+    weights = np.ones(len(uses), np.float32)
+    known = np.flatnonzero(others.sum(axis=1))
+    if not len(known):
+        return vectors, weights
+    others, uses = others[known][:, known], uses[known]
+    own = _reduced(_positive_pmi((others + sparse.diags_array(SELF_CONTEXT * uses)).tocsr()))
+    companions = (others @ own) / others.sum(axis=1)[:, None]
+    mixed = unit(own + companions)
+    is_placed = np.linalg.norm(mixed, axis=1) > 0
+    # One imagined tag at the origin: a site with a single subject would else centre to noise.
+    centre = mixed.sum(axis=0) / (is_placed.sum() + 1)
+    vectors[known, : own.shape[1]] = unit(mixed - centre) * is_placed[:, None]
+    distinctness = np.linalg.norm(companions - uses @ own / uses.sum(), axis=1)
+    worth = np.maximum(distinctness, 0.05) ** DISTINCTNESS_POWER * uses**USE_POWER
+    weights[known] = worth * uses.sum() / (worth @ uses)
+    return vectors, weights
+
+
+def unit(vectors: NDArray[np.floating]) -> NDArray[np.float32]:
+    """Scale along the last axis to length 1. A zero vector stays zero."""
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return (vectors / np.maximum(lengths, 1e-12)).astype(np.float32)
+
+
+def _positive_pmi(pairs: sparse.csr_array) -> sparse.csr_array:
+    totals = pairs.sum(axis=1)
+    expected = np.repeat(totals / totals.sum(), np.diff(pairs.indptr)) * totals[pairs.indices]
+    pairs.data = np.log((pairs.data + PSEUDO_COUNT) / (expected + PSEUDO_COUNT)).clip(0)
+    pairs.eliminate_zeros()
+    return pairs
+
+
+def _reduced(matrix: sparse.csr_array) -> NDArray[np.float32]:
+    # Imported here: it takes a second to load, and only the worker that learns needs it.
+    from sklearn.utils.extmath import randomized_svd
+
+    left, strengths, _ = randomized_svd(matrix, DIMENSIONS, n_iter=4, random_state=0)
+    rows = left * strengths
+    captured = np.linalg.norm(rows, axis=1)
+    whole = np.sqrt(matrix.power(2).sum(axis=1))
+    return unit(rows) * ((whole > 0) & (captured > LEAST_CAPTURED * whole))[:, None]

@@ -1,0 +1,85 @@
+"""Scans over many lists. Each takes time in proportion to the entries that it reads."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+Offsets = NDArray[np.int64]
+Rows = NDArray[np.int64]
+Tags = NDArray[np.int32]
+Floats = NDArray[np.float32]
+
+
+@njit(cache=True, nogil=True)
+def count_tags(offsets: Offsets, tags: Tags, rows: Rows, size: int) -> NDArray[np.int32]:
+    """Return, for each tag below `size`, how many of the given lists hold it. `rows` ascend."""
+    counts = np.zeros(size, np.int32)
+    at = 0
+    while at < len(rows):
+        # Neighbouring rows are one stretch of `tags`, and a long loop is much the faster.
+        first = rows[at]
+        at += 1
+        while at < len(rows) and rows[at] == rows[at - 1] + 1:
+            at += 1
+        for tag in tags[offsets[first] : offsets[rows[at - 1] + 1]]:
+            counts[np.uint32(tag)] += 1
+    return counts
+
+
+@njit(cache=True, nogil=True)
+def sum_over_tags(offsets: Offsets, tags: Tags, rows: Rows, values: Floats) -> Floats:
+    """Return the sum of `values[tag]` over each given list."""
+    sums = np.empty(len(rows), np.float32)
+    for at, row in enumerate(rows):
+        total = np.float32(0)
+        for entry in range(offsets[row], offsets[row + 1]):
+            total += values[np.uint32(tags[np.uint64(entry)])]
+        sums[at] = total
+    return sums
+
+
+@njit(cache=True, nogil=True)
+def vector_lengths(
+    offsets: Offsets, tags: Tags, vectors: Floats, weights: Floats, own: Floats
+) -> Floats:
+    """Return sqrt(|Σ weight × vector|² + Σ own²) over each list's tags.
+
+    `own` is a tag's extent along an axis that no other tag has. A tag beyond the arrays has 1.
+    """
+    lengths = np.empty(len(offsets) - 1, np.float32)
+    total = np.empty(vectors.shape[1], np.float32)
+    for row in range(len(lengths)):
+        total[:] = 0
+        square = 0.0
+        for tag in tags[offsets[row] : offsets[row + 1]]:
+            if tag >= len(vectors):
+                square += 1
+                continue
+            square += own[tag] ** 2
+            for axis in range(len(total)):
+                total[axis] += weights[tag] * vectors[tag, axis]
+        for value in total:
+            square += float(value * value)
+        lengths[row] = np.sqrt(square)
+    return lengths
+
+
+@njit(cache=True, nogil=True)
+def hold_sequence(
+    offsets: Offsets,
+    terms: NDArray[np.int64],
+    rows: Rows,
+    low: NDArray[np.int64],
+    high: NDArray[np.int64],
+) -> NDArray[np.bool_]:
+    """Return which given lists have adjacent terms within low[0]..high[0], low[1]..high[1], ..."""
+    found = np.zeros(len(rows), np.bool_)
+    for at, row in enumerate(rows):
+        for start in range(offsets[row], offsets[row + 1] - len(low) + 1):
+            step = 0
+            while step < len(low) and low[step] <= terms[start + step] <= high[step]:
+                step += 1
+            if step == len(low):
+                found[at] = True
+                break
+    return found
