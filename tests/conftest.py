@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 
 from apps.accounts.models import Role
+from apps.search.index import live
 from tests.support.people import Person
 
 pytest_plugins = ["tests.support.browser", "tests.support.vision"]
@@ -36,6 +37,11 @@ def pytest_runtest_makereport(item):
 def _own_files(settings, tmp_path):
     default = {**settings.STORAGES["default"], "OPTIONS": {"location": tmp_path / "site-files"}}
     settings.STORAGES = {**settings.STORAGES, "default": default}
+
+
+@pytest.fixture(autouse=True)
+def _own_index():
+    live.forget()
 
 
 @pytest.fixture

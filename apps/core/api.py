@@ -1,5 +1,6 @@
 """Paging and errors, the same for every endpoint."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.http import HttpRequest, JsonResponse
@@ -16,6 +17,23 @@ from apps.core.errors import RefusedError
 class Pagination(LimitOffsetPagination):
     default_limit = 50
     max_limit = 500
+
+
+class PagingSerializer(serializers.Serializer):
+    """Describes `Pagination` for an endpoint whose answer holds more than the list."""
+
+    limit = serializers.IntegerField(required=False, min_value=1, max_value=Pagination.max_limit)
+    offset = serializers.IntegerField(required=False, min_value=0)
+
+
+class Choice(serializers.ChoiceField):
+    """One of some names. A refusal lists them."""
+
+    def __init__(self, names: Iterable[str], **options: Any) -> None:
+        super().__init__(list(names), **options)
+        known = ", ".join(map(str, self.choices))
+        message = f"“{{input}}” is unknown. Use one of: {known}."
+        self.error_messages = {**self.error_messages, "invalid_choice": message}
 
 
 class AnyContentType(DefaultContentNegotiation):

@@ -24,6 +24,8 @@ INSTALLED_APPS = [
     "apps.ontologies",
     "apps.counts",
     "apps.vision",
+    "apps.search",
+    "apps.concepts",
     "apps.photos",
     "apps.jobs",
     "apps.files",

@@ -1,0 +1,74 @@
+"""Exact counts over all the matches. Each count is what adding its filter to the query gives."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apps.accounts.models import Member
+from apps.search.query import Filter
+from apps.search.scope import Rows, Scope
+
+TAGS_SHOWN = 30
+RELATED_SHOWN = 12
+LEAST_RELATED = 0.4
+
+
+@dataclass(frozen=True)
+class Facet:
+    name: str
+    count: int
+    query: Filter
+
+    @classmethod
+    def of_tag(cls, name: str, count: int) -> "Facet":
+        return cls(name, int(count), Filter("tag", name))
+
+    def as_json(self) -> dict[str, object]:
+        return {"name": self.name, "count": self.count, "query": str(self.query)}
+
+
+def facets_of(scope: Scope, rows: Rows, asked_for: list[int]) -> dict[str, list[Facet]]:
+    counts = scope.count_tags(rows)
+
+    def tag_facets(tags: NDArray[np.int64]) -> list[Facet]:
+        return [Facet.of_tag(scope.names[tag], counts[tag]) for tag in tags]
+
+    return {
+        "tags": tag_facets(largest(counts, TAGS_SHOWN)),
+        "related_tags": tag_facets(largest(_relevance(scope, counts, asked_for), RELATED_SHOWN)),
+        "owners": _owners(scope, rows),
+        "years": _years(scope, rows),
+    }
+
+
+def largest(values: np.ndarray, most: int) -> NDArray[np.int64]:
+    """Return the places of the largest positive values, the lower place first among equals."""
+    places = np.flatnonzero(values > 0)
+    if len(places) > most:
+        places = places[values[places] >= np.partition(values[places], -most)[-most]]
+    return places[np.argsort(-values[places], kind="stable")[:most]]
+
+
+def _relevance(scope: Scope, counts: NDArray[np.int32], asked_for: list[int]) -> np.ndarray:
+    """Favour tags that mean something like the query over tags that are merely everywhere."""
+    relevance = np.zeros(len(counts), np.float32)
+    if asked_for:
+        present = np.flatnonzero(counts[: scope.model.size] > 0)
+        nearness = scope.model.vectors[present] @ scope.model.direction(asked_for)
+        relevance[present] = (nearness - LEAST_RELATED) * np.log1p(counts[present])
+        relevance[asked_for] = 0
+    return relevance
+
+
+def _owners(scope: Scope, rows: Rows) -> list[Facet]:
+    counts = np.bincount(scope.index["owners"][rows])
+    owners = largest(counts, TAGS_SHOWN).tolist()
+    names = dict(Member.objects.filter(pk__in=owners).values_list("pk", "username"))
+    return [Facet(names[pk], int(counts[pk]), Filter("owner", names[pk])) for pk in owners]
+
+
+def _years(scope: Scope, rows: Rows) -> list[Facet]:
+    counts = np.bincount(scope.index["years"][rows])
+    years = [year for year in np.flatnonzero(counts)[::-1] if year]
+    return [Facet(str(year), int(counts[year]), Filter("year", f"{year:04}")) for year in years]

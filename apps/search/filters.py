@@ -1,0 +1,112 @@
+"""The `name:value` clauses. All are literal."""
+
+import re
+from calendar import monthrange
+from collections.abc import Callable
+from datetime import datetime
+
+import numpy as np
+from django.utils.translation import gettext as _
+
+from apps.accounts.models import Member
+from apps.core.errors import RefusedError
+from apps.photos.models import Visibility
+from apps.search.index.batch import seconds_of
+from apps.search.matches import Match, literal
+from apps.search.query import Filter
+from apps.search.scope import Mask, Scope
+
+DAY = 86400
+END_OF_TIME = seconds_of(datetime.max)
+
+
+def match_filter(scope: Scope, clause: Filter) -> Match:
+    if clause.name not in FILTERS:
+        raise RefusedError(
+            _("There is no filter “%(name)s:”. Use %(known)s, or put the text in quotes.")
+            % {"name": clause.name, "known": ", ".join(f"{name}:" for name in FILTERS)}
+        )
+    return FILTERS[clause.name](scope, clause.value)
+
+
+def tagged(scope: Scope, name: str) -> Match:
+    tags = scope.tags_named(name)
+    reason = _("tagged %(tag)s") % {"tag": scope.names[tags[0]]} if tags else ""
+    return literal(scope.carrying(tags), reason, tags)
+
+
+def _owned_by(scope: Scope, name: str) -> Match:
+    ids = list(Member.objects.filter(key=Member.key_of(name)).values_list("pk", flat=True))
+    found = scope.index["owners"] == (ids[0] if ids else -1)
+    return literal(scope.visible & found, _("added by %(name)s") % {"name": name})
+
+
+def _in_state(scope: Scope, state: str) -> Match:
+    if state.lower() not in STATES:
+        raise RefusedError(
+            _("“is:%(state)s” is unknown. After is: write one of %(known)s.")
+            % {"state": state, "known": ", ".join(STATES)}
+        )
+    return literal(scope.visible & STATES[state.lower()](scope), f"is:{state.lower()}")
+
+
+def _has_visibility(visibility: str) -> Callable[[Scope], Mask]:
+    return lambda scope: scope.index["visibility"] == Visibility.width(visibility)
+
+
+def _taken_during(scope: Scope, text: str) -> Match:
+    first, dots, last = text.partition("..")
+    start = _period(first)[0] if first else 0
+    stop = _period(last or first)[1] if last or not dots else END_OF_TIME
+    if start >= stop:
+        raise RefusedError(_("The period “%(text)s” ends before it starts.") % {"text": text})
+    return _taken_between(scope, start, stop, _("taken in %(period)s") % {"period": text})
+
+
+def _taken_before(scope: Scope, text: str) -> Match:
+    return _taken_between(
+        scope, 0, _period(text)[0], _("taken before %(period)s") % {"period": text}
+    )
+
+
+def _taken_after(scope: Scope, text: str) -> Match:
+    reason = _("taken after %(period)s") % {"period": text}
+    return _taken_between(scope, _period(text)[1], END_OF_TIME, reason)
+
+
+def _taken_between(scope: Scope, start: int, stop: int, reason: str) -> Match:
+    dates, is_dated = scope.index["dates"], scope.index["years"] > 0
+    return literal(scope.visible & is_dated & (dates >= start) & (dates < stop), reason)
+
+
+def _period(text: str) -> tuple[int, int]:
+    """Return the first second of a year, month or day, and the first second after it."""
+    try:
+        if not re.fullmatch(r"\d{4}([-/]\d\d?){0,2}", text):
+            raise ValueError(text)
+        year, month, day, *_rest = [*map(int, re.split("[-/]", text)), None, None]
+        assert year is not None
+        first = datetime(year, 1 if month is None else month, 1 if day is None else day)
+        last = datetime(year, month or 12, day or monthrange(year, month or 12)[1])
+    except ValueError as error:
+        raise RefusedError(
+            _("“%(text)s” is not a date. Write 2024, 2024-06 or 2024-06-30.") % {"text": text}
+        ) from error
+    return seconds_of(first), seconds_of(last) + DAY
+
+
+STATES: dict[str, Callable[[Scope], Mask]] = {
+    "untagged": lambda scope: np.diff(scope.index.tags.offsets) == 0,
+    "undated": lambda scope: scope.index["years"] == 0,
+    "mine": lambda scope: scope.index["owners"] == (scope.member_id or -1),
+    **{visibility: _has_visibility(visibility) for visibility in Visibility.values},
+}
+FILTERS: dict[str, Callable[[Scope, str], Match]] = {
+    "tag": tagged,
+    "owner": _owned_by,
+    "is": _in_state,
+    "year": _taken_during,
+    "date": _taken_during,
+    "before": _taken_before,
+    "after": _taken_after,
+}

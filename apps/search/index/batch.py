@@ -1,0 +1,95 @@
+"""Photos as the index takes them in."""
+
+from array import array
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apps.photos.models import PhotoQuerySet, Tag, Visibility
+from apps.photos.selectors import TagLists, tag_lists
+from apps.search.words import code_of, words_of
+
+# Stands between two texts of a photo, so that no phrase runs from one into the next.
+TEXT_BREAK = 0
+SEARCHED_TEXTS = ["title", "description", "filename"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: int
+    owner: int = 0
+    visibility: str = Visibility.SHARED
+    taken: str = ""
+    added: datetime = datetime.min
+    texts: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Batch:
+    columns: dict[str, np.ndarray]  # one value for each photo
+    tags: TagLists
+    tag_names: Mapping[int, str]
+    word_offsets: NDArray[np.int64]
+    words: NDArray[np.int64]
+
+    @classmethod
+    def read(cls, photos: PhotoQuerySet) -> "Batch":
+        photos = photos.live()
+        fields = ["id", "owner_id", "visibility", "taken", "added", *SEARCHED_TEXTS]
+        rows = photos.order_by("id").values_list(*fields).iterator(10_000)
+        columns, word_offsets, words = _columns(
+            Entry(row[0], row[1], row[2], row[3], row[4], row[5:]) for row in rows
+        )
+        tags = tag_lists(photos, columns["ids"])
+        return cls(columns, tags, _names_of(np.unique(tags.tags)), word_offsets, words)
+
+    @classmethod
+    def of(cls, entries: Iterable[Entry], tags: TagLists, tag_names: Mapping[int, str]) -> "Batch":
+        """Make a batch of photos that are not in the database, for experiments."""
+        columns, word_offsets, words = _columns(entries)
+        return cls(columns, tags, tag_names, word_offsets, words)
+
+
+def seconds_of(moment: datetime) -> int:
+    """Return a clock time as seconds since the year 1, whatever its zone. 0 means unknown."""
+    return moment.toordinal() * 86400 + moment.hour * 3600 + moment.minute * 60 + moment.second
+
+
+@lru_cache(maxsize=4096)
+def text_codes(text: str) -> tuple[int, ...]:
+    return (*map(code_of, words_of(text)), TEXT_BREAK)
+
+
+def _columns(entries: Iterable[Entry]) -> tuple[dict[str, np.ndarray], np.ndarray, np.ndarray]:
+    widths = {visibility: Visibility.width(visibility) for visibility in Visibility.values}
+    values, word_offsets, words = array("q"), array("q", [0]), array("q")
+    for entry in entries:
+        taken = datetime.fromisoformat(entry.taken) if entry.taken else None
+        date, year = seconds_of(taken or entry.added), taken.year if taken else 0
+        values.extend((entry.id, entry.owner, widths[entry.visibility], date, year))
+        for text in filter(None, entry.texts):
+            words.extend(text_codes(text))
+        word_offsets.append(len(words))
+    ids, owners, visibility, dates, years = np.array(values, np.int64).reshape(-1, 5).T
+    columns: dict[str, np.ndarray] = {
+        "ids": ids.copy(),
+        "owners": owners.astype(np.int32),
+        "visibility": visibility.astype(np.int8),
+        "dates": dates.copy(),
+        "years": years.astype(np.int16),
+    }
+    return columns, np.array(word_offsets, np.int64), np.array(words, np.int64)
+
+
+def _names_of(tags: NDArray[np.int32]) -> dict[int, str]:
+    return {
+        tag: name
+        for start in range(0, len(tags), 10_000)
+        for tag, name in Tag.objects.filter(
+            pk__in=tags[start : start + 10_000].tolist()
+        ).values_list("pk", "name")
+    }

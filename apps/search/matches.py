@@ -1,0 +1,77 @@
+"""What a clause finds, and how findings combine."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apps.photos.models import Photo
+from apps.search.scope import Mask, Rows
+
+Scores = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Match:
+    """The masks have a place for each row of the index, and are true only for visible rows."""
+
+    found: Mask
+    # The photos that no literal clause rules out. Those beyond `found` are the weak results.
+    possible: Mask
+    # Says why a found or possible photo is there. Called only for the photos that are shown.
+    explain: Callable[[int, Photo], list[str]]
+    # Scores ascending rows in [0, 1]. A filter has no opinion on order, and so none.
+    score: Callable[[Rows], Scores] | None = None
+    # The tags that were asked for.
+    tags: list[int] = field(default_factory=list)
+
+
+def literal(found: Mask, reason: str = "", tags: Sequence[int] = ()) -> Match:
+    return Match(found, found, lambda row, photo: [reason] if reason else [], tags=list(tags))
+
+
+def all_of(matches: Sequence[Match]) -> Match:
+    scorers = [match.score for match in matches if match.score]
+
+    def mean_score(rows: Rows) -> Scores:
+        return reduce(np.add, (score(rows) for score in scorers)) / np.float32(len(scorers))
+
+    return Match(
+        reduce(np.logical_and, (match.found for match in matches)),
+        reduce(np.logical_and, (match.possible for match in matches)),
+        lambda row, photo: [reason for match in matches for reason in match.explain(row, photo)],
+        mean_score if scorers else None,
+        [tag for match in matches for tag in match.tags],
+    )
+
+
+def any_of(matches: Sequence[Match]) -> Match:
+    found = reduce(np.logical_or, (match.found for match in matches))
+
+    def counts_for(match: Match, rows: Rows | int) -> Mask:
+        """A found photo owes nothing to the alternatives that did not find it."""
+        return np.where(found[rows], match.found[rows], match.possible[rows])
+
+    def best_score(rows: Rows) -> Scores:
+        scores = np.zeros(len(rows), np.float32)
+        for match in matches:
+            counted = np.flatnonzero(counts_for(match, rows))
+            scores[counted] = np.maximum(
+                scores[counted], match.score(rows[counted]) if match.score else 1
+            )
+        return scores
+
+    def explain(row: int, photo: Photo) -> list[str]:
+        return [
+            why for match in matches if counts_for(match, row) for why in match.explain(row, photo)
+        ]
+
+    return Match(
+        found,
+        reduce(np.logical_or, (match.possible for match in matches)),
+        explain,
+        best_score if any(match.score for match in matches) else None,
+        [tag for match in matches for tag in match.tags],
+    )

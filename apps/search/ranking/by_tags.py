@@ -1,0 +1,127 @@
+"""The best ranking from tags alone: each photo is the weighted sum of its tags' vectors."""
+
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+from django.utils.translation import gettext as _
+from numpy.typing import NDArray
+
+from apps.engine.tags.learning import unit
+from apps.engine.tags.lists import sum_over_tags
+from apps.photos.models import Photo
+from apps.search.matches import Match, Scores
+from apps.search.query import Words
+from apps.search.ranking.pairs import Pair, describe, matched_pairs
+from apps.search.scope import Rows, Scope
+from apps.search.terms import Term, terms_of
+from apps.search.words import LINKING_WORDS
+
+# Added to the length of a photo's vector, so that one weak tag cannot make a perfect match.
+LENGTH_SLACK = 0.25
+# To be inferred, a photo needs a tag that is this much of a sign of each missing term...
+LEAST_SIGN = 0.12
+# ...and must as a whole be this close to the query.
+LEAST_CLOSENESS = 0.45
+LEAST_PAIR_SHOWN = 0.3
+
+
+def search(scope: Scope, words: Words) -> Match:
+    terms = terms_of(scope, words.words, forgiving=True)
+    terms = [term for term in terms if term.text.lower() not in LINKING_WORDS] or terms
+    signs = [_signs(scope, term) for term in terms]
+    direction = unit(np.sum([scope.model.direction(term.tags) for term in terms], axis=0))
+    nearness = scope.per_tag(scope.model.vectors @ direction)
+    pull = nearness * scope.per_tag(scope.model.weights)
+
+    carried = reduce(np.logical_and, (term.carried for term in terms))
+    hinted = reduce(
+        np.logical_and,
+        (
+            term.carried | scope.carrying(np.flatnonzero(sign))
+            for term, sign in zip(terms, signs, strict=True)
+        ),
+    )
+    candidates = np.flatnonzero(hinted & ~carried)
+    found = carried.copy()
+    found[candidates] = _closeness(scope, candidates, pull) >= LEAST_CLOSENESS
+    tagged = reduce(np.logical_and, (term.tagged for term in terms))
+
+    def score(rows: Rows) -> Scores:
+        # A score's quarter tells how the photo was found (weak, inferred, in a text, tagged).
+        quarter = found[rows].astype(np.float32) + carried[rows] + tagged[rows]
+        return np.divide(quarter + (_closeness(scope, rows, pull) + 1) / 2.001, 4, dtype=np.float32)
+
+    def explain(row: int, photo: Photo) -> list[str]:
+        own = scope.index.tags[row]
+        reasons = []
+        for term, sign in zip(terms, signs, strict=True):
+            nearest = max(own, key=lambda tag: (sign[tag], nearness[tag]), default=None)
+            if term.carried[row]:
+                reasons.append(term.explain(scope, row, photo))
+            elif (
+                term.tags
+                and nearest is not None
+                and (sign[nearest] or nearness[nearest] > LEAST_PAIR_SHOWN)
+            ):
+                reasons.append(f"{scope.names[nearest]} ~ {scope.names[term.tags[0]]}")
+        return reasons
+
+    return Match(found, scope.visible, explain, score, [tag for term in terms for tag in term.tags])
+
+
+def related(scope: Scope, source: int) -> Match:
+    """Find the photos that share a tag with one, or are as a whole close to it."""
+    model, ours = scope.model, scope.index.tags[source]
+    weights, own_axes = scope.per_tag(model.weights), scope.per_tag(model.own_axes, fill=1)
+    total = weights[ours] @ _vectors(scope, ours)
+    pull = scope.per_tag(model.vectors @ total) * weights
+    pull[ours] += own_axes[ours] ** 2
+    pull /= max(np.sqrt(total @ total + (own_axes[ours] ** 2).sum()), 1e-6)
+    closeness = np.zeros(len(scope.index), np.float32)
+    closeness[scope.visible_rows] = _closeness(scope, scope.visible_rows, pull)
+    found = scope.carrying(ours) | (closeness >= LEAST_CLOSENESS)
+
+    def explain(row: int, photo: Photo) -> list[str]:
+        alike = [_("similar tags overall")] if found[row] else []
+        return describe(scope, pairs_between(scope, source, row)) or alike
+
+    return Match(found, scope.visible, explain, lambda rows: closeness[rows].clip(0), ours)
+
+
+def pairs_between(scope: Scope, source: int, row: int) -> list[Pair]:
+    ours, theirs = scope.index.tags[source], scope.index.tags[row]
+    table = _vectors(scope, ours) @ _vectors(scope, theirs).T
+    table = table.clip(0, 1) * (table > LEAST_PAIR_SHOWN)
+    # Worth more than two near pairs, so that a shared tag is always matched with itself.
+    table[np.equal.outer(ours, theirs)] = 3
+    return [
+        replace(pair, relatedness=min(pair.relatedness, 1))
+        for pair in matched_pairs(ours, theirs, table)
+    ]
+
+
+def _signs(scope: Scope, term: Term) -> NDArray[np.float32]:
+    """Return how much each tag is a sign of a term, or 0 where that is too little."""
+    strongest = np.zeros(max(scope.model.size, len(scope.names)), np.float32)
+    for tag in term.tags:
+        others, signs = scope.model.signs_of(tag)
+        strongest[others] = np.maximum(strongest[others], signs * (signs >= LEAST_SIGN))
+    strongest[term.tags] = 0
+    return strongest[: len(scope.names)]
+
+
+def _closeness(scope: Scope, rows: Rows, pull: Scores) -> Scores:
+    """Return the slackened cosine of each photo with a query, given each tag's dot product."""
+    lists = scope.index.tags
+    sums = sum_over_tags(lists.offsets, lists.terms, rows, pull)
+    sums /= scope.index["lengths"][rows] + np.float32(LENGTH_SLACK)
+    # Lengths can be one model behind the vectors.
+    return sums.clip(-1, 1, out=sums)
+
+
+def _vectors(scope: Scope, tags: list[int]) -> NDArray[np.float32]:
+    vectors = np.zeros((len(tags), scope.model.vectors.shape[1]), np.float32)
+    ids = np.array(tags, np.int64)
+    vectors[ids < scope.model.size] = scope.model.vectors[ids[ids < scope.model.size]]
+    return vectors

@@ -1,0 +1,40 @@
+"""The ranking methods, by the names that REST and the pages use."""
+
+from typing import Protocol
+
+from django.utils.translation import gettext_lazy as _
+
+from apps.search.matches import Match
+from apps.search.query import Words
+from apps.search.ranking import by_tags, exact
+from apps.search.ranking.maxrel import MaxRel
+from apps.search.scope import Scope
+
+
+class Method(Protocol):
+    def search(self, scope: Scope, words: Words) -> Match: ...
+
+    def related(self, scope: Scope, source: int) -> Match:
+        """Match the photos related to the one in row `source`."""
+
+
+DEFAULT_METHOD = "default"
+METHOD_LABELS = {
+    DEFAULT_METHOD: _("Best"),
+    "tags": _("By tags and their meaning"),
+    "exact": _("Exact tags only"),
+    "maxrel": _("maxRel, as published"),
+}
+
+
+def method_named(
+    name: str, *, measure: str | None = None, ordered: bool = True, depth: int | None = None
+) -> Method:
+    """`measure`, `ordered` and `depth` concern `maxrel` alone."""
+    methods: dict[str, Method] = {
+        DEFAULT_METHOD: by_tags,
+        "tags": by_tags,
+        "exact": exact,
+        "maxrel": MaxRel(measure or MaxRel.measure, ordered, depth),
+    }
+    return methods[name]

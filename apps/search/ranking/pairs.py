@@ -1,0 +1,39 @@
+"""Which tags of two photos correspond: the explanation shown for a related photo."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from django.utils.translation import gettext as _
+
+from apps.engine.tags.matching import best_matching
+from apps.search.scope import Scope
+
+PAIRS_SHOWN = 4
+
+
+@dataclass(frozen=True)
+class Pair:
+    ours: int  # a tag of the query
+    theirs: int
+    relatedness: float
+
+
+def matched_pairs(
+    ours: list[int], theirs: list[int], table: np.ndarray, least: float = 0
+) -> list[Pair]:
+    """Return the pairs of the best matching that relate by more than `least`, strongest first."""
+    partners = best_matching(np.ascontiguousarray(table, np.float64))
+    pairs = [Pair(ours[i], theirs[j], float(table[i, j])) for i, j in enumerate(partners) if j >= 0]
+    return sorted(
+        (pair for pair in pairs if pair.relatedness > least), key=lambda pair: -pair.relatedness
+    )
+
+
+def describe(scope: Scope, pairs: list[Pair]) -> list[str]:
+    names = scope.names
+    shared = [names[pair.ours] for pair in pairs if pair.ours == pair.theirs][:PAIRS_SHOWN]
+    others = [
+        f"{names[pair.theirs]} ~ {names[pair.ours]}" for pair in pairs if pair.ours != pair.theirs
+    ]
+    same = [_("also tagged %(tags)s") % {"tags": ", ".join(shared)}] if shared else []
+    return same + others[: PAIRS_SHOWN - len(shared)]

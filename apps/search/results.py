@@ -1,0 +1,123 @@
+"""Matches in order: counted at once, but sorted, fetched and explained only where shown."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from django.db.models import TextChoices
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from numpy.typing import NDArray
+
+from apps.accounts.models import Viewer
+from apps.photos.models import Photo
+from apps.search.facets import Facet, facets_of
+from apps.search.matches import Match, Scores
+from apps.search.scope import Rows, Scope
+
+ID_BITS = 32
+# Seconds since the year 1 take 39 bits of a sort key, which leaves these for the id.
+ID_BITS_AFTER_DATE = 23
+
+
+class Sort(TextChoices):
+    RELEVANCE = "relevance", _("Best match")
+    NEWEST = "date", _("Newest")
+    OLDEST = "oldest", _("Oldest")
+    ADDED = "added", _("Last added")
+
+
+@dataclass(frozen=True)
+class Hit:
+    photo: Photo
+    row: int
+    score: float
+    why: str
+    weak: bool
+
+
+class Ranking:
+    """The rows of a match in order. With `weak`, the possible ones follow the found ones."""
+
+    def __init__(
+        self, scope: Scope, match: Match, sort: str = Sort.RELEVANCE, weak: bool = False
+    ) -> None:
+        self.scope, self.match, self.weak = scope, match, weak
+        self.sort = Sort.NEWEST if sort == Sort.RELEVANCE and match.score is None else sort
+        self.rows = np.flatnonzero(match.possible if weak else match.found)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def between(self, start: int, stop: int) -> Rows:
+        """Return the rows at these ranks, in time linear in the matches however deep they lie."""
+        stop = min(stop, len(self))
+        if start >= stop:
+            return self.rows[:0]
+        keys = self._keys
+        upto = np.partition(keys, stop - 1)[:stop]
+        last, first = upto[-1], np.partition(upto, start)[start]
+        places = np.flatnonzero((keys >= first) & (keys <= last))
+        places = places[np.argsort(keys[places], kind="stable")]
+        skipped = start - np.count_nonzero(upto < first)
+        return self.rows[places[skipped : skipped + stop - start]]
+
+    def scores_of(self, rows: Rows) -> Scores:
+        if self.sort == Sort.RELEVANCE:
+            return self._scores[np.searchsorted(self.rows, rows)]
+        if self.match.score is None:
+            return np.ones(len(rows), np.float32)
+        ascending = np.sort(rows)
+        return self.match.score(ascending)[np.searchsorted(ascending, rows)]
+
+    @cached_property
+    def _scores(self) -> Scores:
+        assert self.match.score is not None
+        return self.match.score(self.rows)
+
+    @cached_property
+    def _keys(self) -> NDArray[np.int64]:
+        """One number for each row, lowest first. Among equals, the photo added last leads."""
+        index = self.scope.index
+        keys = index["ids"][self.rows]
+        if self.sort == Sort.RELEVANCE:
+            # The bits of a float from 0 to 1 order as its value does, and stay below 2^30.
+            keys |= np.abs(self._scores).view(np.int32).astype(np.int64) << ID_BITS
+        elif self.sort != Sort.ADDED:
+            keys &= (1 << ID_BITS_AFTER_DATE) - 1
+            keys |= index["dates"][self.rows] << ID_BITS_AFTER_DATE
+        if self.sort != Sort.OLDEST:
+            np.negative(keys, out=keys)
+        if self.weak:
+            keys[self.match.found[self.rows]] -= 1 << 62
+        return keys
+
+
+class Results(Ranking):
+    """A ranking as a sequence of hits, which Django's and REST's paginators can slice."""
+
+    def __init__(self, viewer: Viewer, scope: Scope, match: Match, sort: str, weak: bool) -> None:
+        super().__init__(scope, match, sort, weak)
+        self.viewer = viewer
+
+    def __getitem__(self, ranks: slice) -> list[Hit]:
+        rows = self.between(*ranks.indices(len(self))[:2])
+        ids = self.scope.index["ids"][rows].tolist()
+        photos = Photo.objects.visible_to(self.viewer).with_details().in_bulk(ids)
+        return [
+            self._hit(photos[pk], int(row), float(score))
+            for pk, row, score in zip(ids, rows, self.scores_of(rows), strict=True)
+            if pk in photos
+        ]
+
+    @cached_property
+    def facets(self) -> dict[str, list[Facet]]:
+        return facets_of(self.scope, self.rows, self.match.tags)
+
+    def _hit(self, photo: Photo, row: int, score: float) -> Hit:
+        weak = not self.match.found[row]
+        why = "; ".join(dict.fromkeys(self.match.explain(row, photo)))
+        fallback = (
+            gettext("no clear connection") if weak else gettext("nothing in the search excludes it")
+        )
+        return Hit(photo, row, round(score, 6), why or fallback, weak)

@@ -1,0 +1,89 @@
+"""What one viewer may see of the index. Everything that search reports passes through here."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apps.accounts.models import Viewer
+from apps.concepts.cooccurrence import TagModel
+from apps.engine.tags.lists import count_tags
+from apps.photos.models import Visibility
+from apps.search.index import live
+from apps.search.index.snapshot import Snapshot
+
+Mask = NDArray[np.bool_]
+Rows = NDArray[np.int64]
+
+KEPT_SCOPES = 16
+
+
+class Scope:
+    def __init__(self, index: Snapshot, model: TagModel, member_id: int | None) -> None:
+        self.index, self.model, self.member_id = index, model, member_id
+        self.names = index.vocabulary.names
+
+    @cached_property
+    def visible(self) -> Mask:
+        """The same rule as `PhotoQuerySet.visible_to`."""
+        widths = self.index["visibility"]
+        if self.member_id is None:
+            return self.index.is_alive & (widths == Visibility.width(Visibility.PUBLIC))
+        is_open = widths != Visibility.width(Visibility.PRIVATE)
+        return self.index.is_alive & (is_open | (self.index["owners"] == self.member_id))
+
+    @cached_property
+    def visible_rows(self) -> Rows:
+        return np.flatnonzero(self.visible)
+
+    @cached_property
+    def tag_counts(self) -> NDArray[np.int32]:
+        """The visible photos that carry each tag. A tag with none must not be named or used."""
+        return self._count(self.visible_rows)
+
+    def count_tags(self, rows: Rows) -> NDArray[np.int32]:
+        """Count the tags of some ascending visible rows."""
+        return self.tag_counts if len(rows) == len(self.visible_rows) else self._count(rows)
+
+    def _count(self, rows: Rows) -> NDArray[np.int32]:
+        return count_tags(self.index.tags.offsets, self.index.tags.terms, rows, len(self.names))
+
+    def seen(self, tags: Iterable[int]) -> list[int]:
+        """Keep the tags that a visible photo carries. For a few tags, this beats `tag_counts`."""
+        return [tag for tag in tags if self.visible[self.index.tags.rows_with([tag])].any()]
+
+    def tags_named(self, name: str) -> list[int]:
+        return self.seen(self.index.vocabulary.named(name))
+
+    def mask_of(self, rows: Rows) -> Mask:
+        mask = np.zeros(len(self.index), bool)
+        mask[rows] = True
+        mask &= self.visible
+        return mask
+
+    def carrying(self, tags: NDArray | list[int]) -> Mask:
+        return self.mask_of(self.index.tags.rows_with(tags))
+
+    def per_tag(self, values: NDArray[np.float32], fill: float = 0) -> NDArray[np.float32]:
+        """Fit values from a model, which may be older or newer, to the index's vocabulary."""
+        fitted = np.full(len(self.names), fill, np.float32)
+        fitted[: len(values)] = values[: len(fitted)]
+        return fitted
+
+
+_scopes: dict[int | None, Scope] = {}
+
+
+def scope_of(viewer: Viewer) -> Scope:
+    """Return a viewer's scope as of now. It is kept, with its counts, until something changes."""
+    index, model = live.current()
+    scope = _scopes.get(viewer.pk)
+    if scope is None or scope.index is not index or scope.model is not model:
+        # Old scopes would keep replaced indexes in memory.
+        if len(_scopes) >= KEPT_SCOPES or any(
+            kept.index is not index for kept in list(_scopes.values())
+        ):
+            _scopes.clear()
+        scope = _scopes[viewer.pk] = Scope(index, model, viewer.pk)
+    return scope

@@ -1,0 +1,91 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from apps.concepts.relatedness import DEFAULT_MEASURE, MEASURES
+from apps.core.api import Choice, validated
+from apps.photos.serializers import PhotoSerializer
+from apps.search.query import parse
+from apps.search.ranking.methods import DEFAULT_METHOD, METHOD_LABELS
+from apps.search.results import Sort
+from apps.search.selectors import Asked
+
+
+class AskedSerializer(serializers.Serializer):
+    q = serializers.CharField(default="", allow_blank=True, help_text="See the search syntax.")
+    method = Choice(METHOD_LABELS, default=DEFAULT_METHOD)
+    measure = Choice(MEASURES, default=None, help_text="For `maxrel`; `pmi` if left out.")
+    ordered = serializers.BooleanField(
+        default=True, help_text="For `maxrel`: weigh tags by position."
+    )
+    sort = Choice(Sort.values, default=Sort.RELEVANCE)
+    weak = serializers.BooleanField(default=False, help_text="Go on past the last match.")
+
+
+def asked_in(parameters: Any) -> Asked:
+    """Read a query string. A blank parameter is one left out."""
+    options = validated(
+        AskedSerializer, {name: value for name, value in parameters.items() if value}
+    )
+    return Asked(parse(options.pop("q")), **options)
+
+
+class HitSerializer(PhotoSerializer):
+    score = serializers.FloatField()
+    why = serializers.CharField()
+    weak = serializers.BooleanField()
+
+    class Meta(PhotoSerializer.Meta):
+        fields = [*PhotoSerializer.Meta.fields, "score", "why", "weak"]
+
+
+class FacetSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    count = serializers.IntegerField()
+    query = serializers.CharField(help_text="The filter that gives exactly these photos.")
+
+
+class FacetsSerializer(serializers.Serializer):
+    tags = FacetSerializer(many=True)
+    related_tags = FacetSerializer(many=True)
+    owners = FacetSerializer(many=True)
+    years = FacetSerializer(many=True)
+
+
+class ResultsSerializer(serializers.Serializer):
+    count = serializers.IntegerField()
+    next = serializers.URLField(allow_null=True)
+    previous = serializers.URLField(allow_null=True)
+    results = HitSerializer(many=True)
+    facets = FacetsSerializer()
+
+
+class SearchResultsSerializer(ResultsSerializer):
+    did_you_mean = serializers.CharField(allow_null=True)
+
+
+class RelatedHitSerializer(HitSerializer):
+    facet = serializers.CharField(
+        allow_null=True, help_text="The tag that connects the two photos."
+    )
+
+    class Meta(HitSerializer.Meta):
+        fields = [*HitSerializer.Meta.fields, "facet"]
+
+
+class RelatedResultsSerializer(ResultsSerializer):
+    results = RelatedHitSerializer(many=True)
+
+
+class CompletionQuerySerializer(serializers.Serializer):
+    q = serializers.CharField(default="", allow_blank=True, max_length=2000)
+
+
+class TagPairSerializer(serializers.Serializer):
+    a = serializers.CharField()
+    b = serializers.CharField()
+    measure = Choice(MEASURES, default=DEFAULT_MEASURE)
+
+
+class RelatednessSerializer(serializers.Serializer):
+    score = serializers.FloatField(allow_null=True)

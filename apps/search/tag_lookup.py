@@ -1,0 +1,60 @@
+"""Finding tags by how they are written: completions, and spellings for a typo."""
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from apps.search.query import Clause, Phrase, wanted_words
+from apps.search.scope import Scope
+from apps.search.terms import terms_of
+from apps.search.words import plain_text
+
+SHORTEST_CORRECTED = 3
+TWO_EDITS_FROM_LENGTH = 7
+
+
+def completions(scope: Scope, text: str) -> NDArray[np.int64]:
+    """Return the visible tags with a word that starts so: the tag itself, then the most used."""
+    vocabulary, start = scope.index.vocabulary, plain_text(text)
+    if start:
+        tags = vocabulary.containing(f" {start}")
+    else:
+        tags = (
+            np.flatnonzero([name.startswith(text) for name in scope.names])
+            if text
+            else np.arange(len(vocabulary))
+        )
+    tags = tags[scope.tag_counts[tags] > 0]
+    return tags[np.lexsort((-scope.tag_counts[tags], ~np.isin(tags, vocabulary.named(text))))]
+
+
+def respelt(scope: Scope, query: Clause) -> str | None:
+    """Return the query with a likely tag in place of each word that no visible photo carries."""
+    text = original = str(query)
+    for words in wanted_words(query):
+        for term in terms_of(scope, words.words, forgiving=True):
+            if not term.carried.any() and (better := _nearest_spelling(scope, term.text)):
+                whole_word = rf"(?<![^\s(]){re.escape(term.text)}(?![^\s)])"
+                text = better.join(re.split(whole_word, text))
+    return text if text != original else None
+
+
+def _nearest_spelling(scope: Scope, word: str) -> str | None:
+    typed = plain_text(word)
+    if len(typed) < SHORTEST_CORRECTED or not typed.isalpha():
+        return None
+    edits = 2 if len(typed) >= TWO_EDITS_FROM_LENGTH else 1
+    names = scope.index.vocabulary.plain_names
+    near = process.extract(typed, names, scorer=OSA.distance, score_cutoff=edits, limit=None)
+    ranked = [
+        (distance, -scope.tag_counts[tag], tag)
+        for _name, distance, tag in near
+        if scope.tag_counts[tag]
+    ]
+    if not ranked:
+        return None
+    name = scope.names[min(ranked)[2]]
+    return name if re.fullmatch(r"\w[\w ]*", name) else str(Phrase(name))

@@ -1,0 +1,103 @@
+"""The pages that list photos: everything, a search, and a photo's related photos."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext_lazy as _
+from rest_framework.exceptions import ValidationError
+
+from apps.accounts.access import open_to_visitors
+from apps.concepts.relatedness import MEASURES
+from apps.core.errors import RefusedError
+from apps.core.pages import page_of
+from apps.photos.models import Photo
+from apps.search import selectors
+from apps.search.query import And, Not, narrowed
+from apps.search.ranking.methods import METHOD_LABELS
+from apps.search.results import Results, Sort
+from apps.search.selectors import Asked
+from apps.search.serializers import asked_in
+from apps.search.tag_lookup import respelt
+
+PAGE_SIZE = 60
+FACETS_SHOWN = 14
+FACET_TITLES = {
+    "related_tags": _("Related tags"),
+    "tags": _("Tags"),
+    "years": _("Year"),
+    "owners": _("Added by"),
+}
+
+
+@open_to_visitors
+def browse(request: HttpRequest) -> HttpResponse:
+    return results_page(request, lambda asked: selectors.search(request.user, asked))
+
+
+@open_to_visitors
+def related(request: HttpRequest, pk: int) -> HttpResponse:
+    photo = get_object_or_404(Photo.objects.visible_to(request.user), pk=pk)
+    number = request.GET.get("page", "1")
+    depth = int(number) * PAGE_SIZE if number.isdecimal() and len(number) < 9 else None
+    return results_page(
+        request, lambda asked: selectors.related(request.user, photo, asked, depth), source=photo
+    )
+
+
+def results_page(
+    request: HttpRequest, find: Callable[[Asked], Results], **context: Any
+) -> HttpResponse:
+    if "source" not in context:
+        context["search_text"] = request.GET.get("q", "")
+    try:
+        asked = asked_in(request.GET)
+        results = find(asked)
+    except (RefusedError, ValidationError) as error:
+        return render(
+            request, "search/bad_query.html", context | {"reason": _reason(error)}, status=400
+        )
+    context |= {
+        "asked": asked,
+        "results": results,
+        "page": page_of(request, results, PAGE_SIZE),
+        "facets": _facet_links(asked.q, results),
+        "clauses": _removable_clauses(asked.q),
+        "respelt": respelt(results.scope, asked.q),
+        "sorts": [
+            choice for choice in Sort.choices if results.match.score or choice[0] != Sort.RELEVANCE
+        ],
+        "methods": METHOD_LABELS.items(),
+        "measures": list(MEASURES),
+        "is_everything": not asked.q.clauses and "source" not in context,
+    }
+    return render(request, "search/browse.html", context)
+
+
+def _reason(error: Exception) -> str:
+    detail = getattr(error, "detail", None)
+    return " ".join(text for texts in detail.values() for text in texts) if detail else str(error)
+
+
+def _facet_links(query: And, results: Results) -> list[dict[str, Any]]:
+    """Leave out what is already chosen, and what a list above has offered."""
+    listed, groups = set(query.clauses), []
+    for kind, title in FACET_TITLES.items():
+        facets = [facet for facet in results.facets[kind] if facet.query not in listed]
+        facets = facets if kind == "years" else facets[:FACETS_SHOWN]
+        listed |= {facet.query for facet in facets}
+        links = [
+            (facet, str(narrowed(query, facet.query)), str(narrowed(query, Not(facet.query))))
+            for facet in facets
+        ]
+        if links:
+            groups.append({"title": title, "links": links})
+    return groups
+
+
+def _removable_clauses(query: And) -> list[tuple[str, str]]:
+    return [
+        (str(clause), str(And(tuple(other for other in query.clauses if other != clause))))
+        for clause in query.clauses
+    ]

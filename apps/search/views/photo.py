@@ -1,0 +1,24 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from apps.accounts.access import open_to_visitors
+from apps.photos.models import Photo
+from apps.search import selectors
+from apps.search.query import Filter
+
+
+@open_to_visitors
+def photo(request: HttpRequest, pk: int) -> HttpResponse:
+    shown = get_object_or_404(Photo.objects.visible_to(request.user).with_details(), pk=pk)
+    related = selectors.related(request.user, shown, selectors.Asked())
+    groups = selectors.related_by_facet(related, shown)
+    context = {
+        "photo": shown,
+        "can_edit": shown.is_editable_by(request.user),
+        "tags": [Filter("tag", name) for name in shown.tag_names],
+        "tag_lines": "\n".join(shown.tag_names),
+        "owner_filter": Filter("owner", shown.owner.username),
+        "related_count": len(related),
+        "groups": [(tag and Filter("tag", tag), hits) for tag, hits in groups.items()],
+    }
+    return render(request, "search/photo.html", context)

@@ -1,0 +1,28 @@
+"""Loading the index and compiling its kernels before the first request needs them."""
+
+import numpy as np
+from django.db import connection
+
+from apps.concepts.cooccurrence import TagModel
+from apps.photos.selectors import TagLists
+from apps.search.clauses import match_query
+from apps.search.index import live
+from apps.search.index.batch import Batch, Entry
+from apps.search.index.snapshot import Snapshot
+from apps.search.query import parse
+from apps.search.ranking import by_tags
+from apps.search.ranking.maxrel import MaxRel
+from apps.search.results import Ranking
+from apps.search.scope import Scope
+
+
+def warm_up() -> None:
+    lists = TagLists(np.array([1]), np.array([0, 1]), np.array([0], np.int32))
+    model = TagModel.empty()
+    scope = Scope(Snapshot.of(Batch.of([Entry(1)], lists, {0: "a"}), model), model, member_id=0)
+    for method in (by_tags, MaxRel()):
+        Ranking(scope, match_query(scope, parse('a OR "b c"'), method)).between(0, 1)
+    by_tags.pairs_between(scope, 0, 0)
+    scope.count_tags(scope.visible_rows)
+    live.current()
+    connection.close()

@@ -1,0 +1,44 @@
+// A photo's page: its tags are edited in place and saved at once.
+import { api } from "./api.js";
+import { refresh } from "./dom.js";
+import { TagEditor } from "./tag-editor.js";
+
+const form = document.getElementById("photo-tags");
+const textarea = form.querySelector("textarea");
+
+if (textarea) {
+  const address = `photos/${form.dataset.photo}/`;
+  const status = form.querySelector(".hint");
+  const editor = new TagEditor(textarea);
+  form.querySelector("label").hidden = false;
+  document.getElementById("tag-links").remove();
+  form.addEventListener("submit", (event) => event.preventDefault());
+
+  const say = (text, className = "hint") => Object.assign(status, { textContent: text, className });
+
+  function show(photo) {
+    form.dataset.version = photo.version;
+    if (textarea.value === photo.tags.join("\n")) return;
+    textarea.value = photo.tags.join("\n");
+    editor.draw();
+  }
+
+  async function save() {
+    const sent = textarea.value;
+    try {
+      const photo = await api(address, { method: "PATCH", body: { tags: editor.tags, version: Number(form.dataset.version) } });
+      form.dataset.version = photo.version;
+      // An edit made meanwhile is waiting its turn, and must not be drawn over.
+      if (textarea.value === sent) show(photo);
+      say(gettext("Saved."));
+      refresh(document.getElementById("related")).catch(() => {});
+    } catch (error) {
+      say(`${error.message} ${gettext("Your change was not saved.")}`, "problem");
+      await api(address).then(show, () => {});
+    }
+  }
+
+  // One save at a time, each from the version that the last one gave.
+  let saving = Promise.resolve();
+  textarea.addEventListener("change", () => { saving = saving.then(save); });
+}
