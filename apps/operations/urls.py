@@ -1,6 +1,6 @@
 from django.urls import path
 
-from apps.photos.views.upload import upload
+from apps.operations import api, views
 
-pages = [path("", upload, name="browse"), path("photos/<int:pk>/", upload, name="photo")]
-endpoints: list = []
+pages = [path("demo/", views.load_demo, name="load-demo")]
+endpoints = [path("demo/", api.DemoView.as_view(), name="demo")]

@@ -8,7 +8,9 @@ from rich.console import Console
 
 from apps.core.commands import SiteCommand
 
-SUBJECTS: list[str] = []
+SUBJECTS = [
+    "tags",
+]
 
 
 class Command(SiteCommand):
