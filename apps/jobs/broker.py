@@ -7,6 +7,7 @@ from functools import cache
 from celery import Celery
 from django.conf import settings
 from django.utils.module_loading import import_string
+from kombu.transport import get_transport_cls
 
 RUN_JOB = "tagsite.run_job"
 
@@ -15,7 +16,8 @@ RUN_JOB = "tagsite.run_job"
 def celery_app() -> Celery:
     app = import_string(settings.CELERY_APP)
     if is_embedded():
-        app.conf.broker_transport_options = {"polling_interval": 0.2}
+        # Not a transport option: this transport hands all of those to SQLAlchemy.
+        get_transport_cls("sqla").polling_interval = 0.2
     return app
 
 

@@ -138,9 +138,10 @@ def search(
             is_relevant = collection.labels[:, label] & is_scored
             ranked = ranked[is_scored[ranked]]
             found = match.found & is_scored
+            matches = ranked[found[ranked]]
             scores.append([
                 metrics.average_precision(is_relevant[ranked], is_relevant.sum(), depth),
-                metrics.average_precision(is_relevant[ranked[found[ranked]]], is_relevant.sum(), depth),
+                metrics.average_precision(is_relevant[matches], is_relevant.sum(), depth),
                 (found & is_relevant).sum() / max(found.sum(), 1),
                 (found & is_relevant).sum() / max(is_relevant.sum(), 1),
             ])  # fmt: skip
