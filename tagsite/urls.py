@@ -12,6 +12,7 @@ from apps.core.api import unknown_endpoint
 # Each app's `urls` module lists its `pages` and its REST `endpoints`.
 APPS = [
     "operations",
+    "curation",
     "counts",
     "search",
     "photos",

@@ -21,6 +21,7 @@ INSTALLED_APPS = [
     "django.contrib.admin",
     "django.contrib.auth",
     "apps.operations",
+    "apps.curation",
     "apps.ontologies",
     "apps.counts",
     "apps.vision",

@@ -1,0 +1,5 @@
+from django.urls import URLPattern
+
+pages: list[URLPattern] = []
+
+endpoints: list[URLPattern] = []
