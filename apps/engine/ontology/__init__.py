@@ -1,0 +1,1 @@
+"""Similar cases over a hierarchy of terms, after Wang, Zhang and Song."""

@@ -1,0 +1,94 @@
+"""Terms and their edges, as the numbered graph that the other modules walk."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, eye_array
+from scipy.sparse.csgraph import connected_components
+
+Indices = NDArray[np.integer]
+Floats = NDArray[np.floating]
+
+# Published ontologies leave strays beside their one top term, and the visual terms add another.
+SOLE_TOP_COVERS = 0.5
+
+
+@dataclass(frozen=True)
+class Hierarchy:
+    """`size` terms. Edges are (k, 2) arrays of (lower, upper) pairs.
+
+    A term implies its ancestors along `is_a`. An association implies nothing.
+    """
+
+    size: int
+    is_a: Indices
+    associations: Indices
+
+    @cached_property
+    def edges(self) -> Indices:
+        return np.concatenate([self.is_a, self.associations])
+
+    @cached_property
+    def parents(self) -> csr_array:
+        return adjacency(self.is_a, self.size)
+
+    @cached_property
+    def ancestors(self) -> csr_array:
+        """(term, ancestor): one more than the fewest steps between them. A term is its own."""
+        reached = frontier = eye_array(self.size, dtype=np.float32, format="csr")
+        steps = 1
+        while frontier.nnz:
+            steps += 1
+            frontier = (frontier @ self.parents).sign()
+            frontier = frontier - frontier.multiply(reached.sign())
+            frontier.eliminate_zeros()
+            reached = reached + frontier * steps
+        return reached
+
+    @cached_property
+    def implied(self) -> csr_array:
+        """(term, ancestor): 1."""
+        return self.ancestors.sign()
+
+    @cached_property
+    def descendants(self) -> csr_array:
+        return self.implied.T.tocsr()
+
+    @cached_property
+    def child_counts(self) -> Indices:
+        return np.bincount(self.is_a[:, 1], minlength=self.size)
+
+    @cached_property
+    def depths(self) -> Floats:
+        """Each term's level: 1 at the top."""
+        return self.ancestors.max(axis=1).toarray()
+
+    @cached_property
+    def groups(self) -> Indices:
+        """The terms that head a group: the top ones, or the children of a sole top term."""
+        is_top = np.diff(self.parents.indptr) == 0
+        heads = is_top & (np.diff(self.descendants.indptr) <= self.size * SOLE_TOP_COVERS)
+        below_sole_top = self.parents @ (is_top & ~heads) > 0
+        return np.flatnonzero((heads | below_sole_top) & (self.child_counts > 0))
+
+
+def adjacency(edges: Indices, size: int) -> csr_array:
+    ones = np.ones(len(edges), np.float32)
+    return csr_array((ones, (edges[:, 0], edges[:, 1])), shape=(size, size)).sign()
+
+
+def off_cycles(edges: Indices, size: int) -> NDArray[np.bool_]:
+    """Mark the edges that lie on no directed cycle."""
+    _, component = connected_components(adjacency(edges, size), connection="strong")
+    return component[edges[:, 0]] != component[edges[:, 1]]
+
+
+def members(matrix: csr_array, row: int) -> Indices:
+    """Return the columns that one row fills."""
+    return matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]
+
+
+def entries(matrix: csr_array, row: int) -> Floats:
+    return matrix.data[matrix.indptr[row] : matrix.indptr[row + 1]]
