@@ -37,6 +37,10 @@ Aliases = Mapping[str, Collection[str]]
 Lines = Iterator[tuple[int, list[str]]]
 
 
+class MissingColumnsError(RefusedError):
+    """No row names all the required columns."""
+
+
 @dataclass(frozen=True)
 class Row:
     line: int  # as a spreadsheet numbers it
@@ -85,7 +89,9 @@ def read_table(data: bytes, required: Collection[str], aliases: Aliases | None =
     if closest:
         message += " " + _("It lacks: %(missing)s.")
     missing = [name for name in required if name not in closest]
-    raise RefusedError(message % {"names": ", ".join(required), "missing": ", ".join(missing)})
+    raise MissingColumnsError(
+        message % {"names": ", ".join(required), "missing": ", ".join(missing)}
+    )
 
 
 def write_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
