@@ -13,6 +13,7 @@ usage: tagsite COMMAND [options]
   demo        load a small sample collection
   user        add a member, or give one a token or a new password
   import      add photos from files, folders and zips
+  cases       import, export and search case bases
   evaluate    measure search and relatedness on labelled data
   worker      run one worker on its own
   scheduler   run the scheduler on its own

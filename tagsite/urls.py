@@ -13,6 +13,7 @@ from apps.core.api import unknown_endpoint
 APPS = [
     "operations",
     "curation",
+    "cases",
     "counts",
     "search",
     "photos",

@@ -22,6 +22,7 @@ INSTALLED_APPS = [
     "django.contrib.auth",
     "apps.operations",
     "apps.curation",
+    "apps.cases",
     "apps.ontologies",
     "apps.counts",
     "apps.vision",

@@ -10,6 +10,9 @@ from apps.core.commands import SiteCommand
 
 SUBJECTS = [
     "tags",
+    "cases",
+    "phenotypes",
+    "networks",
 ]
 
 

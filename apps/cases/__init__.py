@@ -1,0 +1,1 @@
+"""Case bases: cases described with an ontology, their images, and similar-case search."""

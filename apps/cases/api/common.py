@@ -1,0 +1,32 @@
+from functools import cached_property
+
+from rest_framework.generics import GenericAPIView
+from rest_framework.request import Request
+
+from apps.accounts.access import member_of
+from apps.accounts.models import Member
+from apps.cases import selectors
+from apps.cases.models import Case, CaseBase
+
+
+class BaseView(GenericAPIView):
+    """An endpoint inside one case base. A non-member gets 404 before anything else is read."""
+
+    queryset = Case.objects.none()
+
+    @property
+    def member(self) -> Member:
+        return member_of(self.request)
+
+    @cached_property
+    def base(self) -> CaseBase:
+        return selectors.base_for(self.member, self.kwargs["slug"])
+
+    @cached_property
+    def case(self) -> Case:
+        return selectors.case_in(self.base, self.kwargs["pk"])
+
+    def check_permissions(self, request: Request) -> None:
+        super().check_permissions(request)
+        if not getattr(self, "swagger_fake_view", False):
+            _ = self.base

@@ -1,0 +1,148 @@
+from collections import defaultdict
+from functools import partial
+from pathlib import Path, PureWindowsPath
+from typing import IO, Any
+
+from django.core.management import CommandError, CommandParser
+
+from apps.accounts.models import Member
+from apps.accounts.selectors import member_named
+from apps.accounts.services import owner_for_command
+from apps.cases import learning, selectors, similar
+from apps.cases.models import Access, CaseBase, Membership
+from apps.cases.services import bases, importing
+from apps.cases.tables import Role
+from apps.core.commands import SiteCommand, with_progress
+from apps.core.errors import RefusedError
+from apps.engine.ontology.ranking import Method
+from apps.ontologies.models import BUILT_IN
+
+
+class Command(SiteCommand):
+    help = "Import, export and search case bases."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        actions = parser.add_subparsers(required=True, metavar="ACTION")
+
+        def action(name: str, run: Any, help: str) -> Any:
+            added = actions.add_parser(name, help=help, description=help)
+            added.add_argument("--base", required=True, metavar="SLUG")
+            added.add_argument("--owner", metavar="NAME", help="who acts (default: its manager)")
+            added.set_defaults(run=run)
+            return added
+
+        load = action(
+            "import", self.load, "Import a CSV or Excel table; create the base if needed."
+        )
+        load.add_argument("file", type=Path, metavar="FILE")
+        load.add_argument("--ontology", metavar="SLUG", help=f"of a new base (default: {BUILT_IN})")
+        load.add_argument(
+            "--map",
+            action="append",
+            default=[],
+            metavar="COLUMN=ROLE",
+            help=f"a role is one of: {', '.join(Role.values)}",
+        )
+        load.add_argument(
+            "--value", action="append", default=[], nargs=3, metavar=("COLUMN", "VALUE", "MEANING")
+        )
+        load.add_argument("--preview", action="store_true", help="show what would happen")
+        load.add_argument(
+            "--confirm-images", action="store_true", help="no image shows who the patient is"
+        )
+        export = action("export", self.export, "Write the cases as a CSV table.")
+        export.add_argument("file", type=Path, metavar="FILE")
+        search = action("similar", self.search, "List the cases most like some terms.")
+        search.add_argument("terms", nargs="+", metavar="TERM")
+        search.add_argument("--method", choices=list(map(str, Method)), default=Method.LIKELIHOOD)
+        search.add_argument("--limit", type=int, default=similar.DEFAULT_LIMIT)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        options["run"](options)
+
+    def load(self, options: dict[str, Any]) -> None:
+        path, slug, ontology = options["file"], options["base"], options["ontology"]
+        with _opened(path) as file:
+            data = file.read()
+        if is_new := not CaseBase.objects.filter(slug=slug).exists():
+            owner = owner_for_command(options["owner"])
+            bases.create_base(actor=owner, slug=slug, ontology=ontology or BUILT_IN)
+        actor, base = _actor_and_base(options)
+        if ontology not in (None, base.ontology.slug):
+            raise RefusedError(f"The base “{slug}” uses the ontology “{base.ontology.slug}”.")
+        values: dict[str, dict[str, str]] = defaultdict(dict)
+        for column, value, meaning in options["value"]:
+            values[column][value] = meaning
+        try:
+            report = importing.import_cases(
+                actor=actor,
+                base=base,
+                data=data,
+                columns=dict(pair.rpartition("=")[::2] for pair in options["map"]),
+                values=values,
+                preview=options["preview"],
+                open_image=lambda name: _opened(path.parent / PureWindowsPath(name).as_posix()),
+                confirm_images=options["confirm_images"],
+                progress=partial(with_progress, label="Importing"),
+            )
+        finally:
+            if is_new and not base.cases.exists():
+                bases.delete_base(actor=actor, base=base)
+        if base.pk and not options["preview"]:
+            learning.learn_base(base.pk)
+        self._print(report, options)
+
+    def export(self, options: dict[str, Any]) -> None:
+        _actor, base = _actor_and_base(options)
+        with _opened(options["file"], "wb") as file:
+            file.writelines(selectors.export_table(base))
+
+    def search(self, options: dict[str, Any]) -> None:
+        _actor, base = _actor_and_base(options)
+        answer = similar.find_similar(
+            base, terms=options["terms"], method=options["method"], limit=max(options["limit"], 1)
+        )
+        for each in answer.outcomes:
+            self.stdout.write(
+                f"{each.outcome}: {each.share:.0%} in this base "
+                f"({each.low:.0%} to {each.high:.0%}; base rate {each.base_rate:.0%})"
+            )
+        for result in answer.results:
+            case = result.case
+            why = "; ".join(f"{' > '.join(m.path)} {m.strength:.2f}" for m in result.why if m.path)
+            self.stdout.write(f"{result.score:.3f}\t{case.reference}\t{case.outcome}\t{why}")
+
+    def _print(self, report: importing.Report, options: dict[str, Any]) -> None:
+        for role in Role.values:
+            if columns := [name for name, own in report.table.roles.items() if own == role]:
+                self.stdout.write(f"{role}: {', '.join(columns)}")
+        self.stdout.write(
+            f"{report.added} added, {report.updated} updated, {report.unchanged} unchanged"
+            + (" (preview: nothing was stored)." if options["preview"] else ".")
+        )
+        if report.images:
+            waiting = "" if options["confirm_images"] else ", which wait for you to confirm them"
+            self.stdout.write(f"{report.images} images added{waiting}.")
+        for problem in report.problems:
+            rows = f" Rows: {', '.join(map(str, problem.rows))}." if problem.rows else ""
+            self.stderr.write(problem.message + rows)
+        if report.problems:
+            raise CommandError("What is listed above was left out. See --map and --value.")
+
+
+def _actor_and_base(options: dict[str, Any]) -> tuple[Member, CaseBase]:
+    memberships = Membership.objects.filter(base__slug=options["base"], member__is_active=True)
+    if options["owner"]:
+        found = memberships.filter(member=member_named(options["owner"])).first()
+    else:
+        found = memberships.filter(access=Access.MANAGE).order_by("pk").first()
+    if found is None:
+        raise RefusedError(f"There is no case base “{options['base']}” with that member in it.")
+    return found.member, selectors.base_for(found.member, options["base"])
+
+
+def _opened(path: Path, mode: str = "rb") -> IO[bytes]:
+    try:
+        return path.open(mode)
+    except OSError as error:
+        raise RefusedError(f"{path}: {error.strerror}") from error

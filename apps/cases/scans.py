@@ -1,0 +1,94 @@
+"""A case image's pixels: reading an upload, and the two files that are kept of it."""
+
+import gzip
+import hashlib
+from collections.abc import Sequence
+from typing import IO
+
+import numpy as np
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.utils.translation import gettext as _
+from PIL import Image, ImageOps
+
+from apps.cases.models import CaseImage
+from apps.core.errors import RefusedError
+from apps.files import dicom, pictures
+from apps.files.dicom import WHITE, Scan, stretched
+
+PREVIEW_BOX = (1024, 1024)
+SMALLEST_REGION = 8
+
+
+def read_scan(file: IO[bytes]) -> Scan:
+    """Decode by the bytes. DICOM is asked first, as its preamble may be a TIFF header."""
+    if dicom.has_preamble(file):
+        return dicom.read_dicom(file)
+    try:
+        return _read_picture(file)
+    except pictures.NotAPictureError:
+        return dicom.read_dicom(file)
+
+
+def fingerprint(scan: Scan) -> str:
+    return hashlib.sha256(np.ascontiguousarray(scan.pixels).data).hexdigest()
+
+
+def store(image: CaseImage, scan: Scan) -> None:
+    """Write the pixels as a gzipped 16-bit PGM or PPM, which the viewer reads as it is."""
+    height, width = scan.pixels.shape[:2]
+    header = f"P{5 if scan.pixels.ndim == 2 else 6}\n{width} {height}\n{WHITE}\n".encode()
+    packed = gzip.compress(header + scan.pixels.astype(">u2").tobytes(), 1, mtime=0)
+    default_storage.save(image.pixels_path, ContentFile(packed))
+    shown = Image.fromarray((stretched(scan.pixels, *scan.window) >> 8).astype(np.uint8))
+    default_storage.save(image.preview_path, ContentFile(pictures.to_jpeg(shown, PREVIEW_BOX)))
+
+
+def load(image: CaseImage) -> Scan:
+    with default_storage.open(image.pixels_path) as file:
+        kind, _size, _white, data = gzip.decompress(file.read()).split(b"\n", 3)
+    shape = (image.height, image.width) if kind == b"P5" else (image.height, image.width, 3)
+    pixels = np.frombuffer(data, ">u2").reshape(shape).astype(np.uint16)
+    return Scan(pixels, tuple(image.window), image.fields)
+
+
+def remove_files(image: CaseImage) -> None:
+    default_storage.delete(image.pixels_path)
+    default_storage.delete(image.preview_path)
+
+
+def area_within(area: Sequence[int], width: int, height: int, smallest: int = 1) -> list[int]:
+    """Return [x, y, width, height], cut to the image."""
+    x, y = max(area[0], 0), max(area[1], 0)
+    cut = [x, y, min(area[0] + area[2], width) - x, min(area[1] + area[3], height) - y]
+    if min(cut[2:]) < smallest:
+        raise RefusedError(
+            _("The area must cover at least %(side)d by %(side)d pixels of the image.")
+            % {"side": smallest}
+        )
+    return cut
+
+
+def measure(scan: Scan, region: Sequence[int] | None) -> list[float]:
+    """Measure the region's greys as they are first shown."""
+    from apps.engine.ontology import visual
+
+    height, width = scan.pixels.shape[:2]
+    if region:
+        x, y, width, height = area_within(region, width, height, SMALLEST_REGION)
+    else:
+        x = y = 0
+    grey = stretched(scan.pixels[y : y + height, x : x + width], *scan.window) / np.float32(WHITE)
+    return visual.measure(grey if grey.ndim == 2 else grey.mean(axis=2)).tolist()
+
+
+def _read_picture(file: IO[bytes]) -> Scan:
+    with pictures.open_picture(file) as image:
+        dicom.check_size(*image.size)
+        side = max(image.size)
+        if image.mode.startswith(("I", "F")):
+            values = np.nan_to_num(np.asarray(ImageOps.exif_transpose(image)), posinf=0, neginf=0)
+            return Scan(stretched(values, float(values.min()), float(values.max())))
+    colours = np.asarray(pictures.decode(file, (side, side)).pixels)
+    is_grey = (colours == colours[..., :1]).all()
+    return Scan((colours[..., 0] if is_grey else colours).astype(np.uint16) * (WHITE // 255))

@@ -1,0 +1,85 @@
+"""Case bases and their members."""
+
+import re
+
+from django.db import IntegrityError, transaction
+from django.utils.translation import gettext as _
+
+from apps.accounts.models import Member
+from apps.cases.learning import shelf_of
+from apps.cases.models import Access, CaseBase, CaseImage, Membership
+from apps.cases.services.access import changing, require
+from apps.cases.services.cases import typed_id
+from apps.cases.services.images import discard
+from apps.core.errors import RefusedError
+from apps.ontologies.models import BUILT_IN, Ontology
+from apps.ontologies.selectors import resolve
+
+
+def create_base(
+    *, actor: Member, slug: str, title: str = "", description: str = "", ontology: str = BUILT_IN
+) -> CaseBase:
+    """Any member may start a base, and then manages it."""
+    if not re.fullmatch(r"[A-Za-z0-9_-]{1,60}", slug):
+        raise RefusedError(_("A short name has 1 to 60 letters, digits, hyphens or underscores."))
+    terms = Ontology.objects.filter(slug=ontology).first()
+    if terms is None:
+        raise RefusedError(_("There is no ontology named “%(name)s”.") % {"name": ontology})
+    assessment = resolve(terms, ["assessment"]).found.get("assessment")
+    try:
+        with transaction.atomic():
+            base = CaseBase.objects.create(
+                slug=slug,
+                title=title or slug,
+                description=description,
+                ontology=terms,
+                assessment=assessment.code if assessment else "",
+            )
+            base.memberships.create(member=actor, access=Access.MANAGE)
+    except IntegrityError as error:
+        raise RefusedError(_("The short name “%(name)s” is taken.") % {"name": slug}) from error
+    base.access = Access.MANAGE
+    return base
+
+
+def edit_base(*, actor: Member, base: CaseBase, **fields: str) -> None:
+    """Change the title, the description or the term that heads the assessments."""
+    require(actor, base, Access.MANAGE)
+    if text := typed_id(fields.get("assessment", "")):
+        resolution = resolve(base.ontology, [text])
+        if resolution.problems:
+            raise RefusedError(resolution.problems[text])
+        fields["assessment"] = resolution.found[text].code
+    for name, value in fields.items():
+        setattr(base, name, value)
+    base.save(update_fields=list(fields))
+
+
+@transaction.atomic
+def delete_base(*, actor: Member, base: CaseBase) -> None:
+    with changing(actor, base, Access.MANAGE):
+        discard(CaseImage.objects.filter(case__base=base))
+    transaction.on_commit(shelf_of(base.uid).withdraw)
+    base.delete()
+
+
+def set_member(*, actor: Member, base: CaseBase, member: Member, access: str) -> Membership:
+    with changing(actor, base, Access.MANAGE):
+        membership, _new = base.memberships.update_or_create(
+            member=member, defaults={"access": access}
+        )
+        _keep_a_manager(base)
+    return membership
+
+
+def remove_member(*, actor: Member, base: CaseBase, member: Member) -> None:
+    """Anyone may leave. Images that only the leaver could see go too."""
+    with changing(actor, base, Access.READ if actor == member else Access.MANAGE):
+        base.memberships.filter(member=member).delete()
+        _keep_a_manager(base)
+        discard(CaseImage.objects.filter(case__base=base, uploader=member, confirmed=False))
+
+
+def _keep_a_manager(base: CaseBase) -> None:
+    if not base.memberships.filter(access=Access.MANAGE, member__is_active=True).exists():
+        raise RefusedError(_("A case base needs a manager. Make another member one first."))

@@ -1,0 +1,176 @@
+"""Finding similar cases, for the page, REST and the command alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import IO
+
+import numpy as np
+from django.utils.translation import gettext as _
+
+from apps.cases import learning, scans
+from apps.cases.models import MAX_TERMS, Case, CaseBase
+from apps.cases.selectors import Shown, shown_by_id
+from apps.cases.services.cases import typed_id
+from apps.cases.snapshots import Snapshot, snapshot_of
+from apps.core.errors import RefusedError
+from apps.engine.ontology.hierarchy import members
+from apps.engine.ontology.ranking import Method, Scored
+from apps.ontologies.names import key_of
+from apps.ontologies.selectors import resolve
+
+DEFAULT_LIMIT = 20
+MOST_QUERY_TERMS = MAX_TERMS // 4
+
+
+@dataclass(frozen=True)
+class Match:
+    """How one term of the query fared in one case."""
+
+    term: str
+    label: str
+    matched: str | None  # the id of the case's term
+    path: list[str]  # labels, from the query's term to the case's
+    strength: float
+
+
+@dataclass(frozen=True)
+class Result(Shown):
+    score: float
+    why: list[Match]
+    agreement: float | None
+
+
+@dataclass(frozen=True)
+class OutcomeShare:
+    outcome: str
+    share: float
+    low: float
+    high: float
+    base_rate: float
+
+
+@dataclass(frozen=True)
+class Answer:
+    method: Method
+    terms: list[str]  # the labels that were searched for
+    results: list[Result]
+    outcomes: list[OutcomeShare]
+    patients: int  # who have all the terms and an outcome
+    is_learning: bool
+    next = None  # `limit` is the only paging
+
+    @property
+    def count(self) -> int:
+        return len(self.results)
+
+
+def find_similar(
+    base: CaseBase,
+    *,
+    terms: Sequence[str] = (),
+    case: Case | None = None,
+    file: IO[bytes] | None = None,
+    region: Sequence[int] | None = None,
+    patient: str = "",
+    same_patient: bool = False,
+    method: str = Method.LIKELIHOOD,
+    limit: int = DEFAULT_LIMIT,
+) -> Answer:
+    """Search by any mix of terms, a stored case and an image, which is not stored.
+
+    The cases of `patient`, or of the stored case's patient, are left out unless `same_patient`.
+    """
+    snapshot, query, outcomes = _read_terms(base, terms)
+    ranker, vocabulary = snapshot.ranker, snapshot.learnt.vocabulary
+    allowed = np.ones(len(snapshot.case_ids), bool)
+    if case is not None:
+        allowed = snapshot.case_ids != case.pk
+        query += ranker.cases.terms[~allowed].indices.tolist()
+        patient = patient or case.patient
+    if file is not None:
+        query += _read_image(snapshot, file, region)
+    if not query and not outcomes:
+        raise RefusedError(_("Give at least one term, an image, or a case that has terms."))
+    if patient and not same_patient:
+        own = base.cases.filter(patient=patient).values_list("pk", flat=True)
+        allowed &= ~np.isin(snapshot.case_ids, list(own))
+    scored = ranker.score(query, Method(method), outcomes)
+    rows = scored.best(limit, allowed)
+    row_of = dict(zip(snapshot.case_ids[rows].tolist(), rows.tolist(), strict=True))
+    named = [vocabulary.outcomes[outcome] for outcome in outcomes]
+    results = [
+        _result(snapshot, scored, row_of[each.case.pk], each, named)
+        for each in shown_by_id(base, list(row_of))
+    ]
+    labels = [vocabulary.labels[term] for term in scored.query] + named
+    shares, patients = _shares(snapshot, scored, allowed)
+    return Answer(scored.method, labels, results, shares, patients, snapshot.is_learning)
+
+
+def _read_terms(base: CaseBase, texts: Sequence[str]) -> tuple[Snapshot, list[int], list[int]]:
+    """Return the terms and the outcomes that the texts name."""
+    if len(texts) > MOST_QUERY_TERMS:
+        raise RefusedError(_("A query has at most %(most)d terms.") % {"most": MOST_QUERY_TERMS})
+    texts = [typed_id(text) for text in texts if text.strip()]
+    resolution = resolve(base.ontology, texts)
+    snapshot = snapshot_of(base, needing=[term.code for term in resolution.found.values()])
+    vocabulary, implied = snapshot.learnt.vocabulary, snapshot.learnt.model.hierarchy.implied
+    outcome_keys = {key_of(name): at for at, name in enumerate(vocabulary.outcomes)}
+    terms, outcomes, problems = [], set(), []
+    for text in texts:
+        found = resolution.found.get(text)
+        term = vocabulary.index.get(found.code if found else text)
+        if key_of(text) in outcome_keys:
+            outcomes.add(outcome_keys[key_of(text)])
+        elif term is None:
+            problems.append(resolution.problems[text])
+        elif term in vocabulary.outcome_like:
+            above = set(members(implied, term).tolist())
+            outcomes |= {at for at, own in enumerate(vocabulary.outcome_terms) if above & set(own)}
+        else:
+            terms.append(term)
+    if problems:
+        raise RefusedError(" ".join(problems))
+    return snapshot, terms, sorted(outcomes)
+
+
+def _read_image(snapshot: Snapshot, file: IO[bytes], region: Sequence[int] | None) -> list[int]:
+    measures = scans.measure(scans.read_scan(file), region)
+    levels = learning.read_levels(snapshot.learnt.classifiers, measures)
+    if not levels:
+        raise RefusedError(
+            _("This base cannot be searched by image until it has learnt from four or more.")
+        )
+    return snapshot.learnt.vocabulary.numbers(learning.level_ids(levels))
+
+
+def _result(
+    snapshot: Snapshot, scored: Scored, row: int, shown: Shown, outcomes: list[str]
+) -> Result:
+    ids, labels = snapshot.learnt.vocabulary.ids, snapshot.learnt.vocabulary.labels
+    why = []
+    for term, strength in zip(scored.query.tolist(), scored.strengths[row].tolist(), strict=True):
+        path = snapshot.ranker.path(scored.method, term, row)
+        matched = ids[path[-1]] if path else None
+        steps = [labels[step] for step in path]
+        why.append(Match(ids[term], labels[term], matched, steps, round(strength, 4)))
+    for outcome in outcomes:
+        if outcome == shown.case.outcome:
+            why.append(Match(outcome, outcome, outcome, [outcome], 1.0))
+        else:
+            why.append(Match(outcome, outcome, None, [], 0.0))
+    agreement = None if scored.agreement is None else round(float(scored.agreement[row]), 4)
+    return Result(shown.case, shown.terms, round(float(scored.scores[row]), 6), why, agreement)
+
+
+def _shares(
+    snapshot: Snapshot, scored: Scored, allowed: np.ndarray
+) -> tuple[list[OutcomeShare], int]:
+    tables = snapshot.learnt.model.outcomes
+    found = snapshot.ranker.shares(scored.query.tolist(), allowed)
+    if found is None or tables is None:
+        return [], 0
+    columns = np.array([found.shares, found.low, found.high, tables.base_rates]).T.tolist()
+    names = snapshot.learnt.vocabulary.outcomes
+    shares = [OutcomeShare(name, *row) for name, row in zip(names, columns, strict=True)]
+    return sorted(shares, key=lambda each: -each.share), found.patients

@@ -1,0 +1,233 @@
+"""Reading a table of cases: which column is what, and which term each value means.
+
+Nothing here writes, and nothing of a column that is not mapped gets past it.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db.models import TextChoices
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from apps.cases.services.cases import check_fields
+from apps.core.errors import RefusedError
+from apps.files.tables import MissingColumnsError, Row, Table, read_table
+from apps.ontologies.names import Resolution, key_of
+
+Resolver = Callable[[Collection[str]], Resolution]
+Replacements = Mapping[str, Mapping[str, str]]  # by column, then by value
+
+
+class Role(TextChoices):
+    IGNORE = "ignore", gettext_lazy("Leave out")
+    REFERENCE = "reference", gettext_lazy("Reference")
+    PATIENT = "patient", gettext_lazy("Patient code")
+    PATIENT_AND_REFERENCE = "patient+reference", gettext_lazy("Patient code and reference")
+    TERMS = "terms", gettext_lazy("Terms")
+    OUTCOME = "outcome", gettext_lazy("Outcome")
+    NOTES = "notes", gettext_lazy("Notes")
+    IMAGE = "image", gettext_lazy("Image file")
+
+
+# A heading that may hold a patient's name or hospital number is never guessed.
+HEADINGS = {
+    Role.REFERENCE: ["reference", "ref", "case", "caseid", "casereference"],
+    Role.PATIENT: ["patient", "patientcode"],
+    Role.OUTCOME: ["outcome", "pathology"],
+    Role.NOTES: ["notes"],
+    Role.IMAGE: ["image", "images"],
+    Role.TERMS: [
+        *("terms", "findings", "assessment", "birads"),
+        *("calctype", "calcdistribution", "massshape", "massmargins"),
+    ],
+}
+# CBIS-DDSM has no reference: a row is one view of one abnormality.
+CBIS_DDSM = {
+    "patientid": Role.PATIENT_AND_REFERENCE,
+    **dict.fromkeys(
+        ["leftorrightbreast", "imageview", "abnormalityid", "abnormalitytype"], Role.REFERENCE
+    ),
+}
+BLANKS = {"n/a", "#n/a", "na", "?", "-", "–"}
+SAME_OUTCOME = {"benign without callback": "benign"}
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A value or a whole row that cannot be imported, with every row where it stands."""
+
+    message: str
+    rows: list[int]
+    column: str = ""
+    value: str = ""
+
+
+@dataclass(frozen=True)
+class CaseRow:
+    line: int
+    fields: dict[str, Any]  # only those that the table has a column for
+    images: list[str]
+
+
+@dataclass
+class CaseTable:
+    roles: dict[str, str]
+    examples: dict[str, str]
+    cases: list[CaseRow] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+
+def open_table(data: bytes) -> Table:
+    """Knowing one heading lets the reader pass over a title above the header."""
+    attempts = [("reference", HEADINGS[Role.REFERENCE][1:]), ("patient_id", []), ("terms", [])]
+    for heading, others in attempts:
+        with suppress(MissingColumnsError):
+            return read_table(data, [heading], {heading: others})
+    with suppress(MissingColumnsError):
+        return read_table(data, [])
+    raise RefusedError(_("The table is empty."))
+
+
+def guess_roles(columns: list[str]) -> dict[str, str]:
+    letters = {column: "".join(filter(str.isalnum, column)) for column in columns}
+    known = {heading: role for role, headings in HEADINGS.items() for heading in headings}
+    if set(CBIS_DDSM) <= set(letters.values()):
+        known |= CBIS_DDSM
+    roles: dict[str, str] = {column: known.get(letters[column], Role.IGNORE) for column in columns}
+    # Where the plain column is there, its look-alikes are something else.
+    return {
+        column: Role.IGNORE if role in columns and role not in (column, Role.TERMS) else role
+        for column, role in roles.items()
+    }
+
+
+def read_cases(
+    table: Table,
+    resolve: Resolver,
+    roles: Mapping[str, str] | None = None,
+    replacements: Replacements | None = None,
+) -> CaseTable:
+    """`roles` corrects the guessed ones. A replacement of "" leaves a value out on purpose."""
+    chosen = guess_roles(table.columns) | _checked(table, roles or {})
+    examples = {
+        column: next((row[column] for row in table.rows if row[column]), "")[:80]
+        for column in table.columns
+    }
+    result = CaseTable(chosen, examples)
+    columns = defaultdict(list)
+    for column, role in chosen.items():
+        for part in role.split("+"):
+            columns[part].append(column)
+    if not columns[Role.REFERENCE]:
+        message = _("Choose the column that holds each case's reference, or name it “reference”.")
+        result.problems.append(Problem(message, []))
+        return result
+    replacements = {key_of(column): values for column, values in (replacements or {}).items()}
+    terms = _TermReader(table, columns[Role.TERMS], resolve, replacements)
+    seen: dict[str, CaseRow] = {}
+    refused = defaultdict(list)
+    for row in table.rows:
+        case = _case(row, columns, terms, replacements)
+        try:
+            check_fields(case.fields)
+        except RefusedError as error:
+            refused[str(error)].append(row.line)
+            continue
+        first = seen.setdefault(case.fields["reference"], case)
+        if first.fields != case.fields:
+            message = _("The reference “%(name)s” is that of row %(line)d, with other values.")
+            refused[message % {"name": case.fields["reference"], "line": first.line}] += [row.line]
+        elif first is not case:
+            first.images.extend(case.images)
+    result.cases = list(seen.values())
+    result.problems = [*terms.problems(), *(Problem(*each) for each in refused.items())]
+    return result
+
+
+class _TermReader:
+    """Resolves all the values of the term columns at once."""
+
+    def __init__(
+        self, table: Table, columns: list[str], resolve: Resolver, replacements: Replacements
+    ) -> None:
+        self.columns, self.replacements = columns, replacements
+        self.unknown: dict[tuple[str, str], list[int]] = defaultdict(list)
+        values = {(c, value) for row in table.rows for c in columns for value in row.items_in(c)}
+        readings = {each: list(self._readings(*each)) for each in values}
+        self.resolution = resolve({t for ways in readings.values() for way in ways for t in way})
+        found = self.resolution.found
+        self.meanings = {
+            value: next(
+                ([found[t].code for t in way] for way in ways if all(t in found for t in way)), None
+            )
+            for value, ways in readings.items()
+        }
+
+    def ids_in(self, row: Row) -> list[str]:
+        ids = []
+        for column in self.columns:
+            for value in row.items_in(column):
+                meaning = self.meanings[column, value]
+                if meaning is None:
+                    self.unknown[column, value].append(row.line)
+                ids += meaning or []
+        return list(dict.fromkeys(ids))
+
+    def problems(self) -> Iterator[Problem]:
+        for (column, value), rows in self.unknown.items():
+            text = _replaced(self.replacements, column, value)
+            yield Problem(self.resolution.problems[text], rows, column, value)
+
+    def _readings(self, column: str, value: str) -> Iterator[list[str]]:
+        """Yield the lists of terms that a value may stand for, likeliest first."""
+        text = _replaced(self.replacements, column, value)
+        if not text:
+            yield []
+            return
+        yield [text]
+        if column != Role.TERMS:
+            yield [f"{column} {text}"]  # such as "assessment 4"
+        for joiners in (r"[,|\n]", r"[-,|\n]"):
+            if len(parts := [p.strip() for p in re.split(joiners, text) if p.strip()]) > 1:
+                yield parts
+
+
+def _checked(table: Table, roles: Mapping[str, str]) -> dict[str, str]:
+    columns = {key_of(column): column for column in table.columns}
+    for column, role in roles.items():
+        if key_of(column) not in columns:
+            raise RefusedError(_("The table has no column “%(name)s”.") % {"name": column})
+        if role not in Role.values:
+            raise RefusedError(
+                _("“%(role)s” is not one of: %(all)s.")
+                % {"role": role, "all": ", ".join(Role.values)}
+            )
+    return {columns[key_of(column)]: role for column, role in roles.items()}
+
+
+def _replaced(replacements: Replacements, column: str, value: str) -> str:
+    chosen = replacements.get(key_of(column), {}).get(value) if replacements else None
+    return ("" if value.lower() in BLANKS else value) if chosen is None else chosen.strip()
+
+
+def _case(
+    row: Row, columns: Mapping[str, list[str]], terms: _TermReader, replacements: Replacements
+) -> CaseRow:
+    fields: dict[str, Any] = {}
+    for role, joiner in [(Role.REFERENCE, "_"), (Role.PATIENT, "_"), (Role.NOTES, "\n")]:
+        if columns[role]:
+            fields[role.value] = joiner.join(filter(None, (row[name] for name in columns[role])))
+    if columns[Role.OUTCOME]:
+        values = (_replaced(replacements, name, row[name]) for name in columns[Role.OUTCOME])
+        outcome = next(filter(None, values), "")
+        fields["outcome"] = SAME_OUTCOME.get(key_of(outcome), outcome)
+    if columns[Role.TERMS]:
+        fields["terms"] = terms.ids_in(row)
+    return CaseRow(
+        row.line, fields, [n for name in columns[Role.IMAGE] for n in row.items_in(name)]
+    )

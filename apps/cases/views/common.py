@@ -1,0 +1,37 @@
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from rest_framework.serializers import Serializer
+
+from apps.accounts.access import member_of
+from apps.cases import selectors
+from apps.core.errors import RefusedError
+
+View = Callable[..., HttpResponse]
+
+
+def in_base(view: View) -> View:
+    """Pass the view the base that its address names, or answer 404 to a non-member."""
+
+    @wraps(view)
+    def found(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponse:
+        return view(request, selectors.base_for(member_of(request), slug), **arguments)
+
+    return found
+
+
+def checked(serializer: type[Serializer], data: Any) -> dict[str, Any]:
+    """Return a form's values by the rules of REST, or refuse with its errors."""
+    parsed = serializer(data=data)
+    if not parsed.is_valid():
+        problems = (f"{name}: {_first(errors)}" for name, errors in parsed.errors.items())
+        raise RefusedError(" ".join(problems))
+    return dict(parsed.validated_data)
+
+
+def _first(errors: Any) -> str:
+    if isinstance(errors, str):
+        return errors
+    return _first(next(iter(errors.values() if isinstance(errors, dict) else errors)))

@@ -1,0 +1,49 @@
+// What the pages of a case base gain from scripts.
+import { ImageViewer } from "./image-viewer.js";
+import { completeTerm, TermPicker } from "./term-picker.js";
+
+for (const textarea of document.querySelectorAll("[data-terms]")) new TermPicker(textarea);
+for (const viewer of document.querySelectorAll(".viewer")) new ImageViewer(viewer);
+document.querySelectorAll("[data-term]").forEach(completeTerm);
+
+// A search by image also uses the terms that were picked.
+for (const form of document.querySelectorAll("[data-with]")) {
+  form.addEventListener("formdata", ({ formData }) => {
+    for (const [name, value] of new FormData(document.getElementById(form.dataset.with))) formData.set(name, value);
+  });
+}
+
+const importForm = document.querySelector("[data-import]");
+if (importForm) {
+  const report = importForm.querySelector("#report");
+  let latest = 0;
+
+  // The site keeps no copy of a table, so the page stays and sends the chosen file each time.
+  async function send(submitter) {
+    const body = new FormData(importForm, submitter);
+    const isImport = body.has("import");
+    if (isImport) submitter.disabled = true;
+    else body.delete("images");
+    const turn = ++latest;
+    report.ariaBusy = "true";
+    const response = await fetch(location.href, { method: "POST", body, redirect: "manual" }).catch(() => null);
+    if (response?.type === "opaqueredirect") return location.assign("..");
+    const html = await response?.text();
+    if (turn !== latest) return;
+    const fresh = new DOMParser().parseFromString(html ?? "", "text/html").getElementById("report");
+    const focused = document.activeElement.id;
+    report.replaceChildren(...(fresh?.childNodes ?? [gettext("The table could not be sent. It may be too large, or have changed since you chose it.")]));
+    report.ariaBusy = "false";
+    report.querySelectorAll("[data-term]").forEach(completeTerm);
+    document.getElementById(focused)?.focus();
+  }
+
+  importForm.addEventListener("submit", (event) => {
+    event.preventDefault();
+    send(event.submitter);
+  });
+  importForm.addEventListener("change", ({ target }) => {
+    if (target.name === "file") report.replaceChildren();
+    if (["file", "role"].includes(target.name) && importForm.checkValidity()) send();
+  });
+}

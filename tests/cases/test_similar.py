@@ -1,0 +1,109 @@
+import pytest
+
+from apps.cases import learning
+from apps.cases.demo import load_demo_cases
+from apps.cases.models import CaseBase
+from apps.jobs import scheduler
+
+FINDINGS = ["pleomorphic", "CLUSTERED", "BI:0605"]
+
+
+@pytest.mark.parametrize("method", ["likelihood", "weighted", "distance"])
+def test_twins_come_first_whatever_their_outcome_and_the_limit_is_filled(study, method):
+    results = study.similar(*FINDINGS, method=method, limit=6)["results"]
+    assert [each["reference"] for each in results[:4]] == ["a1", "a2", "b", "c"]
+    assert [each["score"] for each in results[:3]] == pytest.approx([1, 1, 1])
+    assert len(results) == 6
+
+
+@pytest.mark.parametrize("method", ["likelihood", "distance"])
+def test_each_term_says_what_it_matched_and_how(study, method):
+    results = study.similar("pleomorphic", "clustered", method=method)["results"]
+    sibling, same = next(each for each in results if each["reference"] == "c")["why"]
+    assert sibling["path"] == [
+        "pleomorphic calcification",
+        "suspicious calcification",
+        "amorphous calcification",
+    ]
+    assert 0 < sibling["strength"] < same["strength"]
+    assert (sibling["matched"], same["path"]) == ("BI:0131", ["grouped distribution"])
+
+
+def test_the_papers_method_also_walks_associations(study):
+    why = study.similar("spiculated", method="weighted")["results"][0]["why"]
+    assert why[0]["path"] == ["spiculated margin", "BI-RADS 5"]
+
+
+@pytest.mark.parametrize("name", ["Benign", "BI:0701"])
+def test_a_query_may_name_an_outcome(study, name):
+    assert study.ranks(*FINDINGS, name)[0] == "b"
+
+
+def test_a_stored_case_leaves_its_patient_out_unless_asked(study):
+    case = study.id_of("a1")
+    assert study.ranks(case=case)[:2] == ["b", "c"]
+    assert study.ranks(case=case, same_patient=True)[:2] == ["a2", "b"]
+    assert study.similar(case=case)["patients"] == 1
+
+
+def test_shares_count_patients_and_come_with_base_rates(study):
+    answer = study.similar(*FINDINGS)
+    assert sum(answer["outcomes"].values()) == pytest.approx(1)
+    assert answer["patients"] == 2
+    malignant = next(d for d in answer["outcome_details"] if d["outcome"] == "malignant")
+    assert malignant["base_rate"] == pytest.approx(2 / 5)
+    assert malignant["low"] < 0.15 < malignant["share"] < 0.85 < malignant["high"]
+    assert study.similar("vascular")["outcomes"]["benign"] > 0.6
+
+
+def test_a_base_answers_while_empty_and_before_it_has_learnt(empty):
+    assert empty.similar("oval")["results"] == []
+    assert empty.get("model/").json()["cases"] == 0
+    empty.learn()
+    assert empty.person.pages.get("/cases/study/model/").status_code == 200
+    empty.load("reference,terms\nx,round\nblank,\ny,oval")
+    learning.shelf_of(CaseBase.objects.get().uid).withdraw()
+    for method in ("likelihood", "weighted"):
+        answer = empty.similar("oval", method=method)
+        assert [each["reference"] for each in answer["results"]] == ["y", "x", "blank"]
+    assert answer["learning"]
+    assert "outcomes" not in answer
+
+
+def test_a_write_shows_in_the_next_search_and_is_then_learnt(study):
+    study.post("cases/", reference="new", terms=["oval"], outcome="cyst")
+    study.delete(f"cases/{study.id_of('d')}/")
+    assert study.ranks("oval")[0] == "new"
+    assert "d" not in study.ranks("vascular")
+    assert study.person.get("status/").json()["jobs_pending"] >= 1
+    scheduler.run_until_idle()
+    answer = study.similar("oval")
+    assert not answer["learning"]
+    assert "cyst" in answer["outcomes"]
+    assert learning.due_bases() == []
+
+
+def test_bad_queries_name_their_cause(study):
+    for body, cause in [
+        ({"terms": ["oval"], "method": "magic"}, "magic"),
+        ({"terms": ["ovoid"]}, "ovoid"),
+        ({"terms": []}, "at least one term"),
+        ({"terms": "oval"}, "list"),
+    ]:
+        response = study.post("similar/", **body)
+        assert response.status_code == 400
+        assert cause in response.text
+
+
+def test_the_demo_base_is_marked_and_has_a_whole_model(owner):
+    base = load_demo_cases(owner.member)
+    assert load_demo_cases(owner.member) is None
+    learning.learn_base(base.pk)
+    model = owner.get(f"casebases/{base.slug}/model/").json()
+    assert "Synthetic" in base.title
+    assert model["inference"] == "junction tree"
+    assert set(model["validation"]) == {"likelihood", "weighted", "distance", "set overlap"}
+    assert {scale["source"] for scale in model["visual"]} == {"quantiles"}
+    s, w, sim = (model["matrices"][name] for name in ("s", "w", "sim"))
+    assert sim[0][1] == pytest.approx(s[0][1] * w[0][1], abs=1e-4)
+    assert "<polyline" in owner.pages.get(f"/cases/{base.slug}/model/").text
