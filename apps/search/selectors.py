@@ -19,6 +19,7 @@ from apps.search.scope import Scope, scope_of
 
 RELATED_ON_A_PHOTOS_PAGE = 48
 SHOWN_IN_A_GROUP = 12
+GUESSES_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -46,10 +47,23 @@ def related(viewer: Viewer, photo: Photo, asked: Asked, depth: int | None = None
     """Return a photo's related photos, narrowed by the query. Only `depth` ranks will be read."""
     scope = scope_of(viewer)
     match = match_related(scope, row_of(scope, photo), asked.ranking_method(depth))
-    if asked.q.clauses:
-        narrowing = match_query(scope, asked.q, asked.ranking_method(), infer=False)
-        match = all_of([match, replace(narrowing, explain=lambda row, photo: [])])
-    return Results(viewer, scope, match, asked.sort, asked.weak)
+    return Results(viewer, scope, narrowed_by(scope, match, asked), asked.sort, asked.weak)
+
+
+def narrowed_by(scope: Scope, match: Match, asked: Asked) -> Match:
+    if not asked.q.clauses:
+        return match
+    narrowing = match_query(scope, asked.q, asked.ranking_method(), infer=False)
+    return all_of([match, replace(narrowing, explain=lambda row, photo: [])])
+
+
+def nearest_guesses(results: Results) -> list[Hit]:
+    """Return the best of the photos that no literal clause rules out, but that do not match."""
+    match = results.match
+    if results.weak or match.score is None:
+        return []
+    rest = replace(match, possible=match.possible & ~match.found)
+    return Results(results.viewer, results.scope, rest, Sort.RELEVANCE, weak=True)[:GUESSES_SHOWN]
 
 
 def match_related(scope: Scope, source: int, method: Method) -> Match:

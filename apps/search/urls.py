@@ -1,18 +1,25 @@
 from django.urls import path
 
+from apps.search.api import pictures as picture_api
 from apps.search.api.results import RelatedView, SearchView
 from apps.search.api.tags import RelatednessView, TagsView
-from apps.search.views import browse, photo
+from apps.search.views import browse, photo, pictures
 
 pages = [
     path("", browse.browse, name="browse"),
     path("photos/<int:pk>/", photo.photo, name="photo"),
     path("photos/<int:pk>/related/", browse.related, name="related"),
+    path("photos/<int:pk>/suggestions/", pictures.decide, name="decide-suggestion"),
+    path("by-picture/", pictures.by_picture, name="by-picture"),
 ]
 
 endpoints = [
     path("search/", SearchView.as_view(), name="search"),
     path("photos/<int:pk>/related/", RelatedView.as_view(), name="related"),
+    path("search/by-picture/", picture_api.ByPictureView.as_view(), name="by-picture"),
+    path("search/model/", picture_api.PictureSearchStateView.as_view(), name="picture-model"),
+    path("photos/<int:pk>/suggestions/", picture_api.SuggestionsView.as_view(), name="suggestions"),
+    path("suggestions/decisions/", picture_api.DecisionsView.as_view(), name="decisions"),
     path("tags/", TagsView.as_view(), name="tags"),
     path("relatedness/", RelatednessView.as_view(), name="relatedness"),
 ]

@@ -14,6 +14,7 @@ from apps.search.ranking import by_tags
 from apps.search.ranking.maxrel import MaxRel
 from apps.search.results import Ranking
 from apps.search.scope import Scope
+from apps.vision.warming import keep_warm
 
 
 def warm_up() -> None:
@@ -25,4 +26,5 @@ def warm_up() -> None:
     by_tags.pairs_between(scope, 0, 0)
     scope.count_tags(scope.visible_rows)
     live.current()
+    keep_warm()
     connection.close()

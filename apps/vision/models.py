@@ -6,6 +6,8 @@ from apps.photos.models import Photo, Tag
 class PictureModel(models.Model):
     """A model that the site has installed. While a new one catches up, the old one serves."""
 
+    is_derived = True
+
     key = models.CharField(max_length=32, unique=True)  # see `model.source.key_of`
     source = models.TextField()
     dimensions = models.PositiveSmallIntegerField()
@@ -23,6 +25,8 @@ class PictureModel(models.Model):
 
 
 class StoredVector(models.Model):
+    is_derived = True
+
     model = models.ForeignKey(PictureModel, models.CASCADE, related_name="+", db_index=False)
     # Little-endian half floats. Empty for a photo whose files could not be read.
     vector = models.BinaryField()
@@ -33,6 +37,7 @@ class StoredVector(models.Model):
 
 class PhotoVector(StoredVector):
     subject = models.ForeignKey(Photo, models.CASCADE, related_name="vectors", db_index=False)
+    layout = models.BigIntegerField(default=0)  # see `duplicates.layout_of`
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["subject", "model"], name="photo_vector")]
@@ -44,3 +49,13 @@ class TagVector(StoredVector):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["subject", "model"], name="tag_vector")]
+
+
+class Rejection(models.Model):
+    """Someone who may edit the photo said that this word does not belong on it."""
+
+    photo = models.ForeignKey(Photo, models.CASCADE, related_name="rejections")
+    key = models.TextField()  # see `tags.key_of`; a suggested word need not be a tag yet
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["key", "photo"], name="rejected_once")]

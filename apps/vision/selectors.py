@@ -101,6 +101,9 @@ class State(models.TextChoices):
     READY = "ready", _("Photos are found by what they show as well as by their tags.")
 
 
+SEEING = (State.LOOKING, State.READY)
+
+
 def state() -> State:
     if source.configured() is None:
         return State.OFF

@@ -9,13 +9,14 @@ from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from apps.core.errors import RefusedError
+from apps.engine.pictures.duplicates import layout_of
 from apps.jobs.running import report_progress
 from apps.photos import renditions
 from apps.photos.changes import changed_since, current_revision
 from apps.photos.models import Photo, Tag, Tagging
 from apps.vision import selectors, store
 from apps.vision.model import loading, source
-from apps.vision.model.encoder import Encoder
+from apps.vision.model.encoder import Encoder, read_pixels
 from apps.vision.models import PhotoVector, PictureModel, TagVector
 
 logger = logging.getLogger(__name__)
@@ -50,10 +51,7 @@ def embed_photos() -> bool:
             continue
         found_work = True
         for photos in _within_slice(_newest_first(waiting)):
-            rows = [
-                PhotoVector(model=model, subject_id=pk, vector=_photo_vector(encoder, sha256))
-                for pk, sha256 in photos
-            ]
+            rows = [_look_at(pk, sha256, model, encoder) for pk, sha256 in photos]
             store.PHOTOS.save(model, rows)
             left -= len(rows)
             report_progress(total - max(left, 0), total)
@@ -97,12 +95,6 @@ def publish_vectors() -> None:
             _remove(model)
 
 
-def forget_unreadable_photos() -> None:
-    """Have the photos whose files could not be read tried again."""
-    if PhotoVector.objects.filter(vector=b"").delete()[0]:
-        PictureModel.objects.update(photos_revision=-1)
-
-
 def _remove(model: PictureModel) -> None:
     for vectors in (store.PHOTOS, store.TAGS):
         vectors.shelf(model).withdraw()
@@ -140,13 +132,16 @@ def _newest_first(waiting: QuerySet[Photo]) -> Iterator[list[tuple[int, str]]]:
                 break
 
 
-def _photo_vector(encoder: Encoder, sha256: str) -> bytes:
+def _look_at(photo_id: int, sha256: str, model: PictureModel, encoder: Encoder) -> PhotoVector:
+    row = PhotoVector(model=model, subject_id=photo_id, vector=b"")
     try:
         with renditions.open_rendition(sha256, renditions.Rendition.THUMBNAIL) as file:
-            return store.packed(encoder.file(file))
+            pixels = read_pixels(file)
     except (FileNotFoundError, RefusedError) as error:
-        logger.warning("The picture %s gets no vector: %s", sha256, error)
-        return b""
+        logger.warning("Photo %s gets no vector: %s", photo_id, error)
+    else:
+        row.vector, row.layout = store.packed(encoder.picture(pixels)), layout_of(pixels)
+    return row
 
 
 def _tags_to_embed(model: PictureModel) -> list[tuple[int, str]]:

@@ -5,10 +5,15 @@ export function element(name, properties = {}, ...children) {
   return made;
 }
 
-/** Replace part of the page with what the server would draw there now. Return the new part. */
-export async function refresh(part) {
+/** Replace parts of the page with what the server would draw there now. Return the first new one. */
+export async function refresh(...parts) {
   const html = await (await fetch(location.href)).text();
-  const fresh = new DOMParser().parseFromString(html, "text/html").getElementById(part.id);
-  if (fresh) part.replaceWith(fresh);
-  return fresh;
+  const page = new DOMParser().parseFromString(html, "text/html");
+  return parts.map((part) => {
+    const fresh = page.getElementById(part.id);
+    const hadFocus = part.contains(document.activeElement);
+    if (fresh) part.replaceWith(fresh);
+    if (hadFocus) fresh?.querySelector("button, a")?.focus();
+    return fresh;
+  })[0];
 }

@@ -31,7 +31,7 @@ if (textarea) {
       // An edit made meanwhile is waiting its turn, and must not be drawn over.
       if (textarea.value === sent) show(photo);
       say(gettext("Saved."));
-      refresh(document.getElementById("related")).catch(() => {});
+      refresh(document.getElementById("related"), document.getElementById("suggestions")).catch(() => {});
     } catch (error) {
       say(`${error.message} ${gettext("Your change was not saved.")}`, "problem");
       await api(address).then(show, () => {});
@@ -41,4 +41,16 @@ if (textarea) {
   // One save at a time, each from the version that the last one gave.
   let saving = Promise.resolve();
   textarea.addEventListener("change", () => { saving = saving.then(save); });
+
+  document.addEventListener("submit", async (event) => {
+    if (event.target.id !== "suggestions") return;
+    event.preventDefault();
+    const { name: decision, value: name } = event.submitter;
+    const chip = event.submitter.closest("li");
+    (chip.nextElementSibling?.firstElementChild ?? editor.input).focus();
+    chip.remove();
+    if (decision === "accept") return editor.add(name);
+    await api("suggestions/decisions/", { method: "POST", body: { name, reject: [Number(form.dataset.photo)] } })
+      .then(() => say(gettext("Noted. It will not be suggested here again.")), (error) => say(error.message, "problem"));
+  });
 }

@@ -25,7 +25,7 @@ COLOURS = {
 }
 # The last three are starter tags.
 SYNONYMS = {
-    "rot": "red", "crimson": "red", "blau": "blue", "grass": "green", "rose": "red", "sky": "blue",
+    "rojo": "red", "crimson": "red", "blau": "blue", "grass": "green", "rose": "red", "sky": "blue",
 }  # fmt: skip
 
 _seeds = itertools.count()

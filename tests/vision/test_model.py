@@ -86,7 +86,7 @@ def both_tokenizers(tiny_model):
     return ours, tokenizers.Tokenizer.from_file(str(path)).compile()
 
 
-@given(st.lists(st.sampled_from(["red", "re", "green", " ", "o", "犬", "é", "🐕", "rot"])))
+@given(st.lists(st.sampled_from(["red", "re", "green", " ", "o", "犬", "é", "🐕", "rojo"])))
 def test_tokens_match_the_tokenizers_library(both_tokenizers, parts):
     ours, library = both_tokenizers
     expected = [*list(library.encode("".join(parts)).ids)[: PLACES - 1], 1]

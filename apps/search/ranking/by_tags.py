@@ -27,8 +27,15 @@ LEAST_PAIR_SHOWN = 0.3
 
 
 def search(scope: Scope, words: Words) -> Match:
+    return search_terms(scope, meaningful_terms(scope, words))
+
+
+def meaningful_terms(scope: Scope, words: Words) -> list[Term]:
     terms = terms_of(scope, words.words, forgiving=True)
-    terms = [term for term in terms if term.text.lower() not in LINKING_WORDS] or terms
+    return [term for term in terms if term.text.lower() not in LINKING_WORDS] or terms
+
+
+def search_terms(scope: Scope, terms: list[Term]) -> Match:
     signs = [_signs(scope, term) for term in terms]
     direction = unit(np.sum([scope.model.direction(term.tags) for term in terms], axis=0))
     nearness = scope.per_tag(scope.model.vectors @ direction)

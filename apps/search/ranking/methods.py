@@ -7,6 +7,8 @@ from django.utils.translation import gettext_lazy as _
 from apps.search.matches import Match
 from apps.search.query import Words
 from apps.search.ranking import by_tags, exact
+from apps.search.ranking.by_picture import ByPicture
+from apps.search.ranking.fused import Fused
 from apps.search.ranking.maxrel import MaxRel
 from apps.search.scope import Scope
 
@@ -19,9 +21,11 @@ class Method(Protocol):
 
 
 DEFAULT_METHOD = "default"
+PICTURE_METHODS = (DEFAULT_METHOD, "picture")
 METHOD_LABELS = {
     DEFAULT_METHOD: _("Best"),
     "tags": _("By tags and their meaning"),
+    "picture": _("By what the picture shows"),
     "exact": _("Exact tags only"),
     "maxrel": _("maxRel, as published"),
 }
@@ -32,7 +36,8 @@ def method_named(
 ) -> Method:
     """`measure`, `ordered` and `depth` concern `maxrel` alone."""
     methods: dict[str, Method] = {
-        DEFAULT_METHOD: by_tags,
+        DEFAULT_METHOD: Fused(),
+        "picture": ByPicture(),
         "tags": by_tags,
         "exact": exact,
         "maxrel": MaxRel(measure or MaxRel.measure, ordered, depth),

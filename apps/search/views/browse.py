@@ -15,11 +15,12 @@ from apps.core.pages import page_of
 from apps.photos.models import Photo
 from apps.search import selectors
 from apps.search.query import And, Not, narrowed
-from apps.search.ranking.methods import METHOD_LABELS
+from apps.search.ranking.methods import METHOD_LABELS, PICTURE_METHODS
 from apps.search.results import Results, Sort
 from apps.search.selectors import Asked
 from apps.search.serializers import asked_in
 from apps.search.tag_lookup import respelt
+from apps.vision import selectors as vision
 
 PAGE_SIZE = 60
 FACETS_SHOWN = 14
@@ -49,7 +50,7 @@ def related(request: HttpRequest, pk: int) -> HttpResponse:
 def results_page(
     request: HttpRequest, find: Callable[[Asked], Results], **context: Any
 ) -> HttpResponse:
-    if "source" not in context:
+    if not context:
         context["search_text"] = request.GET.get("q", "")
     try:
         asked = asked_in(request.GET)
@@ -58,10 +59,16 @@ def results_page(
         return render(
             request, "search/bad_query.html", context | {"reason": _reason(error)}, status=400
         )
+    page, sight = page_of(request, results, PAGE_SIZE), vision.state()
+    sees = asked.method in PICTURE_METHODS and results.match.score is not None
+    has_guesses = sees and sight in vision.SEEING and not page.has_next()
     context |= {
+        "sight": sight if sees else None,
+        "takes_pictures": sight in vision.SEEING and request.user.is_authenticated,
+        "guesses": selectors.nearest_guesses(results) if has_guesses else [],
         "asked": asked,
         "results": results,
-        "page": page_of(request, results, PAGE_SIZE),
+        "page": page,
         "facets": _facet_links(asked.q, results),
         "clauses": _removable_clauses(asked.q),
         "respelt": respelt(results.scope, asked.q),
@@ -70,7 +77,9 @@ def results_page(
         ],
         "methods": METHOD_LABELS.items(),
         "measures": list(MEASURES),
-        "is_everything": not asked.q.clauses and "source" not in context,
+        "is_everything": not asked.q.clauses
+        and results.match.score is None
+        and "source" not in context,
     }
     return render(request, "search/browse.html", context)
 

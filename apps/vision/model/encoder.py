@@ -26,6 +26,10 @@ REMEMBERED_TEXTS = 4096
 DECODED_BOX = (960, 480)
 
 
+def read_pixels(file: IO[bytes]) -> Image.Image:
+    return pictures.decode(file, DECODED_BOX).pixels
+
+
 def gpu_providers() -> list[str]:
     import onnxruntime
 
@@ -63,7 +67,7 @@ class Encoder:
         return self._run("vision", self.picture_tokens(pixels))
 
     def file(self, file: IO[bytes]) -> np.ndarray:
-        return self.picture(pictures.decode(file, DECODED_BOX).pixels)
+        return self.picture(read_pixels(file))
 
     def texts(self, texts: Iterable[str]) -> np.ndarray:
         return np.array([self._text(text) for text in texts]).reshape(-1, self.dimensions)

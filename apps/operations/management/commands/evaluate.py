@@ -9,6 +9,8 @@ from rich.console import Console
 from apps.core.commands import SiteCommand
 
 SUBJECTS = [
+    "pictures",
+    "vectors",
     "tags",
     "cases",
     "phenotypes",

@@ -1,0 +1,121 @@
+"""Which photos fit a text, or a word that is known only from the photos that carry it.
+
+A text's fit is the cosine of its direction with a photo's vector. The thresholds suit SigLIP 2;
+docs/methods/pictures.md tells how they were chosen.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apps.engine.pictures.gallery import Floats, Gallery, Rows
+
+# A thing is there only if some photo fits this well. Others then count from a share of the best.
+SURE_FIT = 0.16
+LEAST_FIT = 0.125
+SHARE_OF_BEST = 0.55
+FED_BACK = 30
+FEEDBACK_WEIGHT = 0.25
+
+EXAMPLES_AT_MOST = 64
+COUNTER_EXAMPLES_AT_MOST = 256
+# Tagged photos that fit their word this well have nothing to add to the model's knowledge of it.
+EXPLAINED_FIT = 0.14
+# Cosines of two photos: unrelated, and the least at which they may show one thing.
+UNRELATED, ALIKE = 0.52, 0.66
+# A photo this little less like the examples than they are like each other is no counter-example.
+LOOKALIKE_SLACK = 0.06
+# The examples must stand this many standard deviations clear of other photos...
+LEAST_SEPARATION = 3
+# ...and a match must lie this far along the way from those to the examples, and this far clear.
+SHARE_OF_WAY = 0.55
+CUT_SEPARATION = 3
+# Being like a rejected photo counts against a photo from this cosine on.
+DOUBT_FROM = 0.75
+DOUBT_WEIGHT = 2
+DECISIVE_DOUBT = 0.05
+
+
+@dataclass(frozen=True)
+class Fits:
+    """By row. A strength is 1 for a sure match, and -inf for a photo without a vector."""
+
+    strengths: Floats
+    found: NDArray[np.bool_]
+    top: Rows
+
+
+def fit_text(gallery: Gallery, direction: Floats) -> Fits:
+    fits, top = gallery.products(direction)
+    best = fits[top[0]] if len(top) else 0.0
+    if best < SURE_FIT:
+        return Fits(fits / np.float32(SURE_FIT), np.zeros(len(fits), bool), top)
+    cut = float(np.clip(SHARE_OF_BEST * best, LEAST_FIT, SURE_FIT))
+    gallery.recheck_around(cut, fits, direction)
+    found = fits >= cut
+    # The best matches show how the thing looks in this collection. That reorders, and no more.
+    look = gallery.at(top[found[top]][:FED_BACK]).mean(axis=0) - gallery.centre
+    likeness = gallery.vectors.exact(gallery.slots[top], look) - look @ gallery.centre
+    fits[top] += FEEDBACK_WEIGHT * likeness.clip(0)
+    fits /= np.float32(SURE_FIT)
+    return Fits(fits, found, top)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What examples teach: direction · vector + offset is 0 for other photos and 1 for new ones."""
+
+    direction: Floats
+    offset: float
+    cut: float
+
+
+def is_explained(examples: Floats, direction: Floats) -> bool:
+    return bool((examples @ direction).mean() >= EXPLAINED_FIT)
+
+
+def learn_word(gallery: Gallery, examples: Floats) -> Lesson | None:
+    """Return None if the examples have no look in common, as with a year or a camera's name."""
+    count = len(examples)
+    if count < 2:
+        return None
+    mean = examples.mean(axis=0)
+    # The mean cosine of two different examples: what a new photo of the thing scores with `mean`.
+    kinship = float((count * mean @ mean - 1) / (count - 1))
+    # Where nearly every photo shows the subject, few are left, and one imagined stranger decides.
+    others = gallery.sample[gallery.sample @ mean < max(kinship - LOOKALIKE_SLACK, ALIKE)]
+    centre = (others.sum(axis=0) + mean * UNRELATED / (mean @ mean)) / (len(others) + 1)
+    way = float(kinship - 2 * mean @ centre + centre @ centre)
+    if way <= 0:
+        return None
+    direction = ((mean - centre) / way).astype(np.float32)
+    scatter = float(np.sqrt((((others - centre) @ direction) ** 2).sum() / (len(others) + 1)))
+    if LEAST_SEPARATION * scatter > 1:
+        return None
+    return Lesson(
+        direction, -float(direction @ centre), max(SHARE_OF_WAY, CUT_SEPARATION * scatter)
+    )
+
+
+def fit_lesson(gallery: Gallery, lesson: Lesson) -> Fits:
+    ways, top = gallery.products(lesson.direction)
+    gallery.recheck_around(lesson.cut - lesson.offset, ways, lesson.direction)
+    ways += np.float32(lesson.offset)
+    found = ways >= lesson.cut
+    ways /= np.float32(lesson.cut)
+    return Fits(ways, found, top)
+
+
+def doubts(candidates: Floats, accepted: Floats, rejected: Floats) -> Floats:
+    """Return by how much each candidate is nearer to a rejected photo than to any accepted one."""
+    against = (candidates @ rejected.T).max(axis=1, initial=-1)
+    return (against - (candidates @ accepted.T).max(axis=1, initial=DOUBT_FROM)).clip(0)
+
+
+def heed(gallery: Gallery, fits: Fits, accepted: Floats, rejected: Floats) -> None:
+    """Lower the top photos that resemble rejected ones. Those much like one no longer match."""
+    top = fits.top[gallery.has_vector[fits.top]]
+    doubt = doubts(gallery.at(top), accepted, rejected)
+    fits.strengths[top] -= DOUBT_WEIGHT * doubt
+    fits.found[top] &= doubt < DECISIVE_DOUBT

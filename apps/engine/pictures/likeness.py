@@ -1,0 +1,78 @@
+"""Which photos are like a picture, in look and in subject."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apps.engine.pictures.gallery import Floats, Gallery, Rows
+from apps.engine.tags.learning import unit
+
+POOL = 600
+# Beside the centred vector itself: its fit to every topic, and the few topics that stand out.
+TOPIC_WEIGHT = 0.6
+STANDING_OUT_WEIGHT = 0.8
+STANDS_OUT_FROM = 0.03
+NEIGHBOURS = 5
+OWN_WEIGHT = 2.2
+# Related photos reach this in a mean of two cosines that owe nothing to the collection.
+LEAST_KINSHIP = 0.58
+TOPICS_SHARE_OF_KINSHIP = 0.25
+# Photos this alike are one picture, and lead whatever their neighbours say.
+SAME_PICTURE = 0.95
+NAMED_FROM_FIT = 0.11
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """By row. Scores lie in [0, 1], and are 0 for a photo without a vector."""
+
+    scores: Floats
+    found: NDArray[np.bool_]
+
+
+def alike(gallery: Gallery, vector: Floats, own_row: int | None = None) -> Likeness:
+    """Scan for a pool of candidates, and compare those closely. Only they can be found."""
+    look = unit(vector - gallery.centre)
+    query = unit(look + TOPIC_WEIGHT * unit(gallery.topics @ look @ gallery.topics))
+    scores, top = gallery.products(query)
+    pool = top[top != own_row][:POOL]
+    # Outside the pool the scan's order stands, in the lowest quarter of the scores.
+    scores -= query @ gallery.centre - 1
+    scores /= 8
+    scores.clip(0, 0.25, out=scores)
+    found = np.zeros(len(scores), bool)
+    if len(pool):
+        vectors = np.vstack([vector, gallery.at(pool)])
+        cosines, subjects = vectors[1:] @ vector, _standing_out(gallery, vectors)
+        closeness = _closeness(gallery, vectors, subjects)
+        scores[pool] = np.where(cosines >= SAME_PICTURE, np.maximum(cosines, closeness), closeness)
+        kinship = cosines + TOPICS_SHARE_OF_KINSHIP * (subjects[1:] @ subjects[0] - cosines)
+        found[pool] = kinship >= LEAST_KINSHIP
+    return Likeness(scores.clip(0, 1, out=scores), found)
+
+
+def shared_topics(topics: Floats, first: Floats, second: Floats, most: int = 2) -> Rows:
+    """Return the topics that both pictures fit, best first."""
+    fits = np.minimum(topics @ first, topics @ second)
+    best = np.argsort(-fits)[:most]
+    return best[fits[best] >= NAMED_FROM_FIT]
+
+
+def _standing_out(gallery: Gallery, vectors: Floats) -> Floats:
+    return unit((vectors @ gallery.topics.T - STANDS_OUT_FROM).clip(0) ** 2)
+
+
+def _closeness(gallery: Gallery, vectors: Floats, subjects: Floats) -> Floats:
+    """Compare the first vector, steadied by its nearest neighbours, with the rest: 0.25 to 1."""
+    looks = unit(vectors - gallery.centre)
+    parts = [
+        looks,
+        TOPIC_WEIGHT**0.5 * unit(looks @ gallery.topics.T),
+        STANDING_OUT_WEIGHT**0.5 * subjects,
+    ]
+    features = unit(np.hstack(parts))
+    ours, theirs = features[0], features[1:]
+    nearest = np.argsort(-(theirs @ ours))[: min(NEIGHBOURS, len(theirs) // NEIGHBOURS**2)]
+    steadied = unit(OWN_WEIGHT * ours + theirs[nearest].sum(axis=0))
+    return (0.25 + 0.7 * (theirs @ steadied + 1) / 2).astype(np.float32)

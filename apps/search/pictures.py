@@ -1,0 +1,48 @@
+"""Searching with a picture that is not in the collection."""
+
+import base64
+from typing import IO
+
+import numpy as np
+from django.utils.translation import gettext as _
+
+from apps.accounts.models import Viewer
+from apps.core.errors import RefusedError
+from apps.engine.pictures.gallery import Floats
+from apps.engine.tags.learning import unit
+from apps.search import selectors
+from apps.search.ranking.by_picture import like_vector
+from apps.search.results import Results
+from apps.search.scope import scope_of
+from apps.search.seeing import required, seeing_of
+from apps.vision import selectors as vision
+
+
+def vector_of(file: IO[bytes]) -> Floats:
+    sight = vision.sight()
+    if sight is None or sight.encoder is None:
+        raise RefusedError(vision.state().label)
+    return sight.encoder.file(file)
+
+
+def search(viewer: Viewer, vector: Floats, asked: selectors.Asked) -> Results:
+    scope = scope_of(viewer)
+    seeing = required(seeing_of(scope))
+    if len(vector) != seeing.gallery.topics.shape[1]:
+        raise RefusedError(_("This link no longer holds a picture. Choose the picture again."))
+    match = selectors.narrowed_by(scope, like_vector(scope, seeing, vector), asked)
+    return Results(viewer, scope, match, asked.sort, asked.weak)
+
+
+def as_text(vector: Floats) -> str:
+    """A vector rides in the address, so that its results can be paged with nothing stored."""
+    levels = np.rint(vector * 127 / np.abs(vector).max()).astype(np.int8)
+    return base64.urlsafe_b64encode(levels.tobytes()).decode()
+
+
+def from_text(text: str) -> Floats:
+    try:
+        levels = np.frombuffer(base64.urlsafe_b64decode(text), np.int8)
+    except ValueError:
+        levels = np.zeros(0, np.int8)
+    return unit(levels.astype(np.float32))

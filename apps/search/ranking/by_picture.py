@@ -1,0 +1,67 @@
+"""Ranking by what photos show, whatever their tags."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from django.utils.translation import gettext as _
+
+from apps.engine.pictures import fitting, likeness
+from apps.engine.pictures.gallery import Floats
+from apps.photos.models import Photo
+from apps.search.matches import Match, Scores
+from apps.search.query import Words
+from apps.search.scope import Scope
+from apps.search.seeing import Look, Seeing, required, seeing_of
+
+WEAKEST = -2
+
+
+@dataclass(frozen=True)
+class ByPicture:
+    look: Look = seeing_of
+
+    def search(self, scope: Scope, words: Words) -> Match:
+        seeing = required(self.look(scope))
+        fits = fitting.fit_text(seeing.gallery, seeing.directions([str(words)])[0])
+
+        def explain(row: int, photo: Photo) -> list[str]:
+            return [looks_like(str(words), is_found=fits.found[row])]
+
+        return Match(
+            fits.found, scope.visible, explain, lambda rows: score_of(fits.strengths[rows])
+        )
+
+    def related(self, scope: Scope, source: int) -> Match:
+        seeing = required(self.look(scope))
+        vector = seeing.vector_of(source)
+        if vector is None:
+            nothing = np.zeros(len(scope.index), np.float32)
+            return Match(nothing > 0, scope.visible, lambda row, photo: [], nothing.take)
+        return like_vector(scope, seeing, vector, source)
+
+
+def like_vector(scope: Scope, seeing: Seeing, vector: Floats, own_row: int | None = None) -> Match:
+    alike = likeness.alike(seeing.gallery, vector, own_row)
+
+    def explain(row: int, photo: Photo) -> list[str]:
+        theirs = seeing.vector_of(row)
+        if theirs is None or not alike.found[row]:
+            return []
+        if theirs @ vector >= likeness.SAME_PICTURE:
+            return [_("looks almost the same")]
+        topics = likeness.shared_topics(seeing.gallery.topics, vector, theirs)
+        shown = ", ".join(seeing.topic_names[topic] for topic in topics)
+        return [_("looks alike: %(topics)s") % {"topics": shown} if shown else _("looks alike")]
+
+    return Match(alike.found, scope.visible, explain, lambda rows: alike.scores[rows])
+
+
+def looks_like(text: str, *, is_found: bool) -> str:
+    reason = _("inferred: looks like “%(text)s”") if is_found else _("no clear sign of “%(text)s”")
+    return reason % {"text": text}
+
+
+def score_of(strengths: Floats) -> Scores:
+    """Map strengths onto (0, 1) in order. A sure match, of strength 1, scores 0.5."""
+    beyond = np.maximum(strengths, WEAKEST) - 1
+    return (1 + beyond / (0.5 + np.abs(beyond))) / 2

@@ -1,0 +1,43 @@
+"""Words that the picture model does not know, learnt from the photos that carry them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from django.utils.translation import gettext as _
+
+from apps.engine.pictures import fitting
+from apps.engine.pictures.fitting import Fits
+from apps.engine.pictures.gallery import Floats
+from apps.search.scope import Scope
+from apps.search.seeing import Seeing
+from apps.search.terms import Term
+
+
+@dataclass(frozen=True)
+class OwnWord:
+    term: Term
+    fits: Fits
+
+    def explain(self, scope: Scope) -> str:
+        name = scope.names[self.term.tags[0]]
+        return _("inferred: looks like the photos tagged %(tag)s") % {"tag": name}
+
+
+def examples_of(seeing: Seeing, term: Term) -> Floats:
+    return seeing.gallery.sample_of(np.flatnonzero(term.tagged), fitting.EXAMPLES_AT_MOST)
+
+
+def own_word(seeing: Seeing, term: Term) -> OwnWord | None:
+    """Return what a term's tagged photos teach, if they share a look that its name does not tell.
+
+    It is worked out for each request from what the viewer may see, private photos included.
+    """
+    examples = examples_of(seeing, term)
+    if len(examples) < 2:
+        return None
+    _has_vector, names = seeing.tags.find(np.array(term.tags))
+    direction = names[0] if len(names) else seeing.directions([term.text])[0]
+    if fitting.is_explained(examples, direction):
+        return None
+    lesson = fitting.learn_word(seeing.gallery, examples)
+    return OwnWord(term, fitting.fit_lesson(seeing.gallery, lesson)) if lesson else None

@@ -1,0 +1,60 @@
+"""What search knows of the pictures in one viewer's scope."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from apps.core.errors import RefusedError
+from apps.engine.pictures.gallery import Floats, Gallery
+from apps.engine.pictures.vectors import NO_SLOT, Vectors
+from apps.search.scope import Rows, Scope
+from apps.vision import rejections, selectors
+
+
+@dataclass(frozen=True)
+class Seeing:
+    gallery: Gallery
+    topic_names: list[str]
+    tags: Vectors  # the directions of the tags' names, by tag id
+    directions: Callable[[Iterable[str]], Floats]  # of any words; runs the text model
+    rejected_for: Callable[[Collection[str]], list[int]] = rejections.photos_rejected_for
+
+    def rejected_rows(self, scope: Scope, keys: Collection[str]) -> Rows:
+        rows = np.sort(scope.index.rows_of(self.rejected_for(keys)))
+        return rows[scope.visible[rows]]
+
+    def vector_of(self, row: int) -> Floats | None:
+        return self.gallery.at(np.array([row]))[0] if self.gallery.has_vector[row] else None
+
+
+# Experiments bring their own, for photos that are not in the database.
+Look = Callable[[Scope], Seeing | None]
+
+_kept: WeakKeyDictionary[Scope, Seeing] = WeakKeyDictionary()
+
+
+def seeing_of(scope: Scope) -> Seeing | None:
+    """Return None while the picture model is off or not ready."""
+    sight = selectors.sight()
+    if sight is None or sight.encoder is None:
+        return None
+    seeing, encoder = _kept.get(scope), sight.encoder
+    if seeing is None or seeing.gallery.vectors is not sight.photos:
+        gallery = gallery_of(scope, sight.photos, encoder.topics)
+        seeing = _kept[scope] = Seeing(gallery, encoder.starter_tags, sight.tags, encoder.words)
+    return replace(seeing, tags=sight.tags)
+
+
+def gallery_of(scope: Scope, vectors: Vectors, topics: Floats) -> Gallery:
+    """Photos that the viewer may not see lose their vectors here, before anything is computed."""
+    slots = vectors.slots_of(scope.index["ids"])
+    slots[~scope.visible] = NO_SLOT
+    return Gallery(vectors, slots, topics)
+
+
+def required(seeing: Seeing | None) -> Seeing:
+    if seeing is None:
+        raise RefusedError(selectors.state().label)
+    return seeing

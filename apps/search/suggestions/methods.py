@@ -1,0 +1,26 @@
+"""The ways to suggest tags, by the names that REST uses."""
+
+from collections.abc import Callable, Iterable
+from itertools import islice
+
+from apps.photos.tags import key_of
+from apps.search.scope import Scope
+from apps.search.suggestions.default import Suggester, Suggestion
+from apps.vision import rejections
+
+SUGGESTED_AT_MOST = 30
+
+# Yields suggestions for the photo in a row, best first, naming only tags that the scope can see.
+Method = Callable[[Scope, int], Iterable[Suggestion]]
+
+DEFAULT_METHOD = "default"
+METHODS: dict[str, Method] = {DEFAULT_METHOD: Suggester()}
+
+
+def suggestions_for(scope: Scope, row: int, method: str = DEFAULT_METHOD) -> list[Suggestion]:
+    """Return the best tags that a photo neither has nor was refused."""
+    refused = rejections.rejections_of([int(scope.index["ids"][row])])
+    settled = {key_of(scope.names[tag]) for tag in scope.index.tags[row]}
+    settled |= {key for _photo, key in refused}
+    fresh = (each for each in METHODS[method](scope, row) if key_of(each.name) not in settled)
+    return list(islice(fresh, SUGGESTED_AT_MOST))

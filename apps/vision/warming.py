@@ -1,0 +1,59 @@
+"""Keeping a web process ready for text queries, while the model arrives and changes."""
+
+import logging
+import threading
+import time
+
+import numpy as np
+from django.db import connection
+
+from apps.engine.pictures.vectors import Vectors
+from apps.vision import selectors
+from apps.vision.model import loading, source
+
+logger = logging.getLogger(__name__)
+
+LOOK_EVERY_SECONDS = 5
+WAIT_AFTER_FAILURE_SECONDS = 300
+
+
+def keep_warm() -> None:
+    if source.configured():
+        threading.Thread(target=_watch, name="vision-warming", daemon=True).start()
+
+
+def warm() -> None:
+    """Load what a search needs. A machine that lacks the serving model installs it here."""
+    sight, name = selectors.sight(), source.configured()
+    if sight is None or name is None:
+        return
+    if sight.encoder:
+        sight.encoder.words(["photo"])
+    elif sight.model.key == source.key_of(name):
+        loading.install(name)
+    for vectors in (sight.photos, sight.tags):
+        vectors.slots_of(np.zeros(1, np.int64))
+
+
+def _compile_kernels() -> None:
+    vectors, query, none = (
+        Vectors.of(np.ones(1), np.ones((1, 2))),
+        np.ones(2, np.float32),
+        np.zeros(0, np.int64),
+    )
+    vectors.rough(query)
+    vectors.exact(none, query)
+    vectors.at(none)
+
+
+def _watch() -> None:
+    _compile_kernels()
+    while True:
+        pause = LOOK_EVERY_SECONDS
+        try:
+            warm()
+        except Exception:
+            logger.exception("The picture model could not be made ready")
+            pause = WAIT_AFTER_FAILURE_SECONDS
+        connection.close()
+        time.sleep(pause)
