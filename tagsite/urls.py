@@ -4,10 +4,11 @@ from django.contrib import admin
 from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 from django.views.i18n import JavaScriptCatalog
-from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
+from drf_spectacular.views import SpectacularJSONAPIView
 
 from apps.accounts.access import open_to_anyone
 from apps.core.api import unknown_endpoint
+from apps.core.reference import reference
 
 # Each app's `urls` module lists its `pages` and its REST `endpoints`.
 APPS = [
@@ -25,7 +26,7 @@ routes = [import_module(f"apps.{app}.urls") for app in APPS]
 endpoints = [
     *(endpoint for app in routes for endpoint in app.endpoints),
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
-    path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="docs"),
+    path("docs/", open_to_anyone(reference), name="docs"),
 ]
 
 urlpatterns = [

@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from datetime import timedelta
 
 from django.db import DatabaseError, connection
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from apps.core.errors import RefusedError
@@ -65,7 +65,9 @@ def run_job(job_id: int) -> None:
             steps_done=job.steps_total,
             steps_total=job.steps_total,
         )
-        Job.objects.filter(key=job.key, status=Status.FAILED).delete()
+        earlier = Job.objects.filter(key=job.key).exclude(pk=job.pk)
+        # A learner runs after every change, and only its last run is news.
+        earlier.filter(Q(status=Status.FAILED) | Q(status=Status.DONE, owner=None)).delete()
 
 
 def record_failure(job: Job, cause: str, *, is_final: bool = False) -> None:

@@ -21,6 +21,7 @@ RESEND_AFTER = timedelta(seconds=20)
 RESEND_AT_ONCE = 50
 # A learner rests this many times as long as it last ran, so that a burst becomes one run.
 REST_FACTOR = 3
+SHORTEST_REST = timedelta(seconds=1)
 LONGEST_REST = timedelta(seconds=60)
 
 
@@ -80,5 +81,5 @@ def _rest_left(task: Task) -> timedelta:
     last = last_job(task)
     if last is None or last.started is None or last.finished is None:
         return timedelta()
-    rest = min((last.finished - last.started) * REST_FACTOR, LONGEST_REST)
+    rest = min(SHORTEST_REST + (last.finished - last.started) * REST_FACTOR, LONGEST_REST)
     return max(last.finished + rest - timezone.now(), timedelta())

@@ -10,7 +10,7 @@ from apps.search.query import Filter
 from apps.search.scope import Rows, Scope
 
 TAGS_SHOWN = 30
-RELATED_SHOWN = 12
+RELATED_SHOWN = 8
 LEAST_RELATED = 0.4
 
 
@@ -54,7 +54,7 @@ def _relevance(scope: Scope, counts: NDArray[np.int32], asked_for: list[int]) ->
     """Favour tags that mean something like the query over tags that are merely everywhere."""
     relevance = np.zeros(len(counts), np.float32)
     if asked_for:
-        present = np.flatnonzero(counts[: scope.model.size] > 0)
+        present = np.flatnonzero(counts[: scope.model.size] > 1)
         nearness = scope.model.vectors[present] @ scope.model.direction(asked_for)
         relevance[present] = (nearness - LEAST_RELATED) * np.log1p(counts[present])
         relevance[asked_for] = 0

@@ -1,6 +1,8 @@
 import os
+import warnings
 from typing import Any
 
+from celery.exceptions import SecurityWarning
 from django.core.management import CommandParser
 from django.db import close_old_connections
 
@@ -23,6 +25,8 @@ class Command(SiteCommand):
 
     def handle(self, *args: Any, queues: list[str], **options: Any) -> None:
         os.nice(NICENESS)
+        # Celery objects to root at length, once for each worker, and buries how to sign in.
+        warnings.simplefilter("ignore", SecurityWarning)
         app = broker.celery_app()
         app.task(name=broker.RUN_JOB)(_run_job)
         # No pool: neither ONNX Runtime nor OpenMP survives a fork. Start more workers instead.

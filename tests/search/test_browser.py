@@ -1,0 +1,87 @@
+from playwright.sync_api import expect
+
+from tests.support.browser import assert_accessible
+from tests.support.files import picture
+
+
+def files(*names):
+    return [{"name": name, "mimeType": "image/jpeg", "buffer": picture()} for name in names]
+
+
+def add_tags(page, *names):
+    for name in names:
+        page.get_by_placeholder("Add a tag").fill(name)
+        page.keyboard.press("Enter")
+
+
+def test_an_empty_site_loads_the_demo_in_one_click(page, site):
+    assert_accessible(page)
+    page.get_by_role("button", name="Load the demo").click()
+    expect(page.locator(".tile")).to_have_count(16)
+    site.wait_until_idle()
+    page.goto("/?q=space")
+    expect(page.locator(".tile", has=page.get_by_alt_text("Falcon 9"))).to_contain_text("~ space")
+
+
+def test_upload_tag_search_narrow_and_open_a_related_photo(page, site):
+    page.get_by_role("link", name="Upload", exact=True).click()
+    notes = {"name": "notes.jpg", "mimeType": "image/jpeg", "buffer": b"not a picture"}
+    page.locator("#upload [type=file]").set_input_files(
+        [*files("one.jpg", "two.jpg", "three.jpg"), notes]
+    )
+    add_tags(page, "London", "big ben")
+    page.get_by_role("button", name="Upload", exact=True).click()
+    expect(page.locator("#upload-summary")).to_contain_text("3 added, 0 already here, 1 failed")
+    expect(page.locator("#upload-files li", has_text="notes.jpg")).to_contain_text("not a")
+    assert_accessible(page)
+
+    page.get_by_role("link", name="one.jpg").click()
+    add_tags(page, "river")
+    expect(page.locator("#photo-tags")).to_contain_text("Saved.")
+
+    page.get_by_role("combobox", name="Search photos").fill("lon")
+    page.get_by_role("option", name="London").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("3 photos")
+    assert_accessible(page)
+    page.locator(".facets .only", has_text="river").click()
+    expect(page.locator(".tile")).to_have_count(1)
+
+    page.locator(".tile > a").click()
+    assert_accessible(page)
+    related = page.locator("#related .tile", has=page.get_by_alt_text("two.jpg"))
+    expect(related).to_contain_text("also tagged London, big ben")
+    related.get_by_role("link").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("two.jpg")
+
+
+def test_tags_are_reordered_by_keyboard_and_mouse_and_never_overwrite(page, site):
+    photo = site.api.post("photos/", files={"file": picture()}, data={"tags": list("xyz")}).json()
+    address, chips = f"photos/{photo['id']}/", page.locator(".tag-editor .chip")
+
+    def saved(action):
+        with page.expect_response(lambda response: response.request.method == "PATCH"):
+            action()
+        return "".join(site.api.get(address).json()["tags"])
+
+    page.goto(f"/{address}")
+    assert saved(lambda: chips.first.press("Shift+ArrowRight")) == "yxz"
+    assert (
+        saved(lambda: chips.last.drag_to(chips.first, source_position={"x": 4, "y": 14})) == "zyx"
+    )
+    site.api.post(f"{address}tags/", json={"name": "w"})
+    assert saved(lambda: chips.first.press("Delete")) == "zyxw"
+    expect(page.locator("#photo-tags")).to_contain_text("Someone changed this photo")
+    expect(chips).to_have_count(4)
+
+
+def test_the_other_pages_are_accessible(page):
+    for address in (
+        "/photos/1/edit/",
+        "/trash/",
+        "/jobs/",
+        "/account/",
+        "/members/",
+        "/api/v1/docs/",
+    ):
+        page.goto(address)
+        assert_accessible(page)
