@@ -1,28 +1,55 @@
-"""What a picture file says about itself."""
+"""What is said about a photo, in one shape for every source."""
 
-from dataclasses import dataclass
-from datetime import datetime
-from typing import IO
+from dataclasses import dataclass, field
+from typing import Self
 
-from PIL import ExifTags
+from bs4.dammit import UnicodeDammit
 
-from apps.files.pictures import open_picture
+from apps.files.dates import clock_time
+
+SINGLE_FIELDS = ("title", "description", "taken", "creator", "copyright", "rating")
+BEST_RATING = 5
 
 
 @dataclass(frozen=True)
 class Metadata:
-    taken: datetime | None = None  # the camera's clock, with no time zone
+    title: str = ""
+    description: str = ""
+    taken: str = ""  # the camera's clock as ISO text, with no time zone
+    creator: str = ""
+    copyright: str = ""
+    rating: int = 0  # stars; 0 is none
+    keywords: list[str] = field(default_factory=list)
+    paths: list[list[str]] = field(default_factory=list)  # each with its most general level first
+
+    @classmethod
+    def merged(cls, *sources: Self) -> Self:
+        """Take each field from the first source that has it, and the keywords of all."""
+        fields = {
+            name: getattr(source, name)
+            for source in reversed(sources)
+            for name in SINGLE_FIELDS
+            if getattr(source, name)
+        }
+        keywords = dict.fromkeys(word for source in sources for word in source.keywords)
+        paths = dict.fromkeys(tuple(path) for source in sources for path in source.paths)
+        return cls(**fields, keywords=list(keywords), paths=[list(path) for path in paths])
 
 
-def read_metadata(file: IO[bytes]) -> Metadata:
-    with open_picture(file) as image:
-        exif = image.getexif().get_ifd(ExifTags.IFD.Exif)
-    dates = (ExifTags.Base.DateTimeOriginal, ExifTags.Base.DateTimeDigitized)
-    return Metadata(taken=next(filter(None, (_clock_time(exif.get(tag)) for tag in dates)), None))
+def text_of(data: bytes) -> str:
+    """Decode text whose encoding is not stated."""
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    return text if data and text else ""
 
 
-def _clock_time(text: object) -> datetime | None:
+def first_time(*texts: str) -> str:
+    return next((moment.isoformat() for moment in map(clock_time, texts) if moment), "")
+
+
+def stars(value: object) -> int:
+    """Read a rating. Lightroom's -1, for a rejected photo, is none."""
     try:
-        return datetime.strptime(str(text)[:19], "%Y:%m:%d %H:%M:%S")
-    except ValueError:
-        return None
+        rating = round(float(str(value)))
+    except (ValueError, OverflowError):
+        return 0
+    return rating if 0 <= rating <= BEST_RATING else 0

@@ -1,18 +1,22 @@
 """Decoding a picture into upright sRGB pixels, whatever its format, profile or depth."""
 
 import io
+import struct
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import IO
 
 import numpy as np
+import pic_scale
 from django.conf import settings
 from django.utils.translation import gettext as _
 from PIL import ExifTags, Image, ImageCms, ImageFile, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
 from apps.core.errors import RefusedError, TooLargeError
+from apps.files.formats import NotAPictureError
 
 register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 # The site's own limit is checked in `open_picture`, before any pixel is decoded.
@@ -20,6 +24,9 @@ Image.MAX_IMAGE_PIXELS = None
 ImageFile.LOAD_TRUNCATED_IMAGES = True
 
 FORMATS = ["JPEG", "PNG", "WEBP", "GIF", "TIFF", "AVIF", "HEIF"]
+JPEG_QUALITY = 85
+# The EXIF orientation that turns a picture clockwise by so many degrees.
+CLOCKWISE = {0: 1, 90: 6, 180: 3, 270: 8}
 SRGB = ImageCms.createProfile("sRGB")
 UPRIGHTING = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -33,8 +40,8 @@ UPRIGHTING = {
 Size = tuple[int, int]
 
 
-class NotAPictureError(RefusedError):
-    """The bytes are of no picture format that the site reads."""
+class DamagedError(RefusedError):
+    """The file opens as a picture, but its pixels do not decode."""
 
 
 @dataclass(frozen=True)
@@ -50,34 +57,53 @@ def open_picture(file: IO[bytes]) -> Iterator[Image.Image]:
     file.seek(0)
     try:
         image = Image.open(file, formats=FORMATS)
-        if image.width * image.height > settings.MAX_PIXELS:
-            raise TooLargeError(
-                _("The picture has %(found)d megapixels; the limit is %(most)d.")
-                % {"found": image.width * image.height / 1e6, "most": settings.MAX_PIXELS / 1e6}
-            )
+        check_pixels(image.size)
         yield image
     except UnidentifiedImageError as error:
         raise NotAPictureError(
             _("This is not a readable JPEG, PNG, WebP, GIF, TIFF, AVIF or HEIC picture.")
         ) from error
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
-        raise RefusedError(_("The picture is damaged: %(cause)s") % {"cause": error}) from error
+        raise DamagedError(_("The picture is damaged: %(cause)s") % {"cause": error}) from error
+
+
+def check_pixels(size: Size) -> None:
+    if size[0] * size[1] > settings.MAX_PIXELS:
+        raise TooLargeError(
+            _("The picture has %(found)d megapixels; the limit is %(most)d.")
+            % {"found": size[0] * size[1] / 1e6, "most": settings.MAX_PIXELS / 1e6}
+        )
 
 
 def decode(file: IO[bytes], box: Size) -> Picture:
-    """Decode the first frame, no larger than it takes to fill `box`."""
+    """Decode the first frame, no larger than it takes to fill `box`.
+
+    This runs in the caller's process. For a user's file, call it through `isolation.run`.
+    """
     with open_picture(file) as image:
-        media_type = "image/jpeg" if image.format == "MPO" else image.get_format_mimetype()  # type: ignore[attr-defined]
-        if image.format == "TIFF":
-            # Pillow turns a TIFF as it loads and only then drops the flag.
-            image.load()
-        orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
-        step = -1 if orientation in (5, 6, 7, 8) else 1
-        width, height = image.size[::step]
-        target = fitted(image.size, box[::step])
-        profile = image.info.get("icc_profile")
-        image.draft(None, target)
-        pixels = _to_srgb(shrink(_to_eight_bits(image), target), profile)
+        return render(image, box, orientation_of(image))
+
+
+def orientation_of(image: Image.Image) -> int:
+    if image.format == "TIFF":
+        # Pillow turns a TIFF as it loads and only then drops the flag.
+        image.load()
+    try:
+        flag = image.getexif().get(ExifTags.Base.Orientation)
+    except (SyntaxError, ValueError, struct.error):  # Broken EXIF is no reason to lose a picture.
+        return 1
+    return int(flag) if flag is not None and flag in UPRIGHTING else 1
+
+
+def render(image: Image.Image, box: Size, orientation: int) -> Picture:
+    """Reduce an opened picture and bring it to sRGB. `orientation` is numbered as in EXIF."""
+    media_type = Image.MIME.get("JPEG" if image.format == "MPO" else image.format or "", "")
+    step = -1 if orientation in (5, 6, 7, 8) else 1
+    width, height = image.size[::step]
+    target = fitted(image.size, box[::step])
+    profile = image.info.get("icc_profile")
+    image.draft(None, target)
+    pixels = _to_srgb(shrink(_to_eight_bits(image), target), profile)
     if orientation in UPRIGHTING:
         pixels = pixels.transpose(UPRIGHTING[orientation])
     pixels.info = {}
@@ -90,12 +116,21 @@ def fitted(size: Size, box: tuple[int, ...]) -> Size:
 
 
 def shrink(image: Image.Image, size: Size) -> Image.Image:
-    return image.resize(size, Image.Resampling.BICUBIC, reducing_gap=2)
+    if image.size == size:
+        return image.copy()
+    if image.mode not in ("RGB", "L"):
+        return image.resize(size, Image.Resampling.BICUBIC, reducing_gap=2)
+    # The SIMD resizer copies its input, so a huge picture is first averaged down.
+    factor = min(image.width // size[0], image.height // size[1]) // 2
+    source = image.reduce(factor) if factor > 1 else image
+    return pic_scale.resize(source, size, pic_scale.Resampling.LANCZOS)
 
 
 def to_jpeg(pixels: Image.Image, box: Size) -> bytes:
     encoded = io.BytesIO()
-    shrink(pixels, fitted(pixels.size, box)).save(encoded, "JPEG", quality=85)
+    size = fitted(pixels.size, box)
+    small = pixels if size == pixels.size else shrink(pixels, size)
+    small.save(encoded, "JPEG", quality=JPEG_QUALITY)
     return encoded.getvalue()
 
 
@@ -115,11 +150,22 @@ def _to_eight_bits(image: Image.Image) -> Image.Image:
 
 
 def _to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
-    if profile:
-        # Cameras and editors attach profiles that do not fit the pixels.
-        with suppress(ImageCms.PyCMSError):
-            converted = ImageCms.profileToProfile(
-                image, io.BytesIO(profile), SRGB, outputMode="RGB"
-            )
-            return converted or image
+    transform = _transform_to_srgb(profile, image.mode) if profile else None
+    if transform is not None:
+        return transform.apply(image)
     return image if image.mode == "RGB" else image.convert("RGB")
+
+
+@lru_cache(maxsize=8)
+def _transform_to_srgb(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
+    """Return None for a profile that does not fit the pixels, or that would change nothing."""
+    try:
+        transform = ImageCms.buildTransform(io.BytesIO(profile), SRGB, mode, "RGB")
+    except ImageCms.PyCMSError:
+        return None
+    if mode == "RGB":
+        colours = np.indices((16, 16, 16), dtype=np.uint8).T.reshape(64, 64, 3) * 17
+        moved = np.asarray(transform.apply(Image.fromarray(colours)), dtype=int)
+        if np.abs(moved - colours).max() <= 2:
+            return None
+    return transform

@@ -17,7 +17,7 @@ class PhotoAdminForm(forms.ModelForm):
 
     class Meta:
         model = Photo
-        fields = ["title", "description", "version"]
+        fields = ["title", "description", "creator", "copyright", "version"]
         widgets = {"version": forms.HiddenInput}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -32,4 +32,7 @@ class PhotoForm(UploadForm):
     title = forms.CharField(label=_("Title"), required=False)
     description = forms.CharField(label=_("Description"), required=False)
     taken = ClockTimeField(label=_("Taken"), required=False)
+    creator = forms.CharField(label=_("Creator"), required=False)
+    copyright = forms.CharField(label=_("Copyright"), required=False)
+    rating = forms.IntegerField(label=_("Rating"), required=False)
     version = forms.IntegerField()

@@ -12,6 +12,7 @@ MAX_TAG_LENGTH = 200
 MAX_TAGS_PER_PHOTO = 500
 MAX_TITLE_LENGTH = 500
 MAX_DESCRIPTION_LENGTH = 20_000
+MAX_CREDIT_LENGTH = 2000
 TRASH_KEEPS = timedelta(days=30)
 
 
@@ -70,12 +71,24 @@ class Photo(models.Model):
     description = models.TextField(blank=True)
     # The camera's clock as ISO text. It has no time zone, and a DateTimeField would impose one.
     taken = models.CharField(max_length=19, blank=True)
+    creator = models.CharField(max_length=MAX_CREDIT_LENGTH, blank=True, db_default="", default="")
+    copyright = models.CharField(
+        max_length=MAX_CREDIT_LENGTH, blank=True, db_default="", default=""
+    )
+    rating = models.PositiveSmallIntegerField(db_default=0, default=0)  # stars; 0 is none
+    # Lists of levels, the most general first. Each level is also a tag.
+    keyword_paths = models.JSONField(blank=True, db_default=[], default=list)
     filename = models.CharField(max_length=255)
     sha256 = models.CharField(max_length=64)
     media_type = models.CharField(max_length=40)
     byte_size = models.BigIntegerField()
     width = models.PositiveIntegerField()
     height = models.PositiveIntegerField()
+    # Degrees clockwise by which the renditions are turned, where the file itself does not say.
+    turn = models.PositiveSmallIntegerField(db_default=0, default=0)
+    duration = models.FloatField(null=True, blank=True)  # seconds, for a video
+    has_playback = models.BooleanField(db_default=False, default=False)
+    note = models.TextField(blank=True, db_default="", default="")  # what was amiss with the file
     added = models.DateTimeField(default=timezone.now)
     # Rises with every edit, so that an edit made from an older reading can be noticed.
     version = models.PositiveIntegerField(default=1)
@@ -101,6 +114,29 @@ class Photo(models.Model):
     @property
     def tag_names(self) -> list[str]:
         return [tagging.tag.name for tagging in self.taggings.all()]
+
+    @property
+    def current_keyword_paths(self) -> list[list[str]]:
+        """The keyword paths, without the levels that are no longer among the tags."""
+        if not self.keyword_paths:
+            return []
+        names = {name.casefold() for name in self.tag_names}
+        paths = ([name for name in path if name.casefold() in names] for path in self.keyword_paths)
+        return [path for path in paths if len(path) > 1]
+
+    @property
+    def is_video(self) -> bool:
+        return self.media_type.startswith("video/")
+
+    @property
+    def length(self) -> str:
+        """A video's duration as a player shows it."""
+        minutes, seconds = divmod(round(self.duration or 0), 60)
+        return f"{minutes}:{seconds:02}" if self.duration else ""
+
+    @property
+    def playback_type(self) -> str:
+        return "video/webm" if self.media_type == "video/webm" else "video/mp4"
 
     @property
     def taken_at(self) -> datetime | None:

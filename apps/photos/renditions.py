@@ -1,27 +1,41 @@
-"""A photo's files: the original, stored under its hash, and the smaller pictures made from it."""
+"""A photo's files: the original, stored under its hash, and what is made from it."""
 
+import tempfile
 from enum import Enum
+from pathlib import Path
 from typing import IO
 
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from apps.files import pictures
+from apps.files import isolation
+from apps.files.local import on_disk
+from apps.files.media import Media, read_media
+from apps.photos.models import Photo
 
 
 class Rendition(Enum):
     """The box that each must fit. Renditions are sRGB JPEGs with no camera or location data."""
 
     THUMBNAIL = (960, 480)
-    PREVIEW = (2048, 2048)
+    # Under half of a 12-megapixel photo's side, so that its JPEG need only be decoded at half size.
+    PREVIEW = (1920, 1920)
 
     def path(self, sha256: str) -> str:
         return f"renditions/{sha256[:2]}/{sha256}-{self.name.lower()}.jpg"
 
 
+LARGEST_FIRST = [Rendition.PREVIEW, Rendition.THUMBNAIL]
+BOXES = [rendition.value for rendition in LARGEST_FIRST]
+
+
 def original_path(sha256: str) -> str:
     return f"originals/{sha256[:2]}/{sha256}"
+
+
+def playback_path(sha256: str) -> str:
+    return f"renditions/{sha256[:2]}/{sha256}-playback"
 
 
 def store_original(sha256: str, file: IO[bytes]) -> None:
@@ -29,22 +43,48 @@ def store_original(sha256: str, file: IO[bytes]) -> None:
         default_storage.save(original_path(sha256), File(file))
 
 
-def store_renditions(sha256: str, file: IO[bytes]) -> pictures.Picture:
-    picture = pictures.decode(file, Rendition.PREVIEW.value)
-    for rendition in Rendition:
-        encoded = pictures.to_jpeg(picture.pixels, rendition.value)
-        default_storage.save(rendition.path(sha256), ContentFile(encoded))
-    return picture
+def make_renditions(sha256: str, path: Path, turn: int) -> Media:
+    """Decode a file and store all that is made from it. Threads may call this."""
+    with tempfile.TemporaryDirectory(prefix="tagsite-") as folder:
+        playback = Path(folder, "playback")
+        media = isolation.run(read_media, path.absolute(), BOXES, turn, playback)
+        if media.has_playback:
+            with playback.open("rb") as file:
+                default_storage.save(playback_path(sha256), File(file))
+    for rendition, jpeg in zip(LARGEST_FIRST, media.jpegs, strict=True):
+        default_storage.save(rendition.path(sha256), ContentFile(jpeg))
+    return media
+
+
+def turn_of(sha256: str, wanted: int = 0) -> int:
+    """Copies of one file share their renditions, so the first copy's turn holds for all."""
+    turn = Photo.objects.filter(sha256=sha256).values_list("turn", flat=True).first()
+    return wanted if turn is None else turn
+
+
+def store_renditions(sha256: str, file: IO[bytes]) -> Media:
+    with on_disk(file) as path:
+        return make_renditions(sha256, path, turn_of(sha256))
 
 
 def open_rendition(sha256: str, rendition: Rendition) -> File:
-    """Open a rendition, making it again from the original if it has gone missing."""
-    if not default_storage.exists(rendition.path(sha256)):
+    return _open_derived(sha256, rendition.path(sha256))
+
+
+def open_playback(sha256: str) -> File:
+    """Open a video's copy without camera or location data, if its photo `has_playback`."""
+    return _open_derived(sha256, playback_path(sha256))
+
+
+def _open_derived(sha256: str, name: str) -> File:
+    """Make the file again from the original if it has gone missing."""
+    if not default_storage.exists(name):
         with default_storage.open(original_path(sha256)) as original:
             store_renditions(sha256, original)
-    return default_storage.open(rendition.path(sha256))
+    return default_storage.open(name)
 
 
 def delete_files(sha256: str) -> None:
-    for path in (original_path(sha256), *(rendition.path(sha256) for rendition in Rendition)):
+    pictures = (rendition.path(sha256) for rendition in Rendition)
+    for path in (original_path(sha256), playback_path(sha256), *pictures):
         default_storage.delete(path)

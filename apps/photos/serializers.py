@@ -19,17 +19,26 @@ class PhotoSerializer(serializers.ModelSerializer):
     owner = serializers.CharField(source="owner.username")
     tags = serializers.ListField(source="tag_names", child=serializers.CharField())
     taken = ClockTimeField(source="taken_at", allow_null=True)
+    keyword_paths = serializers.ListField(
+        source="current_keyword_paths",
+        child=serializers.ListField(child=serializers.CharField()),
+        help_text="Each path's levels, the most general first.",
+    )
+    playback = serializers.SerializerMethodField(
+        help_text="A video without its location data. It answers range requests."
+    )
     thumbnail = serializers.SerializerMethodField()
     preview = serializers.SerializerMethodField()
     original = serializers.SerializerMethodField(
-        help_text="The file as uploaded, for its owner and editors; for others, the preview."
+        help_text="The file as uploaded, for its owner and editors; for others, a rendition."
     )
 
     class Meta:
         model = Photo
         fields = [
             "id", "filename", "title", "description", "tags", "visibility", "owner", "width",
-            "height", "taken", "added", "version", "thumbnail", "preview", "original",
+            "height", "taken", "added", "version", "thumbnail", "preview", "original", "playback",
+            "creator", "copyright", "rating", "keyword_paths", "media_type", "duration", "note",
         ]  # fmt: skip
 
     @cached_property
@@ -43,10 +52,13 @@ class PhotoSerializer(serializers.ModelSerializer):
     def get_preview(self, photo: Photo) -> str:
         return f"{self._photos_url}{photo.pk}/preview/"
 
+    def get_playback(self, photo: Photo) -> str | None:
+        return f"{self._photos_url}{photo.pk}/playback/" if photo.has_playback else None
+
     def get_original(self, photo: Photo) -> str:
         if photo.is_editable_by(self.context["request"].user):
             return f"{self._photos_url}{photo.pk}/original/"
-        return self.get_preview(photo)
+        return self.get_playback(photo) or self.get_preview(photo)
 
 
 class TrashedPhotoSerializer(PhotoSerializer):
@@ -60,11 +72,17 @@ class DetailsSerializer(serializers.Serializer):
     tags = serializers.ListField(child=serializers.CharField(allow_blank=True), required=False)
     title = serializers.CharField(required=False, allow_blank=True)
     description = serializers.CharField(required=False, allow_blank=True)
+    creator = serializers.CharField(required=False, allow_blank=True)
+    copyright = serializers.CharField(required=False, allow_blank=True)
+    rating = serializers.IntegerField(required=False, allow_null=True, help_text="0 to 5 stars.")
     visibility = serializers.ChoiceField(Visibility.choices, required=False)
 
 
 class UploadSerializer(DetailsSerializer):
     file = serializers.FileField(allow_empty_file=True)
+    sidecar = serializers.FileField(
+        required=False, allow_empty_file=True, help_text="The photo's XMP sidecar."
+    )
 
     def validate_file(self, file: Any) -> Any:
         if len(self.initial_data.getlist("file")) > 1:

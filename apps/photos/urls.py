@@ -1,7 +1,7 @@
 from django.urls import path
 from rest_framework.routers import SimpleRouter
 
-from apps.photos.api.files import OriginalView, RenditionView
+from apps.photos.api.files import OriginalView, PlaybackView, RenditionView
 from apps.photos.api.photos import PhotoViewSet
 from apps.photos.api.trash import TrashViewSet
 from apps.photos.renditions import Rendition
@@ -28,5 +28,6 @@ endpoints = [
         name="preview",
     ),
     path("photos/<int:pk>/original/", OriginalView.as_view(), name="original"),
+    path("photos/<int:pk>/playback/", PlaybackView.as_view(), name="playback"),
     *router.urls,
 ]

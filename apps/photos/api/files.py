@@ -2,6 +2,7 @@
 
 from django.core.files.storage import default_storage
 from django.http import FileResponse, Http404
+from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils.cache import patch_cache_control, patch_vary_headers
 from drf_spectacular.utils import extend_schema
@@ -11,6 +12,7 @@ from rest_framework.views import APIView
 from apps.accounts.access import VisitorsMayRead
 from apps.accounts.models import Member
 from apps.core.api import AnyContentType
+from apps.files.ranges import file_response
 from apps.photos import renditions
 from apps.photos.models import Photo
 
@@ -44,14 +46,28 @@ class RenditionView(PhotoFileView):
 
 class OriginalView(PhotoFileView):
     @extend_schema(responses={(200, "application/octet-stream"): bytes})
-    def get(self, request: Request, pk: int) -> FileResponse:
+    def get(self, request: Request, pk: int) -> HttpResponseBase:
         """The file byte for byte as uploaded, for its owner and editors."""
         photo = self.photo(pk)
         if not photo.is_editable_by(request.user):
             raise Http404
         file = default_storage.open(renditions.original_path(photo.sha256))
-        response = FileResponse(
-            file, as_attachment=True, content_type=photo.media_type, filename=photo.filename
+        response = file_response(
+            request, file, photo.media_type, photo.filename, as_attachment=True
         )
         patch_cache_control(response, private=True)
+        return response
+
+
+class PlaybackView(PhotoFileView):
+    @extend_schema(responses={(200, "video/*"): bytes, (206, "video/*"): bytes})
+    def get(self, request: Request, pk: int) -> HttpResponseBase:
+        """A video's picture and sound, without camera or location data. Answers range requests."""
+        photo = self.photo(pk)
+        if not photo.has_playback:
+            raise Http404
+        name = f"video-{pk}.{photo.playback_type.removeprefix('video/')}"
+        file = renditions.open_playback(photo.sha256)
+        response = file_response(request, file, photo.playback_type, name)
+        patch_cache_control(response, private=True, no_cache=True)
         return response

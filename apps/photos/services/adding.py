@@ -1,20 +1,23 @@
 """Taking a file into the collection."""
 
 import hashlib
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import PureWindowsPath
-from typing import IO
+from pathlib import Path, PureWindowsPath
+from typing import IO, Any
 
 from django.conf import settings
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import Member
 from apps.core.errors import RefusedError, TooLargeError
-from apps.files.metadata import read_metadata
+from apps.files.local import on_disk
+from apps.files.media import Media
+from apps.files.metadata import Metadata
+from apps.files.xmp import MAX_XMP_BYTES, read_sidecar
 from apps.photos import renditions
 from apps.photos.changes import changing_photos
+from apps.photos.details import Details, details_of, joined_paths
 from apps.photos.models import Photo, Visibility
 from apps.photos.services.editing import clean_fields
 from apps.photos.tags import clean_line, clean_tags, store_tags
@@ -26,51 +29,67 @@ class Added:
     is_new: bool
 
 
+@dataclass(frozen=True)
+class Original:
+    """A file that has been decoded, and is still on the disk at `path`."""
+
+    path: Path
+    sha256: str
+    media: Media
+
+    def store(self) -> None:
+        with self.path.open("rb") as file:
+            renditions.store_original(self.sha256, file)
+
+    def fields(self) -> dict[str, Any]:
+        return {
+            "sha256": self.sha256,
+            "byte_size": self.path.stat().st_size,
+            "media_type": self.media.media_type,
+            "width": self.media.size[0],
+            "height": self.media.size[1],
+            "turn": self.media.turn,
+            "duration": self.media.duration,
+            "has_playback": self.media.has_playback,
+            "note": self.media.note,
+        }
+
+
 def add_photo(
     *,
     owner: Member,
     file: IO[bytes],
     filename: str,
+    sidecar: IO[bytes] | None = None,
     tags: Sequence[str] = (),
-    title: str = "",
-    description: str = "",
     visibility: str = Visibility.SHARED,
+    **fields: Any,
 ) -> Added:
-    """Store a photo durably. If the owner has these bytes already, add the new details to it."""
-    tags = clean_tags(tags)
-    fields = clean_fields(title=title, description=description, visibility=visibility)
-    byte_size = _checked_size(file)
-    sha256 = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
-    # Decoding is slow, so it comes before the transaction.
-    picture = renditions.store_renditions(sha256, file)
-    metadata = read_metadata(file)
-    renditions.store_original(sha256, file)
-    with changing_photos() as changed:
-        # Purging another copy may have removed the file since.
-        renditions.store_original(sha256, file)
-        photo, is_new = Photo.objects.get_or_create(
-            owner=owner,
-            sha256=sha256,
-            defaults={
-                **fields,
-                **clean_fields(taken=metadata.taken),
-                "filename": clean_line(PureWindowsPath(filename).name)[-255:],
-                "media_type": picture.media_type,
-                "byte_size": byte_size,
-                "width": picture.size[0],
-                "height": picture.size[1],
-            },
-        )
-        if is_new:
-            store_tags(photo, tags)
-        if is_new or _add_details(photo, tags, fields):
-            changed.add(photo.pk)
+    """Store a photo durably. If the owner has these bytes already, add the new details to it.
+
+    `tags` and `fields` come before what the sidecar says, and that before what the file says.
+    """
+    stated = Metadata(keywords=clean_tags(tags), **clean_fields(**fields))
+    visibility = Visibility(visibility).value
+    beside = read_sidecar(sidecar.read(MAX_XMP_BYTES + 1)) if sidecar else Metadata()
+    with on_disk(file) as path:
+        check_size(path.stat().st_size)
+        sha256 = hash_file(path)
+        # Decoding is slow, so it comes before the transaction.
+        original = store_files(path, sha256, renditions.turn_of(sha256))
+        with changing_photos() as changed:
+            photo = Photo.objects.filter(owner=owner, sha256=sha256).first()
+            is_new = photo is None
+            if photo is None:
+                details = details_of(stated, beside, original.media.metadata)
+                photo = create_photo(owner, original, filename, details, visibility)
+            # The file's own keywords were taken the first time, and may have been removed since.
+            if is_new or _add_details(photo, details_of(stated, beside), visibility):
+                changed.add(photo.pk)
     return Added(Photo.objects.with_details().get(pk=photo.pk), is_new)
 
 
-def _checked_size(file: IO[bytes]) -> int:
-    size = file.seek(0, io.SEEK_END)
-    file.seek(0)
+def check_size(size: int) -> None:
     if size == 0:
         raise RefusedError(_("The file is empty."))
     if size > settings.MAX_FILE_BYTES:
@@ -78,22 +97,51 @@ def _checked_size(file: IO[bytes]) -> int:
             _("The file is over the limit of %(most)d MB.")
             % {"most": settings.MAX_FILE_BYTES >> 20}
         )
-    return size
 
 
-def _add_details(photo: Photo, tags: list[str], fields: dict[str, str]) -> bool:
+def hash_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def store_files(path: Path, sha256: str, turn: int) -> Original:
+    """Store a file and its renditions, or refuse it. Threads may call this."""
+    original = Original(path, sha256, renditions.make_renditions(sha256, path, turn))
+    original.store()
+    return original
+
+
+def create_photo(
+    owner: Member, original: Original, filename: str, details: Details, visibility: str
+) -> Photo:
+    """Make the rows of a new photo, inside `changing_photos`."""
+    original.store()  # Purging another copy may have removed the file since.
+    note = " ".join(filter(None, [original.media.note, details.note]))
+    photo = Photo.objects.create(
+        owner=owner,
+        visibility=visibility,
+        filename=clean_line(PureWindowsPath(filename).name)[-255:],
+        keyword_paths=details.paths,
+        **details.fields,
+        **original.fields() | {"note": note},
+    )
+    store_tags(photo, details.tags)
+    return photo
+
+
+def _add_details(photo: Photo, details: Details, visibility: str) -> bool:
     """Fill in what a photo lacks and bring it back from the trash. Return whether it changed."""
-    wanted: dict[str, object] = {
-        "title": photo.title or fields["title"],
-        "description": photo.description or fields["description"],
+    wanted = {name: getattr(photo, name) or value for name, value in details.fields.items()}
+    wanted |= {
+        "keyword_paths": joined_paths(photo.keyword_paths, details.paths),
         "trashed": None,
         "trashed_by": None,
     }
     # Asking for privacy is never ignored, and a second upload never widens.
-    if fields["visibility"] == Visibility.PRIVATE or photo.trashed:
-        wanted["visibility"] = min(photo.visibility, fields["visibility"], key=Visibility.width)
+    if visibility == Visibility.PRIVATE or photo.trashed:
+        wanted["visibility"] = min(photo.visibility, visibility, key=Visibility.width)
     differs = any(getattr(photo, name) != value for name, value in wanted.items())
-    if store_tags(photo, [*photo.tag_names, *tags]) or differs:
+    if store_tags(photo, [*photo.tag_names, *details.tags]) or differs:
         Photo.objects.filter(pk=photo.pk).update(**wanted, version=photo.version + 1)
         return True
     return False

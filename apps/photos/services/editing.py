@@ -1,6 +1,6 @@
 """Changing a photo's details and tags."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -8,8 +8,15 @@ from django.utils.translation import gettext as _
 
 from apps.accounts.models import Member
 from apps.core.errors import ConflictError, NotAllowedError, RefusedError
+from apps.files.metadata import BEST_RATING
 from apps.photos.changes import changing_photos
-from apps.photos.models import MAX_DESCRIPTION_LENGTH, MAX_TITLE_LENGTH, Photo, Visibility
+from apps.photos.models import (
+    MAX_CREDIT_LENGTH,
+    MAX_DESCRIPTION_LENGTH,
+    MAX_TITLE_LENGTH,
+    Photo,
+    Visibility,
+)
 from apps.photos.tags import clean_line, clean_text, key_of, store_tags
 
 
@@ -60,14 +67,17 @@ def editable(actor: Member, photo: Photo) -> Photo:
     return fresh
 
 
-def clean_fields(**fields: Any) -> dict[str, str]:
+def clean_fields(**fields: Any) -> dict[str, Any]:
     """Return a photo's editable fields as they are stored, or refuse them."""
-    cleaners = {
+    cleaners: dict[str, Callable[[Any], object]] = {
         "title": lambda text: _within(clean_line(text), MAX_TITLE_LENGTH, _("title")),
         "description": lambda text: _within(
             clean_text(text.replace("\r\n", "\n")), MAX_DESCRIPTION_LENGTH, _("description")
         ),
         "taken": _clock_text,
+        "creator": lambda text: _within(clean_line(text), MAX_CREDIT_LENGTH, _("creator")),
+        "copyright": lambda text: _within(clean_line(text), MAX_CREDIT_LENGTH, _("copyright")),
+        "rating": _stars,
         "visibility": lambda value: Visibility(value).value,
     }
     return {name: cleaners[name](value) for name, value in fields.items()}
@@ -79,6 +89,12 @@ def _within(text: str, most: int, field: str) -> str:
             _("The %(field)s is longer than %(most)d characters.") % {"field": field, "most": most}
         )
     return text
+
+
+def _stars(rating: int | None) -> int:
+    if not 0 <= (rating or 0) <= BEST_RATING:
+        raise RefusedError(_("A rating is from 0 to %(most)d stars.") % {"most": BEST_RATING})
+    return rating or 0
 
 
 def _clock_text(moment: datetime | None) -> str:

@@ -1,0 +1,154 @@
+"""The metadata inside a picture: XMP first, then IPTC, then EXIF and the fields of Windows."""
+
+import mmap
+import re
+import struct
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from django.utils.translation import gettext as _
+from PIL import ExifTags, Image
+
+from apps.files.metadata import Metadata, first_time, stars, text_of
+from apps.files.xmp import MAX_XMP_BYTES, Xmp
+
+Tag = ExifTags.Base
+Part = TypeVar("Part")
+
+IPTC_RESOURCE = 0x0404
+IPTC_KEYWORD_BYTES = 64
+EXTENDED_XMP = b"http://ns.adobe.com/xmp/extension/\0"
+# Cameras that write their own name where the caption belongs.
+_NO_CAPTION = re.compile(r"(?i)[\w ]*digital camera|sony dsc|default|dcim[\\/].*|oplus_\d+")
+
+
+class Embedded:
+    """Collects a file's blocks of metadata. A damaged block costs only what is in it."""
+
+    def __init__(self) -> None:
+        self.xmp = Xmp()
+        self.iptc: dict[int, list[str]] = defaultdict(list)
+        self.exif: dict[int, Any] = {}
+        self.note = ""
+
+    def add_picture(self, image: Image.Image) -> None:
+        self.attempt(self.add_exif, image.getexif)
+        self.attempt(self.add_xmp, lambda: image.info.get("xmp") or _raw_profile(image, "xmp"))
+        self.attempt(self.add_xmp, lambda: _extended_xmp(image))
+        self.attempt(self.add_iptc, lambda: image.info.get("photoshop", {}).get(IPTC_RESOURCE))
+        self.attempt(self.add_iptc, lambda: _raw_profile(image, "iptc"))
+
+    def attempt(self, add: Callable[[Part], None], read: Callable[[], Part | None]) -> None:
+        try:
+            if part := read():
+                add(part)
+        except Exception:  # Parsers of camera data fail in every way there is.
+            self.note = _("Part of the file's metadata is damaged and was not read.")
+
+    def add_xmp(self, packet: bytes | str) -> None:
+        self.xmp.add(packet.encode() if isinstance(packet, str) else packet)
+
+    def add_exif(self, exif: Image.Exif) -> None:
+        # A TIFF keeps the other two kinds among its tags, often typed as numbers.
+        directory = getattr(exif, "_info", None)
+        self.attempt(self.add_iptc, lambda: directory and directory._tagdata.get(Tag.IPTCNAA))
+        self.attempt(self.add_xmp, lambda: directory and directory._tagdata.get(Tag.XMLPacket))
+        self.exif = dict(exif) | self.exif
+        self.exif = exif.get_ifd(ExifTags.IFD.Exif) | self.exif
+
+    def add_iptc(self, block: bytes) -> None:
+        for number, value in _iptc_fields(block):
+            self.iptc[number].append(text_of(value).strip("\0 "))
+
+    def metadata(self) -> Metadata:
+        xmp = self.xmp.metadata()
+        original = first_time(self._exif_text(Tag.DateTimeOriginal), self.xmp.original_time)
+        created = first_time(self._exif_text(Tag.DateTimeDigitized), self.xmp.created)
+        sources = [xmp, self._from_iptc(xmp.keywords), self._from_exif(), self._from_windows()]
+        captions = (source.description for source in sources)
+        merged = Metadata.merged(Metadata(taken=original), *sources, Metadata(taken=created))
+        caption = next((text for text in captions if text and not _NO_CAPTION.fullmatch(text)), "")
+        return replace(merged, description=caption)
+
+    def _from_iptc(self, known: list[str]) -> Metadata:
+        def first(number: int) -> str:
+            return next(iter(self.iptc[number]), "")
+
+        # IPTC cuts a long keyword short, and XMP then holds the whole of it.
+        cut = {text_of(word.encode()[:IPTC_KEYWORD_BYTES]).strip() for word in known}
+        day = re.sub(r"^(\d{4})(\d\d)(\d\d)", r"\1-\2-\3", first(55))
+        time = re.sub(r"^(\d\d)(\d\d)(\d\d)", r"\1:\2:\3", first(60))
+        return Metadata(
+            title=first(5),
+            description=first(120),
+            taken=first_time(f"{day} {time}"),
+            creator="; ".join(self.iptc[80]),
+            copyright=first(116),
+            keywords=[word for word in self.iptc[25] if word not in cut],
+        )
+
+    def _from_exif(self) -> Metadata:
+        caption = self._exif_text(Tag.ImageDescription)
+        return Metadata(
+            # Windows copies its title there.
+            description="" if caption == self._windows_text(Tag.XPTitle) else caption,
+            creator=self._exif_text(Tag.Artist),
+            copyright=self._exif_text(Tag.Copyright),
+            rating=stars(self.exif.get(Tag.Rating)),
+        )
+
+    def _from_windows(self) -> Metadata:
+        keywords = map(str.strip, self._windows_text(Tag.XPKeywords).split(";"))
+        return Metadata(
+            title=self._windows_text(Tag.XPTitle),
+            description=self._windows_text(Tag.XPComment) or self._windows_text(Tag.XPSubject),
+            creator=self._windows_text(Tag.XPAuthor),
+            keywords=list(filter(None, keywords)),
+        )
+
+    def _exif_text(self, tag: int) -> str:
+        return text_of(self._exif_bytes(tag)).replace("\0", " ").strip()
+
+    def _windows_text(self, tag: int) -> str:
+        return self._exif_bytes(tag).decode("utf-16-le", "ignore").partition("\0")[0].strip()
+
+    def _exif_bytes(self, tag: int) -> bytes:
+        value = self.exif.get(tag)
+        if isinstance(value, str):
+            return value.encode("latin-1", "replace")  # Pillow decodes all EXIF text so.
+        return value if isinstance(value, bytes) else b""
+
+
+def find_xmp(path: Path) -> bytes:
+    """Search a file for its XMP packet, for formats whose decoder does not hand it over."""
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        start = data.find(b"<x:xmpmeta")
+        end = data.find(b"</x:xmpmeta>", start, start + MAX_XMP_BYTES) if start >= 0 else -1
+        return data[start:end] + b"</x:xmpmeta>" if end >= 0 else b""
+
+
+def _iptc_fields(block: bytes) -> Iterator[tuple[int, bytes]]:
+    """Yield the fields of record 2, which describes the picture."""
+    first = re.search(rb"\x1c[\x01\x02]", block)
+    at = first.start() if first else len(block)
+    while at + 5 <= len(block) and block[at] == 0x1C:
+        record, number, length = struct.unpack_from(">BBH", block, at + 1)
+        at += 5 + length
+        if record == 2:
+            yield number, block[at - length : at]
+
+
+def _raw_profile(image: Image.Image, name: str) -> bytes:
+    """ImageMagick and GIMP keep a PNG's metadata as a name, a length and hexadecimal digits."""
+    profile = image.info.get(f"Raw profile type {name}")
+    return bytes.fromhex("".join(profile.split()[2:])) if profile else b""
+
+
+def _extended_xmp(image: Image.Image) -> bytes:
+    """XMP past 64 kB goes on in further JPEG segments, each after a digest, size and offset."""
+    segments = [data for _name, data in getattr(image, "applist", [])]
+    parts = [data[len(EXTENDED_XMP) + 36 :] for data in segments if data.startswith(EXTENDED_XMP)]
+    return b"".join(part[4:] for part in sorted(parts))

@@ -1,0 +1,25 @@
+"""Decoders and archives need a path. This gives one for any open file."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BufferedReader
+from pathlib import Path
+from typing import Any
+
+
+@contextmanager
+def on_disk(file: Any) -> Iterator[Path]:
+    """Yield the file's own path if it has one, or else that of a temporary copy."""
+    inner = getattr(file, "file", file)  # Django wraps uploads and stored files.
+    if hasattr(file, "temporary_file_path"):
+        yield Path(file.temporary_file_path())
+    elif isinstance(inner, BufferedReader) and isinstance(inner.name, str):
+        yield Path(inner.name)
+    else:
+        with tempfile.NamedTemporaryFile(prefix="tagsite-") as copy:
+            file.seek(0)
+            shutil.copyfileobj(file, copy, 2**20)
+            copy.flush()
+            yield Path(copy.name)

@@ -1,0 +1,62 @@
+"""Everything that the site needs from one picture, RAW or video file, in one reading."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.utils.translation import gettext as _
+
+from apps.files.formats import HEAD_BYTES, Kind, NotAPictureError, kind_of
+from apps.files.metadata import Metadata
+
+Size = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Media:
+    size: Size  # as displayed
+    media_type: str
+    metadata: Metadata
+    jpegs: list[bytes]  # one for each box asked for
+    note: str = ""  # what is amiss with a file that could still be read
+    turn: int = 0  # degrees clockwise that were applied on request
+    duration: float | None = None  # seconds, for a video
+    has_playback: bool = False
+
+
+def read_media(
+    path: Path, boxes: Sequence[Size], turn: int = 0, playback: Path | None = None
+) -> Media:
+    """Read a file, or refuse it. Call this through `isolation.run`.
+
+    `boxes` come largest first. `turn` applies only to a picture with no turn of its own. A
+    video's clean copy is written to `playback`.
+    """
+    # Imported here, so that only the decoding processes pay for the codecs that they use.
+    from apps.files.pictures import to_jpeg
+
+    with path.open("rb") as file:
+        kind = kind_of(file.read(HEAD_BYTES))
+    if kind is None:
+        raise NotAPictureError(
+            _(
+                "This is not a readable picture (JPEG, PNG, WebP, GIF, TIFF, AVIF, HEIC, "
+                "camera RAW) or video (MP4, MOV, WebM)."
+            )
+        )
+    if kind in (Kind.MP4, Kind.WEBM):
+        from apps.files.videos import decode_video, write_playback
+
+        picture, metadata, duration = decode_video(path, kind, boxes[0])
+        has_playback = playback is not None and write_playback(path, kind, playback)
+        note = "" if has_playback or not playback else _("This video cannot be played on the site.")
+        turn = 0
+    else:
+        from apps.files.stills import decode_still
+
+        picture, metadata, note, turn = decode_still(path, kind, boxes[0], turn)
+        duration, has_playback = None, False
+    jpegs = [to_jpeg(picture.pixels, box) for box in boxes]
+    return Media(
+        picture.size, picture.media_type, metadata, jpegs, note, turn, duration, has_playback
+    )

@@ -1,0 +1,84 @@
+"""Camera RAW files, shown by the preview that the camera put in them."""
+
+import io
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import rawpy
+from django.utils.translation import gettext as _
+from PIL import ExifTags, Image
+
+from apps.files import pictures
+from apps.files.embedded import Embedded, find_xmp
+from apps.files.pictures import DamagedError, Picture, Size
+
+MEDIA_TYPE = "image/x-dcraw"
+EXIF_ORIENTATION_OF_FLIP = {1: 2, 2: 4, 3: 3, 4: 5, 5: 8, 6: 6, 7: 7}
+# A preview smaller than this is an icon, and the sensor data is developed instead.
+SMALLEST_PREVIEW = 400
+
+
+def is_raw(path: Path) -> bool:
+    """Whether a file with a TIFF header holds sensor data."""
+    with rawpy.RawPy() as raw:
+        try:
+            raw.open_file(str(path))
+        except rawpy.LibRawError:
+            return False
+        sensor = raw.sizes.raw_width, raw.sizes.raw_height
+    # LibRaw also takes a plain TIFF that names a camera. There, the first picture is the full one.
+    with suppress(OSError, SyntaxError, ValueError), Image.open(path, formats=["TIFF"]) as image:
+        return ExifTags.Base.DNGVersion in image.getexif() or sorted(image.size) != sorted(sensor)
+    return True
+
+
+def decode_raw(path: Path, box: Size, embedded: Embedded) -> Picture:
+    embedded.attempt(embedded.add_exif, lambda: _tiff_tags(path))
+    if not embedded.xmp.properties:
+        embedded.attempt(embedded.add_xmp, lambda: find_xmp(path))
+    try:
+        with rawpy.RawPy() as raw:
+            raw.open_file(str(path))
+            size = raw.sizes.width, raw.sizes.height
+            pictures.check_pixels(size)
+            orientation = EXIF_ORIENTATION_OF_FLIP.get(raw.sizes.flip, 1)
+            picture = pictures.render(_preview(raw, embedded), box, orientation)
+    except (rawpy.LibRawError, OSError) as error:
+        raise DamagedError(
+            _("The RAW file is damaged, or from a camera too new to be known.")
+        ) from error
+    is_on_its_side = orientation >= 5
+    return replace(picture, size=size[::-1] if is_on_its_side else size, media_type=MEDIA_TYPE)
+
+
+def _preview(raw: rawpy.RawPy, embedded: Embedded) -> Image.Image:
+    """Return the picture as the sensor lay, not yet turned."""
+    small = None
+    with suppress(rawpy.LibRawError, OSError):
+        thumbnail = raw.extract_thumb()
+        if isinstance(thumbnail.data, bytes):
+            small = Image.open(io.BytesIO(thumbnail.data), formats=["JPEG"])
+            embedded.add_picture(small)
+        else:
+            small = Image.fromarray(thumbnail.data)
+        if max(small.size) >= SMALLEST_PREVIEW:
+            return small
+    try:
+        return Image.fromarray(raw.postprocess(half_size=True, use_camera_wb=True, user_flip=0))
+    except rawpy.LibRawError:
+        if small is None:
+            raise
+        return small
+
+
+def _tiff_tags(path: Path) -> Image.Exif | None:
+    with path.open("rb") as file:
+        head = file.read(4 * 2**20)
+    # Olympus and Panasonic change only the number after the byte order.
+    start = {b"II": b"II*\0", b"MM": b"MM\0*"}.get(head[:2])
+    if start is None or b"HEAPCCDR" in head[:16]:
+        return None
+    exif = Image.Exif()
+    exif.load(start + head[4:])
+    return exif

@@ -1,0 +1,143 @@
+"""A video's poster frame and details, and a copy for playback that holds no location."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import av
+import numpy as np
+from av.bitstream import BitStreamFilterContext
+from django.utils.translation import gettext as _
+
+from apps.files import pictures
+from apps.files.embedded import Embedded
+from apps.files.formats import Kind, NotAPictureError
+from apps.files.metadata import Metadata, first_time
+from apps.files.pictures import DamagedError, Picture, Size
+
+# Naming the demuxer keeps FFmpeg from taking a file for a playlist and opening what it lists.
+DEMUXERS = {Kind.MP4: "mov", Kind.WEBM: "matroska"}
+MUXERS = {Kind.MP4: ["mp4", "mov"], Kind.WEBM: ["webm", "matroska"]}
+# The codecs that may be copied, each with its units that can carry a camera's position.
+# Motion JPEG is absent: every frame of it can hold EXIF.
+PRIVATE_UNITS = {
+    "h264": "6", "hevc": "39|40|62|63", "av1": "5", "vp8": "", "vp9": "", "mpeg4": "", "h263": "",
+    "prores": "",
+}  # fmt: skip
+POSTER_SECONDS = 1.0  # The very first frame is often black.
+MOST_FRAMES_TO_POSTER = 120
+APPLE = "com.apple.quicktime."
+
+
+def decode_video(path: Path, kind: Kind, box: Size) -> tuple[Picture, Metadata, float]:
+    """Return the poster, what the file says about itself, and its length in seconds."""
+    try:
+        with _open(path, kind) as container:
+            stream = _picture_stream(container)
+            pictures.check_pixels((stream.width, stream.height))
+            duration = (container.duration or 0) / av.time_base
+            poster = _poster(container, stream, duration, box)
+            tags = {name.lower(): value for name, value in container.metadata.items()}
+    except av.FFmpegError as error:
+        raise DamagedError(
+            _("The video is damaged or cut short: %(cause)s") % {"cause": error.strerror}
+        ) from error
+    media_type = "video/quicktime" if tags.get("major_brand", "qt").strip() == "qt" else "video/mp4"
+    media_type = "video/webm" if kind is Kind.WEBM else media_type
+    return replace(poster, media_type=media_type), _metadata(tags), duration
+
+
+def write_playback(path: Path, kind: Kind, target: Path) -> bool:
+    """Copy the picture and sound, and nothing else, without encoding. Return whether it worked."""
+    for muxer in MUXERS[kind]:
+        options = {"movflags": "+faststart"} if kind is Kind.MP4 else {}
+        try:
+            with _open(path, kind) as source:
+                if _picture_stream(source).codec.canonical_name not in PRIVATE_UNITS:
+                    return False
+                with av.open(str(target), "w", format=muxer, options=options) as copy:
+                    _copy_streams(source, copy)
+        except (av.FFmpegError, ValueError):
+            continue  # The stricter container, which browsers prefer, does not take every codec.
+        return True
+    return False
+
+
+def _open(path: Path, kind: Kind) -> Any:
+    return av.open(
+        str(path.absolute()),
+        format=DEMUXERS[kind],
+        options={"export_xmp": "1"},
+        metadata_errors="replace",
+    )
+
+
+def _picture_stream(container: Any) -> Any:
+    for stream in container.streams.video:
+        if stream.codec_context and not stream.disposition & av.stream.Disposition.attached_pic:
+            return stream
+    raise NotAPictureError(_("The file holds no picture track that can be read."))
+
+
+def _poster(container: Any, stream: Any, duration: float, box: Size) -> Picture:
+    frame = None
+    try:
+        for number, frame in enumerate(container.decode(stream)):
+            is_far_enough = (frame.time or 0) >= min(POSTER_SECONDS, (duration or 9) / 2)
+            if is_far_enough or number == MOST_FRAMES_TO_POSTER:
+                break
+    except av.FFmpegError:
+        if frame is None:
+            raise
+    if frame is None:
+        raise DamagedError(_("The video has no frame that can be decoded."))
+    width = max(round(frame.width * (stream.sample_aspect_ratio or 1)), 1)
+    pictures.check_pixels((width, frame.height))
+    image = frame.to_image(width=width, height=frame.height)
+    clockwise = int(np.round(-frame.rotation / 90)) % 4 * 90
+    return pictures.render(image, box, pictures.CLOCKWISE[clockwise])
+
+
+def _metadata(tags: dict[str, str]) -> Metadata:
+    def first(*names: str) -> str:
+        found = (tags.get(prefix + name) for name in names for prefix in (APPLE, ""))
+        return next(filter(None, found), "")
+
+    embedded = Embedded()
+    embedded.attempt(embedded.add_xmp, lambda: tags.get("xmp"))
+    keywords = map(str.strip, re.split("[,;]", first("keywords")))
+    own = Metadata(
+        title=first("title", "displayname"),
+        description=first("description", "comment"),
+        # Only the first is surely the camera's clock. The last is UTC on most phones.
+        taken=first_time(first("creationdate"), first("date"), first("creation_time")),
+        creator=first("author", "artist"),
+        copyright=first("copyright"),
+        keywords=list(filter(None, keywords)),
+    )
+    return Metadata.merged(embedded.metadata(), own)
+
+
+def _copy_streams(source: Any, copy: Any) -> None:
+    picture = _picture_stream(source)
+    sounds = [stream for stream in source.streams.audio if stream.codec_context][:1]
+    copies = {
+        stream.index: copy.add_stream_from_template(stream, opaque=True)
+        for stream in [picture, *sounds]
+    }
+    codec = picture.codec.canonical_name
+    units = PRIVATE_UNITS[codec]
+    cleaner = BitStreamFilterContext(
+        f"filter_units=remove_types={units}" if units else "null", picture, copies[picture.index]
+    )
+    if codec == "hevc":
+        copies[picture.index].codec_tag = "hvc1"  # Safari plays it under no other name.
+    for packet in source.demux(picture, *sounds):
+        if packet.size:
+            index = packet.stream.index
+            time_base = packet.time_base
+            for clean in cleaner.filter(packet) if index == picture.index else [packet]:
+                clean.time_base = time_base
+                clean.stream = copies[index]
+                copy.mux(clean)

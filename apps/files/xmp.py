@@ -1,0 +1,91 @@
+"""Reading XMP, from inside a file or from a sidecar."""
+
+from collections import defaultdict
+from xml.etree.ElementTree import Element
+
+from defusedxml import ElementTree
+from django.utils.translation import gettext as _
+
+from apps.core.errors import RefusedError
+from apps.files.metadata import Metadata, first_time, stars
+
+MAX_XMP_BYTES = 20 * 2**20
+RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
+DC = "{http://purl.org/dc/elements/1.1/}"
+XMP = "{http://ns.adobe.com/xap/1.0/}"
+EXIF = "{http://ns.adobe.com/exif/1.0/}"
+PHOTOSHOP = "{http://ns.adobe.com/photoshop/1.0/}"
+LIGHTROOM = "{http://ns.adobe.com/lightroom/1.0/}"
+DIGIKAM = "{http://www.digikam.org/ns/1.0/}"
+LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+
+
+class Xmp:
+    """The top-level properties of some XMP packets. Each is a list of texts."""
+
+    def __init__(self) -> None:
+        self.properties: dict[str, list[str]] = defaultdict(list)
+
+    def add(self, packet: bytes) -> None:
+        for description in _parse(packet).iterfind(f".//{RDF}RDF/{RDF}Description"):
+            for name, value in description.attrib.items():
+                self.properties[name].append(value.strip())
+            for element in description:
+                items = element.findall(f"*/{RDF}li") or [element]
+                items.sort(key=lambda item: item.get(LANGUAGE) != "x-default")
+                texts = ((item.text or "").strip() for item in items)
+                self.properties[element.tag] += filter(None, texts)
+
+    def first(self, name: str) -> str:
+        return next(iter(self.properties[name]), "")
+
+    @property
+    def created(self) -> str:
+        """When the file was made, which stands in for an unknown date taken."""
+        return self.first(XMP + "CreateDate")
+
+    @property
+    def original_time(self) -> str:
+        return self.first(EXIF + "DateTimeOriginal")
+
+    def metadata(self) -> Metadata:
+        return Metadata(
+            title=self.first(DC + "title"),
+            description=self.first(DC + "description"),
+            taken=first_time(self.original_time, self.first(PHOTOSHOP + "DateCreated")),
+            creator="; ".join(self.properties[DC + "creator"]),
+            copyright=self.first(DC + "rights"),
+            rating=stars(self.first(XMP + "Rating")),
+            keywords=self.properties[DC + "subject"],
+            paths=self._paths(),
+        )
+
+    def _paths(self) -> list[list[str]]:
+        paths = [path.split("|") for path in self.properties[LIGHTROOM + "hierarchicalSubject"]]
+        # digiKam cannot tell a slash in a name from one between levels, but the other fields can.
+        spelt = {"/".join(path) for path in paths}
+        flat = set(self.properties[DC + "subject"])
+        for path in self.properties[DIGIKAM + "TagsList"]:
+            if path not in spelt:
+                paths.append([path] if path in flat else path.split("/"))
+        return [[level.strip() for level in path if level.strip()] for path in paths]
+
+
+def read_sidecar(data: bytes) -> Metadata:
+    xmp = Xmp()
+    xmp.add(data)
+    return Metadata.merged(xmp.metadata(), Metadata(taken=first_time(xmp.created)))
+
+
+def _parse(packet: bytes) -> Element:
+    """Return a parent of the packet's root, which may be `x:xmpmeta` or a bare `rdf:RDF`."""
+    if len(packet) > MAX_XMP_BYTES:
+        raise RefusedError(_("The XMP is over %(most)d MB.") % {"most": MAX_XMP_BYTES >> 20})
+    if b"\0" not in packet[:4]:  # Padding is common, but in UTF-16 the zeros are part of the text.
+        packet = packet[: packet.rfind(b">") + 1].lstrip()
+    parent = Element("packet")
+    try:
+        parent.append(ElementTree.fromstring(packet, forbid_dtd=True))
+    except (ElementTree.ParseError, ValueError, LookupError) as error:
+        raise RefusedError(_("The XMP cannot be read: %(cause)s") % {"cause": error}) from error
+    return parent
