@@ -16,7 +16,7 @@ from functools import lru_cache, partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from bs4.dammit import UnicodeDammit
+from apps.files.text import text_of
 from django.conf import settings
 from django.utils.translation import gettext as _
 
@@ -195,8 +195,7 @@ def _parts_of(member: zipfile.ZipInfo) -> list[str]:
     name = member.filename
     if not member.flag_bits & _IS_UTF8 and not name.isascii():
         # macOS writes UTF-8 without saying so, and Windows its console's code page.
-        spelt = UnicodeDammit(member.orig_filename.encode("cp437"), ["utf-8", "cp850"])
-        name = spelt.unicode_markup or name
+        name = text_of(name.encode("cp437", "replace"), "cp850")
     return [part for part in re.split(r"[/\\]", _readable(name)) if part not in ("", ".", "..")]
 
 
@@ -211,7 +210,7 @@ def _problem_of(member: zipfile.ZipInfo) -> str:
 
 def _readable(name: str) -> str:
     if not name.isascii():
-        name = UnicodeDammit(os.fsencode(name), ["utf-8", "windows-1252"]).unicode_markup or ""
+        name = text_of(os.fsencode(name))
     return unicodedata.normalize("NFC", name)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from typing import NoReturn
 
 from dateutil import parser
 from django.utils.translation import gettext as _
@@ -60,12 +61,14 @@ class DateColumn:
             )
         try:
             day_first = bool(date and self.is_day_first)
-            moment = parser.parse(cell, datetime(4, 1, 1), dayfirst=day_first, ignoretz=True)
+            moment = parser.parse(
+                cell, default=datetime(4, 1, 1), dayfirst=day_first, ignoretz=True
+            )
         except (ValueError, OverflowError):
-            return self._refuse(cell)
+            self._refuse(cell)
         if moment.year > datetime.now().year and str(moment.year) not in cell:
             moment = moment.replace(year=moment.year - 100)  # No photo is taken in the future.
         return moment if FIRST_YEAR <= moment.year <= LAST_YEAR else self._refuse(cell)
 
-    def _refuse(self, cell: str) -> None:
+    def _refuse(self, cell: str) -> NoReturn:
         raise RefusedError(_("“%(cell)s” is not a date. Write 2024-06-30.") % {"cell": cell[:40]})

@@ -12,7 +12,8 @@ from typing import Any, TypeVar
 from django.utils.translation import gettext as _
 from PIL import ExifTags, Image
 
-from apps.files.metadata import Metadata, first_time, stars, text_of
+from apps.files.metadata import Metadata, first_time, stars
+from apps.files.text import text_of
 from apps.files.xmp import MAX_XMP_BYTES, Xmp
 
 Tag = ExifTags.Base

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from typing import Self
 
-from bs4.dammit import UnicodeDammit
 
 from apps.files.dates import clock_time
 
@@ -34,12 +33,6 @@ class Metadata:
         keywords = dict.fromkeys(word for source in sources for word in source.keywords)
         paths = dict.fromkeys(tuple(path) for source in sources for path in source.paths)
         return cls(**fields, keywords=list(keywords), paths=[list(path) for path in paths])
-
-
-def text_of(data: bytes) -> str:
-    """Decode text whose encoding is not stated."""
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
-    return text if data and text else ""
 
 
 def first_time(*texts: str) -> str:

@@ -54,7 +54,7 @@ def decode_raw(path: Path, box: Size, embedded: Embedded) -> Picture:
 
 def _preview(raw: rawpy.RawPy, embedded: Embedded) -> Image.Image:
     """Return the picture as the sensor lay, not yet turned."""
-    small = None
+    small: Image.Image | None = None
     with suppress(rawpy.LibRawError, OSError):
         thumbnail = raw.extract_thumb()
         if isinstance(thumbnail.data, bytes):

@@ -13,7 +13,7 @@ from datetime import date
 from itertools import chain, islice
 from pathlib import Path
 
-from bs4.dammit import UnicodeDammit
+from apps.files.text import text_of
 from django.utils.translation import gettext as _
 from python_calamine import CalamineError, CalamineWorkbook
 
@@ -169,8 +169,7 @@ def _rows(columns: list[str], lines: Lines) -> Iterator[Row]:
 
 def _separated(data: bytes) -> Iterator[Lines]:
     """Yield the text's rows under each separator in turn, the commonest first."""
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    text = _CODE_FENCE.sub("", text.replace("\0", "").rstrip("\x1a"))
+    text = _CODE_FENCE.sub("", text_of(data).replace("\0", "").rstrip("\x1a"))
     for separator in sorted(SEPARATORS, key=lambda mark: -text.count(mark, 0, 10_000)):
         source = chain(io.StringIO(text, newline=None), [_END])
         yield enumerate(csv.reader(source, delimiter=separator, skipinitialspace=True), 1)

@@ -28,6 +28,7 @@ INSTALLED_APPS = [
     "apps.vision",
     "apps.search",
     "apps.concepts",
+    "apps.imports",
     "apps.photos",
     "apps.jobs",
     "apps.files",

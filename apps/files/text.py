@@ -1,0 +1,8 @@
+from bs4.dammit import UnicodeDammit
+
+
+def text_of(data: bytes, legacy: str = "windows-1252") -> str:
+    """Decode text whose encoding is not stated."""
+    if not data:
+        return ""
+    return UnicodeDammit(data, user_encodings=["utf-8", legacy]).unicode_markup or ""

@@ -1,0 +1,1 @@
+"""Bringing in whole collections: folders, zips, manifests and other services' exports."""

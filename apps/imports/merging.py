@@ -1,0 +1,58 @@
+"""Carrying a change in a photo's files over to the site, without undoing edits made there."""
+
+from typing import Any
+
+from apps.photos.details import Details, distinct, joined_paths
+from apps.photos.models import MAX_TAGS_PER_PHOTO, Photo
+from apps.photos.tags import key_of
+
+
+def merged_values(
+    photo: Photo, before: Details, now: Details, elsewhere: list[Details], *, may_remove: bool
+) -> dict[str, Any]:
+    """Return the photo's fields, `keyword_paths` and `tags` after a three-way merge.
+
+    `before` and `now` are what one source said and says, and `elsewhere` what the photo's other
+    sources said. Nothing that was said before is added again: if the photo lacks it, someone
+    took it off.
+    """
+    values = {}
+    for name, value in now.fields.items():
+        current = getattr(photo, name)
+        is_news = all(value != said.fields[name] for said in [before, *elsewhere])
+        is_untouched = current == before.fields[name]
+        if is_untouched and (is_news if value else may_remove):
+            values[name] = value
+    paths = [path for path in now.paths if path not in before.paths]
+    dropped = [path for path in before.paths if may_remove and path not in now.paths]
+    kept = [path for path in photo.keyword_paths if path not in dropped]
+    tags = _merged_tags(photo.tag_names, before, now, elsewhere, may_remove)
+    return values | {"keyword_paths": joined_paths(kept, paths), "tags": tags}
+
+
+def _merged_tags(
+    current: list[str], before: Details, now: Details, elsewhere: list[Details], may_remove: bool
+) -> list[str]:
+    old, new = _keys(before.tags), _keys(now.tags)
+    others = _keys([tag for said in elsewhere for tag in said.tags])
+    dropped = old - new - others if may_remove else set()
+    tags = [tag for tag in current if key_of(tag) not in dropped]
+    tags += [tag for tag in now.tags if key_of(tag) not in old | others]
+    if may_remove and list(map(key_of, current)) == list(map(key_of, before.tags)):
+        # Nobody has ordered them on the site, so the source's new order holds.
+        rank = {key_of(tag): position for position, tag in enumerate(now.tags)}
+        tags.sort(key=lambda tag: rank.get(key_of(tag), len(rank)))
+    return distinct(tags)[:MAX_TAGS_PER_PHOTO]
+
+
+def reverted_tags(current: list[str], before: list[str], after: list[str]) -> list[str]:
+    """Take back the step from `before` to `after`, and keep what was done since."""
+    if current == after:
+        return before
+    added = _keys(after) - _keys(before)
+    removed = [tag for tag in before if key_of(tag) not in _keys(after)]
+    return [*(tag for tag in current if key_of(tag) not in added), *removed][:MAX_TAGS_PER_PHOTO]
+
+
+def _keys(tags: list[str]) -> set[str]:
+    return set(map(key_of, tags))

@@ -1,0 +1,122 @@
+from collections.abc import Iterator
+from datetime import timedelta
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from apps.accounts.models import Member
+from apps.files.storage import StoredFile
+from apps.jobs.models import Job
+from apps.jobs.models import Status as JobStatus
+from apps.photos.models import Photo
+
+SILENT_IMPORT_HAS_STOPPED_AFTER = timedelta(minutes=3)
+
+
+class Outcome(models.TextChoices):
+    FAILED = "failed", _("Failed")
+    SKIPPED = "skipped", _("Skipped")
+    ADDED = "added", _("Added")
+    UPDATED = "updated", _("Updated")
+    KNOWN = "known", _("Already there")
+
+
+class State(models.TextChoices):
+    RUNNING = "running", _("Running")
+    STOPPED = "stopped", _("Stopped")
+    DONE = "done", _("Done")
+    UNDONE = "undone", _("Undone")
+
+
+class Import(models.Model):
+    owner = models.ForeignKey(Member, models.CASCADE, related_name="imports")
+    label = models.TextField()
+    # What was asked for, as `options.Options`. Asking the same again resumes a stopped import.
+    options = models.JSONField()
+    # Uploaded files that wait in the storage: their names there, by the names they came with.
+    uploads = models.JSONField(default=dict)
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, blank=True, related_name="+")
+    state = models.CharField(max_length=10, choices=State, default=State.RUNNING)
+    error = models.TextField(blank=True)
+    files_total = models.PositiveIntegerField(default=0)
+    files_done = models.PositiveIntegerField(default=0)
+    # Files that are as an earlier import left them. They get no line in the report.
+    unchanged = models.PositiveIntegerField(default=0)
+    seconds_left = models.PositiveIntegerField(null=True, blank=True)
+    started = models.DateTimeField(default=timezone.now)
+    active = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.label
+
+    def get_absolute_url(self) -> str:
+        return reverse("import", args=[self.pk])
+
+    @classmethod
+    def stored_files(cls) -> Iterator[StoredFile]:
+        for uploads in cls.objects.exclude(uploads={}).values_list("uploads", flat=True):
+            yield from map(StoredFile, uploads.values())
+
+    @property
+    def status(self) -> State:
+        """The state, allowing for a process that died without a word."""
+        if self.state not in (State.RUNNING, State.STOPPED):
+            return State(self.state)
+        if self.job is not None:
+            is_alive = self.job.status in (JobStatus.QUEUED, JobStatus.RUNNING)
+        else:
+            is_recent = timezone.now() - self.active < SILENT_IMPORT_HAS_STOPPED_AFTER
+            is_alive = is_recent and self.state == State.RUNNING
+        return State.RUNNING if is_alive else State.STOPPED
+
+
+class Line(models.Model):
+    """What an import did with one file."""
+
+    record = models.ForeignKey(Import, models.CASCADE, related_name="lines", db_index=False)
+    key = models.CharField(max_length=32)  # see `Candidate.key`
+    name = models.TextField()
+    outcome = models.CharField(max_length=10, choices=Outcome)
+    reason = models.TextField(blank=True)
+    photo = models.ForeignKey(Photo, models.SET_NULL, null=True, blank=True, related_name="+")
+    # Private only because nothing said otherwise, so that the report may offer to share it.
+    is_shareable = models.BooleanField(default=False)
+    # For an undo: values of the photo as [before, after], and of its `Source` as they were.
+    changes = models.JSONField(default=dict)
+    source_before = models.JSONField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["record", "key"], name="one_line_a_file")]
+        indexes = [models.Index(fields=["record", "outcome", "id"], name="report")]
+
+
+class Source(models.Model):
+    """What the file at one place was, and said, when a member last imported it.
+
+    It outlives its photo, so that importing again does not bring a deleted one back.
+    """
+
+    owner = models.ForeignKey(Member, models.CASCADE, related_name="+", db_index=False)
+    key = models.CharField(max_length=32)
+    fingerprint = models.CharField(max_length=32)
+    sha256 = models.CharField(max_length=64, db_index=True)
+    look = models.CharField(max_length=32)  # a hash of its pixels, which outlasts a re-save
+    said = models.JSONField()  # see `said.Said`
+    photo = models.ForeignKey(Photo, models.SET_NULL, null=True, blank=True, related_name="+")
+    # When an undo, rather than the member's choice of this photo, put it in the trash.
+    undone = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["owner", "key"], name="one_source_a_place")]
+
+    @property
+    def was_deleted(self) -> bool:
+        if self.photo is None:
+            return self.undone is None
+        return self.photo.trashed not in (None, self.undone)

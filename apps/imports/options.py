@@ -1,0 +1,15 @@
+from dataclasses import dataclass, field
+
+from apps.photos.models import Visibility
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the person asked for."""
+
+    paths: list[str] = field(default_factory=list)
+    manifest: str = ""
+    tags: list[str] = field(default_factory=list)
+    # For photos whose source does not say. Private holds for all of them.
+    visibility: str = Visibility.SHARED.value
+    include_deleted: bool = False

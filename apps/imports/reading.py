@@ -1,0 +1,130 @@
+"""The slow part of importing a file, in three steps. Only `plan` uses the database."""
+
+import io
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from django.core.files.storage import default_storage
+from django.utils.translation import gettext as _
+from PIL import Image
+
+from apps.core.errors import RefusedError
+from apps.files import isolation
+from apps.files.formats import HEAD_BYTES, MEDIA_SUFFIXES, NotAPictureError, kind_of
+from apps.files.media import Media, read_media
+from apps.files.metadata import Metadata
+from apps.files.xmp import MAX_XMP_BYTES, read_sidecar
+from apps.imports.candidates import Candidate, digest
+from apps.imports.models import Import, Source
+from apps.imports.options import Options
+from apps.imports.said import Layer, Said
+from apps.photos import renditions
+from apps.photos.models import Photo
+from apps.photos.services import adding
+
+# How far the grey levels of two thumbnails may differ if one is the other, compressed again.
+RESAVED_MEAN_DIFFERENCE, RESAVED_LARGEST_DIFFERENCE = 2, 16
+
+
+@dataclass
+class Reading:
+    candidate: Candidate
+    held: ExitStack = field(default_factory=ExitStack)  # keeps a file from a zip on the disk
+    refusal: RefusedError | None = None
+    path: Path = Path()
+    sha256: str = ""
+    layers: dict[str, Metadata] = field(default_factory=dict)
+    look: str = ""
+    turn: int = 0
+    # What stood at this place before, if that was other bytes, and whether it is the same picture.
+    earlier: Source | None = None
+    is_resaved: bool = False
+    needs_files: bool = True
+    original: adding.Original | None = None
+
+
+def fetch(reading: Reading) -> None:
+    """Hash the file and read its sidecar."""
+    candidate = reading.candidate
+    entry = candidate.entry
+    with entry.open() as file:
+        is_media = kind_of(file.read(HEAD_BYTES)) is not None
+    if not is_media and entry.suffix not in MEDIA_SUFFIXES:
+        raise NotAPictureError(_("It is not a picture or video of a kind that the site reads."))
+    adding.check_size(entry.size)
+    if candidate.sidecar is not None:
+        try:
+            reading.layers[Layer.SIDECAR] = read_sidecar(candidate.sidecar.read(MAX_XMP_BYTES))
+        except RefusedError as error:
+            candidate.remark = f"{candidate.sidecar.filename}: {error}"
+    reading.path = reading.held.enter_context(entry.on_disk())
+    try:
+        reading.sha256 = adding.hash_file(reading.path)
+    except OSError as error:
+        raise RefusedError(_("It cannot be read: %(cause)s") % {"cause": error.strerror}) from error
+
+
+def plan(reading: Reading, record: Import, options: Options) -> None:
+    """Work out how much decoding the file needs."""
+    sources = Source.objects.filter(owner=record.owner).select_related("photo")
+    twin = sources.filter(sha256=reading.sha256).first()
+    copies = dict(Photo.objects.filter(sha256=reading.sha256).values_list("owner", "turn"))
+    reading.turn = next(iter(copies.values()), reading.candidate.turn)
+    reading.needs_files = record.owner_id not in copies
+    if twin is not None:
+        reading.needs_files &= _is_to_be_added_again(twin, options)
+        reading.look = twin.look
+        reading.layers[Layer.FILE] = Said.from_json(twin.said).layers[Layer.FILE]
+    elif reading.needs_files:
+        reading.earlier = sources.filter(key=reading.candidate.key).first()
+
+
+def decode(reading: Reading, options: Options, is_dry_run: bool) -> None:
+    """Read the file's own metadata, and store it with its renditions if they are needed."""
+    if reading.look and not reading.needs_files:
+        return
+    earlier = reading.earlier
+    if earlier is not None or is_dry_run or not reading.needs_files:
+        media = isolation.run(read_media, reading.path.absolute(), renditions.BOXES, reading.turn)
+        _take(reading, adding.Original(reading.path, reading.sha256, media))
+        reading.is_resaved = earlier is not None and _is_same_picture(earlier, reading.look, media)
+        if earlier and reading.is_resaved and earlier.was_deleted and not options.include_deleted:
+            reading.needs_files = False
+    if reading.needs_files and not is_dry_run:
+        _take(reading, adding.store_files(reading.path, reading.sha256, reading.turn))
+
+
+def _take(reading: Reading, original: adding.Original) -> None:
+    reading.original = original
+    reading.layers[Layer.FILE] = original.media.metadata
+    reading.look = digest(original.media.jpegs[0] + repr(original.media.duration).encode())
+
+
+def _is_to_be_added_again(source: Source, options: Options) -> bool:
+    return source.photo is None and (options.include_deleted or not source.was_deleted)
+
+
+def _is_same_picture(earlier: Source, look: str, media: Media) -> bool:
+    """Tell a file saved again with other metadata from another photo under the same name."""
+    if earlier.look == look:
+        return True
+    photo = earlier.photo
+    if photo is None or photo.is_video or (photo.width, photo.height) != media.size:
+        return False
+    before = Said.from_json(earlier.said).layers[Layer.FILE]
+    name = renditions.Rendition.THUMBNAIL.path(photo.sha256)
+    is_retagged = before != media.metadata and before.taken == media.metadata.taken
+    if not is_retagged or not default_storage.exists(name):
+        return False
+    with default_storage.open(name) as stored:
+        old, new = _grey(stored.read()), _grey(media.jpegs[-1])
+    if old.shape != new.shape:
+        return False
+    gaps = np.abs(old - new)
+    return bool(gaps.mean() < RESAVED_MEAN_DIFFERENCE and gaps.max() < RESAVED_LARGEST_DIFFERENCE)
+
+
+def _grey(jpeg: bytes) -> np.ndarray:
+    return np.asarray(Image.open(io.BytesIO(jpeg)).convert("L").reduce(2), dtype=np.int16)

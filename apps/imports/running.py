@@ -1,0 +1,161 @@
+"""Working through an import's candidates: threads feed the decoders, and one thread writes."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
+
+from django.db import transaction
+from django.utils import timezone
+
+from apps.core.errors import RefusedError
+from apps.files.formats import MEDIA_SUFFIXES, NotAPictureError
+from apps.files.isolation import CORES
+from apps.imports import reading as steps
+from apps.imports.candidates import Candidate
+from apps.imports.models import Import, Line, Outcome, Source
+from apps.imports.options import Options
+from apps.imports.reading import Reading
+from apps.imports.settling import Settler, deleted_reason
+from apps.photos import renditions
+from apps.photos.changes import changing_photos
+from apps.photos.models import Photo
+
+# More threads than cores, since storing a file is mostly waiting for the disk.
+THREADS = 2 * CORES + 2
+COMMIT_FILES, COMMIT_SECONDS = 25, 1.0
+LOOKUP_AT_ONCE = 500
+
+
+class Run:
+    """One stretch of work on an import. `lines` yields each file's line once it is committed."""
+
+    def __init__(self, record: Import, candidates: list[Candidate], *, is_dry_run: bool = False):
+        self.record, self.is_dry_run = record, is_dry_run
+        self.options = Options(**record.options)
+        self.settler = Settler(record, self.options, is_dry_run)
+        reported = set(record.lines.values_list("key", flat=True)) if record.pk else set()
+        fresh = [candidate for candidate in candidates if candidate.key not in reported]
+        self.decided: list[Line] = []
+        self.to_read: list[Candidate] = []
+        record.unchanged = 0
+        for start in range(0, len(fresh), LOOKUP_AT_ONCE):
+            self._sort_out(fresh[start : start + LOOKUP_AT_ONCE])
+        record.files_total = len(candidates)
+        record.files_done = len(candidates) - len(self.to_read) - len(self.decided)
+
+    def _sort_out(self, candidates: list[Candidate]) -> None:
+        """Settle what needs no reading: most of a folder that is imported again."""
+        keys = [candidate.key for candidate in candidates]
+        sources = Source.objects.filter(owner=self.record.owner, key__in=keys, undone=None)
+        rows = sources.values_list("key", "fingerprint", "photo", "photo__trashed")
+        known = {(key, mark): bool(photo and not trashed) for key, mark, photo, trashed in rows}
+        for key, candidate in zip(keys, candidates, strict=True):
+            is_live = known.get((key, candidate.fingerprint(self.options))) if known else None
+            if candidate.verdict:
+                self.decided.append(candidate.line(*candidate.verdict))
+            elif is_live:
+                self.record.unchanged += 1
+            elif is_live is False and not self.options.include_deleted:
+                self.decided.append(candidate.line(Outcome.SKIPPED, deleted_reason()))
+            else:
+                self.to_read.append(candidate)
+
+    def lines(self) -> Generator[Line, None, None]:
+        self._report(self.decided)
+        yield from self.decided
+        start, done = time.monotonic(), 0
+        with closing(self._batches()) as batches:
+            for batch in batches:
+                done += len(batch)
+                pace = (time.monotonic() - start) / done
+                self.record.seconds_left = round(pace * (len(self.to_read) - done))
+                yield from self._commit(batch)
+
+    def _batches(self) -> Generator[list[Reading], None, None]:
+        pool = ThreadPoolExecutor(THREADS)
+        try:
+            fetched = _ahead(pool, steps.fetch, map(Reading, self.to_read))
+            decode = partial(steps.decode, options=self.options, is_dry_run=self.is_dry_run)
+            batch, since = [], time.monotonic()
+            for reading in _ahead(pool, decode, map(self._planned, fetched)):
+                batch.append(reading)
+                if len(batch) == COMMIT_FILES or time.monotonic() - since > COMMIT_SECONDS:
+                    yield batch
+                    batch, since = [], time.monotonic()
+            if batch:
+                yield batch
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _planned(self, reading: Reading) -> Reading:
+        if reading.refusal is None:
+            steps.plan(reading, self.record, self.options)
+        return reading
+
+    def _commit(self, batch: list[Reading]) -> list[Line]:
+        with changing_photos() as changed:
+            lines = [self._settle(reading) for reading in batch]
+            self._report(lines)
+            if self.is_dry_run:
+                transaction.set_rollback(True)
+            else:
+                written = (Outcome.ADDED, Outcome.UPDATED)
+                changed.update(ln.photo.pk for ln in lines if ln.photo and ln.outcome in written)
+        for reading in batch:
+            reading.held.close()
+        # Rows go first, so that a crash leaves a spare file and never a photo without one.
+        while self.settler.replaced:
+            with changing_photos():
+                if not Photo.objects.filter(sha256=(old := self.settler.replaced.pop())).exists():
+                    renditions.delete_files(old)
+        return lines
+
+    def _settle(self, reading: Reading) -> Line:
+        error = reading.refusal
+        if error is None:
+            try:
+                with transaction.atomic():
+                    return self.settler.settle(reading)
+            except RefusedError as refusal:
+                error = refusal
+        is_meant_as_photo = reading.candidate.entry.suffix in MEDIA_SUFFIXES
+        is_other_file = isinstance(error, NotAPictureError) and not is_meant_as_photo
+        return reading.candidate.line(
+            Outcome.SKIPPED if is_other_file else Outcome.FAILED, str(error)
+        )
+
+    def _report(self, lines: list[Line]) -> None:
+        record = self.record
+        record.files_done += len(lines)
+        if not self.is_dry_run:
+            for line in lines:
+                line.record = record
+            Line.objects.bulk_create(lines, batch_size=LOOKUP_AT_ONCE, ignore_conflicts=True)
+            record.active = timezone.now()
+            progress = ["files_total", "files_done", "unchanged", "seconds_left", "active"]
+            record.save(update_fields=progress)
+
+
+def _ahead(
+    pool: ThreadPoolExecutor, step: Callable[[Reading], None], readings: Iterable[Reading]
+) -> Iterator[Reading]:
+    """Yield the readings in order, while the pool takes the next few through a step."""
+
+    def attempt(reading: Reading) -> Reading:
+        try:
+            if reading.refusal is None:
+                step(reading)
+        except RefusedError as error:
+            reading.refusal = error
+        return reading
+
+    pending: deque[Future[Reading]] = deque()
+    for reading in readings:
+        pending.append(pool.submit(attempt, reading))
+        if len(pending) > 2 * THREADS:
+            yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()

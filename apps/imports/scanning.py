@@ -1,0 +1,50 @@
+"""From a list of files to candidates: each picture paired with what speaks about it."""
+
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+
+from django.utils.translation import gettext as _
+
+from apps.files.archives import Entry
+from apps.imports.candidates import Candidate
+from apps.imports.models import Outcome
+from apps.imports.sources import flickr, manifests, takeout
+
+
+def scan(entries: Iterable[Entry], manifest: Entry | None = None) -> list[Candidate]:
+    """Return a candidate for each file that is not some other file's companion."""
+    by_place = {entry.location: entry for entry in entries}
+    if manifest is not None:
+        by_place.pop(manifest.location, None)
+    companions = [entry for entry in by_place.values() if entry.suffix in (".xmp", ".json")]
+    candidates = [
+        Candidate(entry) for entry in by_place.values() if entry.suffix not in (".xmp", ".json")
+    ]
+    documents = [entry for entry in companions if entry.suffix == ".json"]
+    used = _pair_sidecars(candidates, companions) | takeout.apply(candidates, documents)
+    used_by_flickr, without_picture = flickr.apply(candidates, documents)
+    used_by_manifests, without_file = manifests.apply(candidates, manifest)
+    used |= used_by_flickr | used_by_manifests
+    unused = Outcome.SKIPPED, _("It belongs to no picture here.")
+    spare = [Candidate(entry, verdict=unused) for entry in companions]
+    found = [*candidates, *spare]
+    return [
+        *(candidate for candidate in found if candidate.entry.location not in used),
+        *without_picture,
+        *without_file,
+    ]
+
+
+def _pair_sidecars(candidates: list[Candidate], companions: list[Entry]) -> set[str]:
+    sidecars = [entry for entry in companions if entry.suffix == ".xmp"]
+    by_stem = {entry.location[: -len(".xmp")]: entry for entry in sidecars}
+    by_folded = {(entry.folder, entry.filename[:-4].casefold()): entry for entry in sidecars}
+    used = set()
+    for candidate in candidates if sidecars else []:
+        entry = candidate.entry
+        for name in (entry.filename, PurePosixPath(entry.filename).stem):
+            exact = by_stem.get(f"{entry.folder}/{name}")
+            if sidecar := exact or by_folded.get((entry.folder, name.casefold())):
+                candidate.sidecar = candidate.sidecar or sidecar
+                used.add(sidecar.location)
+    return used

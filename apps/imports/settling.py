@@ -1,0 +1,163 @@
+"""Deciding what a file that has been read means for the collection, and writing that down."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from django.forms import model_to_dict
+from django.utils.translation import gettext as _
+
+from apps.core.errors import RefusedError
+from apps.imports.candidates import digest
+from apps.imports.merging import merged_values
+from apps.imports.models import Import, Line, Outcome, Source
+from apps.imports.options import Options
+from apps.imports.reading import Reading
+from apps.imports.said import Layer, Said
+from apps.photos.models import Photo, Tagging, Visibility
+from apps.photos.services import adding
+from apps.photos.tags import store_tags
+
+
+def deleted_reason() -> str:
+    return _("You deleted this photo. Upload it, or import with deleted photos, to have it back.")
+
+
+@dataclass
+class Settler:
+    """Call `settle` inside `changing_photos`. For a dry run, roll that transaction back."""
+
+    record: Import
+    options: Options
+    is_dry_run: bool
+    bytes_needed: int = 0
+    replaced: list[str] = field(default_factory=list)  # hashes of originals that were saved again
+    _would_add: set[str] = field(default_factory=set)
+
+    def settle(self, reading: Reading) -> Line:
+        candidate = reading.candidate
+        sources = Source.objects.filter(owner=self.record.owner).select_related("photo")
+        here = sources.filter(key=candidate.key).first()
+        is_same = here is not None and (here.sha256 == reading.sha256 or reading.is_resaved)
+        own = here if is_same else None
+        known = own or sources.filter(sha256=reading.sha256).first()
+        photo = Photo.objects.filter(owner=self.record.owner, sha256=reading.sha256).first()
+        photo = photo or (known.photo if known else None)
+        said = candidate.said(self.options)
+        said = replace(said, layers=said.layers | reading.layers)
+        if own is not None and own.undone is None:
+            # A manifest or sidecar that is left out this time has not withdrawn what it said.
+            said = replace(said, layers=Said.from_json(own.said).layers | said.layers)
+
+        is_deleted = photo is not None and photo.trashed is not None
+        if known is not None and known.photo == photo:
+            is_deleted = known.was_deleted
+        if is_deleted and not self.options.include_deleted:
+            line = candidate.line(Outcome.SKIPPED, deleted_reason())
+            # Nothing was applied, so what the file says now is still news if the photo returns.
+            said = Said.from_json(own.said) if own else Said({Layer.FILE: said.layers[Layer.FILE]})
+        elif photo is None:
+            line = self._add(reading, said)
+            photo = line.photo
+        else:
+            line = self._update(reading, photo, own, known, said)
+        line.source_before = own and model_to_dict(own, ["sha256", "look", "said"])
+        if here is not None and own is None:
+            # Another picture has taken the place. The old one is still remembered by its hash.
+            sources.filter(pk=here.pk).update(key=digest(f"{here.key}{here.pk}"))
+        self._remember(reading, own, photo, said, is_applied=line.outcome != Outcome.SKIPPED)
+        return line
+
+    def _add(self, reading: Reading, said: Said) -> Line:
+        candidate, original = reading.candidate, reading.original
+        if original is None or not reading.needs_files:
+            raise RefusedError(_("The photo was removed during the import. Import it again."))
+        if self.is_dry_run and reading.sha256 in self._would_add:
+            return candidate.line(Outcome.KNOWN)
+        details = said.details()
+        remarks = " ".join(filter(None, [original.media.note, details.note, candidate.remark]))
+        is_shareable = not said.asked and said.given == Visibility.PRIVATE
+        line = candidate.line(Outcome.ADDED, remarks, is_shareable=is_shareable)
+        copies = 1 if original.media.duration is None else 2  # A video is also kept for playback.
+        self.bytes_needed += candidate.entry.size * copies + sum(map(len, original.media.jpegs))
+        if self.is_dry_run:
+            self._would_add.add(reading.sha256)
+        else:
+            filename = candidate.filename or candidate.entry.filename
+            line.photo = adding.create_photo(
+                self.record.owner, original, filename, details, said.given
+            )
+        return line
+
+    def _update(
+        self, reading: Reading, photo: Photo, own: Source | None, known: Source | None, said: Said
+    ) -> Line:
+        is_own = own is not None and own.photo_id == photo.pk
+        # A photo that came another way has had the keywords in these same bytes already.
+        only_file = Said({Layer.FILE: said.layers[Layer.FILE]})
+        before = Said.from_json(own.said) if own and is_own else only_file
+        others = Source.objects.filter(photo=photo).exclude(key=reading.candidate.key)
+        elsewhere = [Said.from_json(source.said).details() for source in others]
+        values = merged_values(
+            photo, before.details(), said.details(), elsewhere, may_remove=is_own
+        )
+        if said.asked and said.asked != before.asked:
+            values["visibility"] = min(photo.visibility, said.asked, key=Visibility.width)
+        is_back = photo.trashed is not None
+        if is_back:
+            was_given = known is not None and Said.from_json(known.said).given == photo.visibility
+            narrower = min(photo.visibility, said.given, key=Visibility.width)
+            values["visibility"] = said.given if was_given and known and known.undone else narrower
+        changes = _write(photo, values)
+        is_replaced = reading.is_resaved and photo.sha256 != reading.sha256
+        more: dict[str, Any] = {"trashed": None, "trashed_by": None} if is_back else {}
+        if is_replaced and reading.original and not self.is_dry_run:
+            reading.original.store()
+            more |= reading.original.fields()
+            self.replaced.append(photo.sha256)
+        outcome = Outcome.UPDATED if changes or is_replaced else Outcome.KNOWN
+        outcome = Outcome.ADDED if is_back else outcome
+        if outcome != Outcome.KNOWN:
+            Photo.objects.filter(pk=photo.pk).update(**more, version=photo.version + 1)
+        return reading.candidate.line(
+            outcome,
+            reading.candidate.remark,
+            photo=photo,
+            changes=changes,
+            is_shareable=is_back and not said.asked and said.given == Visibility.PRIVATE,
+        )
+
+    def _remember(
+        self,
+        reading: Reading,
+        own: Source | None,
+        photo: Photo | None,
+        said: Said,
+        *,
+        is_applied: bool,
+    ) -> None:
+        candidate = reading.candidate
+        if self.is_dry_run:
+            return
+        source = own or Source(owner=self.record.owner, key=candidate.key)
+        # With no fingerprint the file is read again next time, when its photo may be back.
+        source.fingerprint = candidate.fingerprint(self.options) if is_applied else ""
+        if is_applied or own is None:
+            source.sha256, source.look, source.said = reading.sha256, reading.look, said.to_json()
+        source.photo, source.undone = photo, None
+        source.save()
+
+
+def _write(photo: Photo, values: dict[str, Any]) -> dict[str, list[Any]]:
+    """Store the values, and return those that changed as [before, after]."""
+    tags_before, tags = photo.tag_names, values.pop("tags")
+    changes = {
+        name: [getattr(photo, name), value]
+        for name, value in values.items()
+        if getattr(photo, name) != value
+    }
+    if changes:
+        Photo.objects.filter(pk=photo.pk).update(**{name: values[name] for name in changes})
+    if store_tags(photo, tags):
+        stored = Tagging.objects.filter(photo=photo).values_list("tag__name", flat=True)
+        changes["tags"] = [tags_before, list(stored)]
+    return changes

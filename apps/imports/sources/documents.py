@@ -1,0 +1,34 @@
+"""Reading the JSON of other services, whose shapes nobody has promised."""
+
+import json
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from apps.core.errors import RefusedError
+from apps.files.archives import Entry
+
+MAX_DOCUMENT_BYTES = 20 * 2**20
+
+
+def read_document(entry: Entry) -> dict[str, Any]:
+    try:
+        document = json.loads(entry.read(MAX_DOCUMENT_BYTES), strict=False)
+    except (ValueError, RecursionError, RefusedError) as error:
+        raise RefusedError(
+            _("%(name)s cannot be read: %(cause)s") % {"name": entry.filename, "cause": error}
+        ) from error
+    return document if isinstance(document, dict) else {}
+
+
+def text_in(value: Any, *keys: str) -> str:
+    """Return the text or number under the keys, or nothing if the shape is another."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    text = str(value).strip() if isinstance(value, str | int) else ""
+    return text.encode(errors="ignore").decode().replace("\0", "")
+
+
+def list_in(value: Any, key: str) -> list[Any]:
+    items = value.get(key) if isinstance(value, dict) else None
+    return items if isinstance(items, list) else []
