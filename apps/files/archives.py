@@ -16,11 +16,11 @@ from functools import lru_cache, partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from apps.files.text import text_of
 from django.conf import settings
 from django.utils.translation import gettext as _
 
 from apps.core.errors import RefusedError, TooLargeError
+from apps.files.text import text_of
 
 MAX_ZIP_DEPTH = 3
 MAX_ZIP_FILES = 1_000_000

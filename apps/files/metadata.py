@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from typing import Self
 
-
 from apps.files.dates import clock_time
 
 SINGLE_FIELDS = ("title", "description", "taken", "creator", "copyright", "rating")

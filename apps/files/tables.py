@@ -13,11 +13,11 @@ from datetime import date
 from itertools import chain, islice
 from pathlib import Path
 
-from apps.files.text import text_of
 from django.utils.translation import gettext as _
 from python_calamine import CalamineError, CalamineWorkbook
 
 from apps.core.errors import RefusedError, TooLargeError
+from apps.files.text import text_of
 
 SEPARATORS = ",\t;|"
 HEADER_WITHIN_ROWS = 50
