@@ -13,6 +13,9 @@ from django.db.models import F, QuerySet
 
 from apps.photos.models import Change, Revision
 
+# Logged for a write that readers must hear of though it may change no photo, such as a new alias.
+NO_PHOTO = 0
+
 
 @contextmanager
 def changing_photos() -> Iterator[set[int]]:

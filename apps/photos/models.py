@@ -164,6 +164,31 @@ class Tagging(models.Model):
         constraints = [models.UniqueConstraint(fields=["photo", "tag"], name="tagged_once")]
 
 
+class TagRule(models.Model):
+    """An admin's word on two names. It holds no `Tag`, so it tells nothing of who uses them.
+
+    No alias leads to an alias, no implication names one, and implications form no cycle.
+    """
+
+    class Kind(models.TextChoices):
+        ALIAS = "alias", _("is another name for")
+        IMPLICATION = "implication", _("implies")
+
+    kind = models.CharField(max_length=12, choices=Kind)
+    name = models.TextField()
+    key = models.TextField()
+    target = models.TextField()
+    target_key = models.TextField()
+    made_by = models.ForeignKey(Member, models.PROTECT, related_name="+")
+
+    class Meta:
+        ordering = ["key", "target_key"]
+        constraints = [models.UniqueConstraint(fields=["key", "target_key"], name="ruled_once")]
+
+    def __str__(self) -> str:
+        return f"“{self.name}” {self.get_kind_display()} “{self.target}”"
+
+
 class Revision(models.Model):
     """The one row that numbers writes to photos. See `changes`."""
 

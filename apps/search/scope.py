@@ -10,6 +10,7 @@ from apps.accounts.models import Viewer
 from apps.concepts.cooccurrence import TagModel
 from apps.engine.tags.lists import count_tags
 from apps.photos.models import Visibility
+from apps.search.aliases import Aliases
 from apps.search.index import live
 from apps.search.index.snapshot import Snapshot
 
@@ -20,9 +21,16 @@ KEPT_SCOPES = 16
 
 
 class Scope:
-    def __init__(self, index: Snapshot, model: TagModel, member_id: int | None) -> None:
+    def __init__(
+        self,
+        index: Snapshot,
+        model: TagModel,
+        member_id: int | None,
+        aliases: Aliases | None = None,
+    ) -> None:
         self.index, self.model, self.member_id = index, model, member_id
         self.names = index.vocabulary.names
+        self.aliases = aliases or Aliases()
 
     @cached_property
     def visible(self) -> Mask:
@@ -54,7 +62,8 @@ class Scope:
         return [tag for tag in tags if self.visible[self.index.tags.rows_with([tag])].any()]
 
     def tags_named(self, name: str) -> list[int]:
-        return self.seen(self.index.vocabulary.named(name))
+        named = self.index.vocabulary.named
+        return self.seen(tag for key in self.aliases.keys_for(name) for tag in named(key))
 
     def mask_of(self, rows: Rows) -> Mask:
         mask = np.zeros(len(self.index), bool)
@@ -85,5 +94,5 @@ def scope_of(viewer: Viewer) -> Scope:
             kept.index is not index for kept in list(_scopes.values())
         ):
             _scopes.clear()
-        scope = _scopes[viewer.pk] = Scope(index, model, viewer.pk)
+        scope = _scopes[viewer.pk] = Scope(index, model, viewer.pk, Aliases.read())
     return scope

@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA
 from apps.search.query import Clause, Phrase, wanted_words
 from apps.search.scope import Scope
 from apps.search.terms import terms_of
-from apps.search.words import plain_text
+from apps.search.words import hash_of, plain_text
 
 SHORTEST_CORRECTED = 3
 TWO_EDITS_FROM_LENGTH = 7
@@ -21,6 +21,8 @@ def completions(scope: Scope, text: str) -> NDArray[np.int64]:
     vocabulary, start = scope.index.vocabulary, plain_text(text)
     if start:
         tags = vocabulary.containing(f" {start}")
+        if aliased := [hash_of(key) for key in scope.aliases.completing(start)]:
+            tags = np.union1d(tags, np.flatnonzero(np.isin(vocabulary.key_hashes, aliased)))
     else:
         tags = (
             np.flatnonzero([name.startswith(text) for name in scope.names])
@@ -28,7 +30,7 @@ def completions(scope: Scope, text: str) -> NDArray[np.int64]:
             else np.arange(len(vocabulary))
         )
     tags = tags[scope.tag_counts[tags] > 0]
-    return tags[np.lexsort((-scope.tag_counts[tags], ~np.isin(tags, vocabulary.named(text))))]
+    return tags[np.lexsort((-scope.tag_counts[tags], ~np.isin(tags, scope.tags_named(text))))]
 
 
 def respelt(scope: Scope, query: Clause) -> str | None:

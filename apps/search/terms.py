@@ -88,11 +88,10 @@ def term_for(scope: Scope, text: str, *, forgiving: bool, tags_only: bool = Fals
 
 def _tags_for(scope: Scope, text: str, forgiving: bool) -> list[int]:
     vocabulary = scope.index.vocabulary
-    alike = (
-        [tag for form in _plain_forms(text) for tag in vocabulary.spelt_like(form)]
-        if forgiving
-        else []
-    )
+    alike = []
+    for form in _plain_forms(text) if forgiving else []:
+        alike += vocabulary.spelt_like(form)
+        alike += [tag for key in scope.aliases.spelt_like(form) for tag in vocabulary.named(key)]
     return list(dict.fromkeys([*scope.tags_named(text), *scope.seen(alike)]))
 
 

@@ -23,6 +23,22 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='TagRule',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('alias', 'is another name for'), ('implication', 'implies')], max_length=12)),
+                ('name', models.TextField()),
+                ('key', models.TextField()),
+                ('target', models.TextField()),
+                ('target_key', models.TextField()),
+                ('made_by', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'ordering': ['key', 'target_key'],
+                'constraints': [models.UniqueConstraint(fields=('key', 'target_key'), name='ruled_once')],
+            },
+        ),
+        migrations.CreateModel(
             name='Revision',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),

@@ -17,7 +17,7 @@ from apps.photos.models import (
     Photo,
     Visibility,
 )
-from apps.photos.tags import clean_line, clean_text, key_of, store_tags
+from apps.photos.tags import clean_line, clean_text, store_tags, without_tag
 
 
 def edit_photo(
@@ -55,7 +55,7 @@ def add_tag(*, actor: Member, photo: Photo, name: str) -> Photo:
 
 def remove_tag(*, actor: Member, photo: Photo, name: str) -> Photo:
     with changing_photos():
-        kept = [tag for tag in editable(actor, photo).tag_names if key_of(tag) != key_of(name)]
+        kept = without_tag(editable(actor, photo).tag_names, name)
         return edit_photo(actor=actor, photo=photo, tags=kept)
 
 
