@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from apps.core.errors import RefusedError
+from apps.engine.pictures.fitting import Fits, fit_text
 from apps.engine.pictures.gallery import Floats, Gallery
 from apps.engine.pictures.vectors import NO_SLOT, Vectors
 from apps.search.scope import Rows, Scope
@@ -19,7 +20,12 @@ class Seeing:
     topic_names: list[str]
     tags: Vectors  # the directions of the tags' names, by tag id
     directions: Callable[[Iterable[str]], Floats]  # of any words; runs the text model
+    is_strange: Callable[[str], bool]
     rejected_for: Callable[[Collection[str]], list[int]] = rejections.photos_rejected_for
+
+    def fit(self, text: str, *, is_name: bool = False) -> Fits:
+        is_strange = is_name or self.is_strange(text)
+        return fit_text(self.gallery, self.directions([text])[0], is_strange=is_strange)
 
     def rejected_rows(self, scope: Scope, keys: Collection[str]) -> Rows:
         rows = np.sort(scope.index.rows_of(self.rejected_for(keys)))
@@ -43,7 +49,9 @@ def seeing_of(scope: Scope) -> Seeing | None:
     seeing, encoder = _kept.get(scope), sight.encoder
     if seeing is None or seeing.gallery.vectors is not sight.photos:
         gallery = gallery_of(scope, sight.photos, encoder.topics)
-        seeing = _kept[scope] = Seeing(gallery, encoder.starter_tags, sight.tags, encoder.words)
+        seeing = _kept[scope] = Seeing(
+            gallery, encoder.starter_tags, sight.tags, encoder.words, encoder.is_strange
+        )
     return replace(seeing, tags=sight.tags)
 
 

@@ -20,3 +20,8 @@ def remember(photo_ids: Collection[int], key: str) -> None:
 
 def forget(photo_ids: Collection[int], key: str) -> None:
     Rejection.objects.filter(photo__in=photo_ids, key=key).delete()
+
+
+def carry_over(old_key: str, new_key: str) -> None:
+    """Let a tag's rejections follow it to a new name. The old stay, in case that is undone."""
+    remember(photos_rejected_for([old_key]), new_key)

@@ -13,6 +13,8 @@ from apps.engine.pictures.gallery import Floats, Gallery, Rows
 
 # A thing is there only if some photo fits this well. Others then count from a share of the best.
 SURE_FIT = 0.16
+# Made-up words and names reach SURE_FIT by chance, on some photo or other.
+SURE_FIT_OF_STRANGE_TEXT = 0.21
 LEAST_FIT = 0.125
 SHARE_OF_BEST = 0.55
 FED_BACK = 30
@@ -20,17 +22,19 @@ FEEDBACK_WEIGHT = 0.25
 
 EXAMPLES_AT_MOST = 64
 COUNTER_EXAMPLES_AT_MOST = 256
-# Tagged photos that fit their word this well have nothing to add to the model's knowledge of it.
-EXPLAINED_FIT = 0.14
+# If this share of the tagged photos fit their word this well, the model knows the word already.
+EXPLAINED_SHARE, EXPLAINED_FIT = 0.25, 0.14
 # Cosines of two photos: unrelated, and the least at which they may show one thing.
 UNRELATED, ALIKE = 0.52, 0.66
 # A photo this little less like the examples than they are like each other is no counter-example.
 LOOKALIKE_SLACK = 0.06
 # The examples must stand this many standard deviations clear of other photos...
-LEAST_SEPARATION = 3
+LEAST_SEPARATION = 2
 # ...and a match must lie this far along the way from those to the examples, and this far clear.
-SHARE_OF_WAY = 0.55
-CUT_SEPARATION = 3
+SHARE_OF_WAY = 0.65
+CUT_SEPARATION = 3.25
+SHORTEST_WAY = 0.01
+LESSON_FEEDBACK_WEIGHT = 4
 # Being like a rejected photo counts against a photo from this cosine on.
 DOUBT_FROM = 0.75
 DOUBT_WEIGHT = 2
@@ -46,20 +50,23 @@ class Fits:
     top: Rows
 
 
-def fit_text(gallery: Gallery, direction: Floats) -> Fits:
+def fit_text(gallery: Gallery, direction: Floats, *, is_strange: bool = False) -> Fits:
     fits, top = gallery.products(direction)
     best = fits[top[0]] if len(top) else 0.0
-    if best < SURE_FIT:
+    if best < (SURE_FIT_OF_STRANGE_TEXT if is_strange else SURE_FIT):
         return Fits(fits / np.float32(SURE_FIT), np.zeros(len(fits), bool), top)
     cut = float(np.clip(SHARE_OF_BEST * best, LEAST_FIT, SURE_FIT))
     gallery.recheck_around(cut, fits, direction)
     found = fits >= cut
-    # The best matches show how the thing looks in this collection. That reorders, and no more.
-    look = gallery.at(top[found[top]][:FED_BACK]).mean(axis=0) - gallery.centre
-    likeness = gallery.vectors.exact(gallery.slots[top], look) - look @ gallery.centre
-    fits[top] += FEEDBACK_WEIGHT * likeness.clip(0)
+    fits[top] += FEEDBACK_WEIGHT * _likeness_to(gallery, top[found[top]][:FED_BACK], top)
     fits /= np.float32(SURE_FIT)
     return Fits(fits, found, top)
+
+
+def _likeness_to(gallery: Gallery, best: Rows, rows: Rows) -> Floats:
+    """The best matches show how a thing looks in this collection. That reorders, and no more."""
+    look = gallery.at(best).mean(axis=0) - gallery.centre
+    return (gallery.vectors.exact(gallery.slots[rows], look) - look @ gallery.centre).clip(0)
 
 
 @dataclass(frozen=True)
@@ -69,17 +76,18 @@ class Lesson:
     direction: Floats
     offset: float
     cut: float
+    # False if the examples have no look in common, as with a year or a camera's name.
+    is_sure: bool
 
 
-def is_explained(examples: Floats, direction: Floats) -> bool:
-    return bool((examples @ direction).mean() >= EXPLAINED_FIT)
+def is_explained(examples: Floats, direction: Floats, *, is_strange: bool) -> bool:
+    fit = np.quantile(examples @ direction, 1 - EXPLAINED_SHARE)
+    return bool(fit >= (SURE_FIT_OF_STRANGE_TEXT if is_strange else EXPLAINED_FIT))
 
 
-def learn_word(gallery: Gallery, examples: Floats) -> Lesson | None:
-    """Return None if the examples have no look in common, as with a year or a camera's name."""
+def learn_word(gallery: Gallery, examples: Floats) -> Lesson:
+    """Learn from two or more examples, against a sample of the gallery."""
     count = len(examples)
-    if count < 2:
-        return None
     mean = examples.mean(axis=0)
     # The mean cosine of two different examples: what a new photo of the thing scores with `mean`.
     kinship = float((count * mean @ mean - 1) / (count - 1))
@@ -87,22 +95,20 @@ def learn_word(gallery: Gallery, examples: Floats) -> Lesson | None:
     others = gallery.sample[gallery.sample @ mean < max(kinship - LOOKALIKE_SLACK, ALIKE)]
     centre = (others.sum(axis=0) + mean * UNRELATED / (mean @ mean)) / (len(others) + 1)
     way = float(kinship - 2 * mean @ centre + centre @ centre)
-    if way <= 0:
-        return None
-    direction = ((mean - centre) / way).astype(np.float32)
+    direction = ((mean - centre) / max(way, SHORTEST_WAY)).astype(np.float32)
     scatter = float(np.sqrt((((others - centre) @ direction) ** 2).sum() / (len(others) + 1)))
-    if LEAST_SEPARATION * scatter > 1:
-        return None
-    return Lesson(
-        direction, -float(direction @ centre), max(SHARE_OF_WAY, CUT_SEPARATION * scatter)
-    )
+    is_sure = way > SHORTEST_WAY and LEAST_SEPARATION * scatter <= 1
+    cut = max(SHARE_OF_WAY, CUT_SEPARATION * scatter)
+    return Lesson(direction, -float(direction @ centre), cut, is_sure)
 
 
 def fit_lesson(gallery: Gallery, lesson: Lesson) -> Fits:
     ways, top = gallery.products(lesson.direction)
     gallery.recheck_around(lesson.cut - lesson.offset, ways, lesson.direction)
     ways += np.float32(lesson.offset)
-    found = ways >= lesson.cut
+    found = ways >= (lesson.cut if lesson.is_sure else np.inf)
+    if found.any():
+        ways[top] += LESSON_FEEDBACK_WEIGHT * _likeness_to(gallery, top[found[top]][:FED_BACK], top)
     ways /= np.float32(lesson.cut)
     return Fits(ways, found, top)
 

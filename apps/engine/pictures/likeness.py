@@ -16,7 +16,9 @@ STANDS_OUT_FROM = 0.03
 NEIGHBOURS = 5
 OWN_WEIGHT = 2.2
 # Related photos reach this in a mean of two cosines that owe nothing to the collection.
-LEAST_KINSHIP = 0.58
+LEAST_KINSHIP = 0.6
+# The closest few need less.
+CLOSEST, LEAST_KINSHIP_OF_CLOSEST = 12, 0.48
 TOPICS_SHARE_OF_KINSHIP = 0.25
 # Photos this alike are one picture, and lead whatever their neighbours say.
 SAME_PICTURE = 0.95
@@ -49,6 +51,8 @@ def alike(gallery: Gallery, vector: Floats, own_row: int | None = None) -> Liken
         scores[pool] = np.where(cosines >= SAME_PICTURE, np.maximum(cosines, closeness), closeness)
         kinship = cosines + TOPICS_SHARE_OF_KINSHIP * (subjects[1:] @ subjects[0] - cosines)
         found[pool] = kinship >= LEAST_KINSHIP
+        closest = np.argsort(-scores[pool])[:CLOSEST]
+        found[pool[closest]] = kinship[closest] >= LEAST_KINSHIP_OF_CLOSEST
     return Likeness(scores.clip(0, 1, out=scores), found)
 
 

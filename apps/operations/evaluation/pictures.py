@@ -111,7 +111,12 @@ class Trial:
         names = Vectors.of(commonest[:most], cache.word_directions(read))
         gallery = gallery_of(scope, Vectors.of(scope.index["ids"], self.vectors), encoder.topics)
         return scope, Seeing(
-            gallery, encoder.starter_tags, names, cache.word_directions, lambda keys: []
+            gallery,
+            encoder.starter_tags,
+            names,
+            cache.word_directions,
+            encoder.is_strange,
+            lambda keys: [],
         )
 
     def methods(self) -> dict[str, Method]:

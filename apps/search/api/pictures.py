@@ -32,15 +32,15 @@ class SuggestionSerializer(serializers.Serializer):
     why = serializers.CharField()
 
 
-def _photo_ids() -> serializers.ListField:
+def photo_ids() -> serializers.ListField:
     ids = serializers.IntegerField(min_value=1, max_value=2**63 - 1)
     return serializers.ListField(child=ids, default=list, max_length=services.DECIDED_AT_ONCE)
 
 
 class DecisionSerializer(serializers.Serializer):
     name = serializers.CharField()
-    accept = _photo_ids()
-    reject = _photo_ids()
+    accept = photo_ids()
+    reject = photo_ids()
 
 
 class PictureSearchStateSerializer(serializers.Serializer):

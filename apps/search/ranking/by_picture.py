@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from django.utils.translation import gettext as _
 
-from apps.engine.pictures import fitting, likeness
+from apps.engine.pictures import likeness
 from apps.engine.pictures.gallery import Floats
 from apps.photos.models import Photo
 from apps.search.matches import Match, Scores
@@ -22,7 +22,7 @@ class ByPicture:
 
     def search(self, scope: Scope, words: Words) -> Match:
         seeing = required(self.look(scope))
-        fits = fitting.fit_text(seeing.gallery, seeing.directions([str(words)])[0])
+        fits = seeing.fit(str(words))
 
         def explain(row: int, photo: Photo) -> list[str]:
             return [looks_like(str(words), is_found=fits.found[row])]

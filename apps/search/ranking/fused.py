@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import reduce
-from itertools import islice
 
 import numpy as np
 
@@ -42,9 +41,12 @@ class Fused:
             return tags
         tag_score = tags.score
         carried = reduce(np.logical_and, (term.carried for term in terms))
-        text = fitting.fit_text(seeing.gallery, seeing.directions([str(words)])[0])
-        learnt = filter(None, (own_word(seeing, term) for term in terms if term.tags))
-        own_words = list(islice(learnt, OWN_WORDS_AT_MOST))
+        learnt = list(filter(None, (own_word(seeing, term) for term in terms if term.tags)))
+        own_words = [word for word in learnt if word.lesson.is_sure][:OWN_WORDS_AT_MOST]
+        text = seeing.fit(str(words), is_name=bool(own_words))
+        if len(terms) == 1 and (seeing.is_strange(str(words)) or not text.found.any()):
+            # Examples that prove nothing still order the guesses better than an unknown word does.
+            own_words = learnt
         own = _with_own_words(seeing, terms, own_words) if own_words else None
         fits = _either(text, own, carried) if own else text
 
@@ -105,8 +107,7 @@ def _with_own_words(seeing: Seeing, terms: list[Term], own_words: list[OwnWord])
     strengths = reduce(np.minimum, (word.fits.strengths for word in own_words))
     rest = [term for term in terms if all(term is not word.term for word in own_words)]
     if rest:
-        direction = seeing.directions([" ".join(term.text for term in rest)])[0]
-        fits = fitting.fit_text(seeing.gallery, direction).strengths
+        fits = seeing.fit(" ".join(term.text for term in rest)).strengths
         carried = reduce(np.logical_and, (term.carried for term in rest))
         found &= carried | (fits >= LEAST_STRENGTH_OF_REST)
         strengths = np.minimum(strengths, fits / np.float32(LEAST_STRENGTH_OF_REST))

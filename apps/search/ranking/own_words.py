@@ -1,13 +1,14 @@
 """Words that the picture model does not know, learnt from the photos that carry them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from django.utils.translation import gettext as _
 
 from apps.engine.pictures import fitting
-from apps.engine.pictures.fitting import Fits
-from apps.engine.pictures.gallery import Floats
+from apps.engine.pictures.fitting import Fits, Lesson
+from apps.engine.pictures.gallery import Floats, Gallery
 from apps.search.scope import Scope
 from apps.search.seeing import Seeing
 from apps.search.terms import Term
@@ -16,7 +17,12 @@ from apps.search.terms import Term
 @dataclass(frozen=True)
 class OwnWord:
     term: Term
-    fits: Fits
+    lesson: Lesson
+    gallery: Gallery
+
+    @cached_property
+    def fits(self) -> Fits:
+        return fitting.fit_lesson(self.gallery, self.lesson)
 
     def explain(self, scope: Scope) -> str:
         name = scope.names[self.term.tags[0]]
@@ -28,7 +34,7 @@ def examples_of(seeing: Seeing, term: Term) -> Floats:
 
 
 def own_word(seeing: Seeing, term: Term) -> OwnWord | None:
-    """Return what a term's tagged photos teach, if they share a look that its name does not tell.
+    """Return what a term's tagged photos teach, unless its name tells the model as much.
 
     It is worked out for each request from what the viewer may see, private photos included.
     """
@@ -37,7 +43,6 @@ def own_word(seeing: Seeing, term: Term) -> OwnWord | None:
         return None
     _has_vector, names = seeing.tags.find(np.array(term.tags))
     direction = names[0] if len(names) else seeing.directions([term.text])[0]
-    if fitting.is_explained(examples, direction):
+    if fitting.is_explained(examples, direction, is_strange=seeing.is_strange(term.text)):
         return None
-    lesson = fitting.learn_word(seeing.gallery, examples)
-    return OwnWord(term, fitting.fit_lesson(seeing.gallery, lesson)) if lesson else None
+    return OwnWord(term, fitting.learn_word(seeing.gallery, examples), seeing.gallery)

@@ -22,6 +22,7 @@ GPU_PROVIDERS = [
     "DmlExecutionProvider",
 ]
 REMEMBERED_TEXTS = 4096
+PIECES_OF_STRANGE_WORD = 3
 # A photo's thumbnail fits this box, so a picture searched with is seen as its upload would be.
 DECODED_BOX = (960, 480)
 
@@ -75,6 +76,11 @@ class Encoder:
     def words(self, words: Iterable[str]) -> np.ndarray:
         """Return the unit direction of each tag or phrase: see `directions`."""
         return self.directions(np.array([self.text(word.replace("_", " ")) for word in words]))
+
+    def is_strange(self, text: str) -> bool:
+        """Whether a text's words have to be spelt out in pieces, as made-up ones do."""
+        pieces = self._tokenizer.count(text.lower())
+        return text.isascii() and pieces >= PIECES_OF_STRANGE_WORD * len(text.split())
 
     def directions(self, text_vectors: np.ndarray) -> np.ndarray:
         """Take out what all words have in common, which some photos fit better than others."""

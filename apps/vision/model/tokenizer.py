@@ -57,6 +57,9 @@ class Tokenizer:
         end, padding = self.marks.tolist()
         return [*self._merge(tokens)[: length - 1], end, *[padding] * length][:length]
 
+    def count(self, text: str, most: int = 64) -> int:
+        return self.encode(text, most + 1).index(int(self.marks[0]))
+
     def _merge(self, tokens: list[int]) -> list[int]:
         while len(tokens) > 1:
             row = np.array(tokens, np.int64)

@@ -1,0 +1,71 @@
+import io
+
+import pytest
+from PIL import Image
+
+from apps.jobs import scheduler
+from tests.support.files import encoded
+from tests.support.vision import coloured
+
+pytestmark = pytest.mark.usefixtures("seeing")
+
+
+def reviewed(person, tag, **query):
+    return {photo["id"] for photo in person.get("review/", tag=tag, **query).json()["results"]}
+
+
+def groups(person):
+    results = person.get("near-duplicates/").json()["results"]
+    return [[photo["id"] for photo in group["photos"]] for group in results]
+
+
+def smaller(data):
+    return encoded(Image.open(io.BytesIO(data)).resize((40, 40)), quality=90)
+
+
+def test_a_review_offers_what_one_may_edit_and_takes_many_decisions_at_once(owner, other):
+    owner.upload("Red", data=coloured("red"))
+    first, second, third = (owner.upload(data=coloured("red")) for _ in range(3))
+    owner.upload(data=coloured("blue"))
+    theirs = other.upload(data=coloured("red"))
+    scheduler.run_until_idle()
+    assert reviewed(owner, "red") == {first, second, third}
+
+    def post(ticked):
+        form = {"action": "both", "ticked": ticked, "shown": [first, second, third]}
+        return owner.pages.post("/review/?tag=Red", form, follow=True)
+
+    assert post([first, theirs]).status_code == 403
+    assert len(owner.finds("tag:red")) == 1
+    assert b"Tagged: 2. Rejected: 1." in post([first, second]).content
+    assert len(owner.finds("tag:red")) == 3
+    assert reviewed(owner, "red") == set()
+    assert reviewed(owner, "red", rejected=True) == {third}
+
+
+def test_copies_are_grouped_largest_first_until_they_are_settled(owner):
+    pictures = [coloured(colour, seed) for seed, colour in enumerate(["red", "green", "blue"])]
+    copies = [owner.upload(data=smaller(data)) for data in pictures[:2]]
+    originals = [owner.upload(data=data) for data in pictures]
+    scheduler.run_until_idle()
+    assert groups(owner) == [[originals[1], copies[1]], [originals[0], copies[0]]]
+    assert len(owner.pages.get("/near-duplicates/").context["groups"]) == 2
+    owner.pages.post("/near-duplicates/", {"ticked": copies[0], "shown": [copies[0], originals[0]]})
+    assert owner.post("near-duplicates/", keep=[originals[1], copies[1]]).status_code == 204
+    assert groups(owner) == []
+    assert set(owner.finds()) == {*originals, copies[1]}
+
+
+def test_nobody_learns_of_a_private_copy_or_settles_anothers(owner, other):
+    data = coloured("red")
+    shared, private = owner.upload(data=data), other.upload(data=data, visibility="private")
+    scheduler.run_until_idle()
+    assert groups(owner) == []
+    assert groups(other) == [[private, shared]]
+    assert other.post("near-duplicates/", trash=[shared]).status_code == 403
+
+
+def test_the_pages_open_on_an_empty_site_without_the_model(owner, settings):
+    settings.VISION_MODEL = "off"
+    for path in ("/review/", "/review/?tag=dog", "/near-duplicates/", "/by-picture/"):
+        assert b"switched off" in owner.pages.get(path).content
