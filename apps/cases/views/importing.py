@@ -81,6 +81,7 @@ def _run(
         columns=dict(zip(form.getlist("column"), form.getlist("role"), strict=False)),
         values=values,
         preview=is_preview,
+        confirm_images="confirm_images" in form,
         open_image=importing.among(request.FILES.getlist("images")),
     )
 
