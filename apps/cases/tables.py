@@ -89,7 +89,8 @@ def open_table(data: bytes) -> Table:
         with suppress(MissingColumnsError):
             return read_table(data, [heading], {heading: others})
     with suppress(MissingColumnsError):
-        return read_table(data, [])
+        if (table := read_table(data, [])).rows:
+            return table
     raise RefusedError(_("The table is empty."))
 
 
@@ -128,6 +129,10 @@ def read_cases(
         result.problems.append(Problem(message, []))
         return result
     replacements = {key_of(column): values for column, values in (replacements or {}).items()}
+    for column in columns[Role.OUTCOME]:
+        if any(row[column] == "+" for row in table.rows):
+            # Beside a plus, a minus is an outcome and not a blank.
+            replacements[key_of(column)] = {"-": "-", **replacements.get(key_of(column), {})}
     terms = _TermReader(table, columns[Role.TERMS], resolve, replacements)
     seen: dict[str, CaseRow] = {}
     refused = defaultdict(list)
@@ -222,9 +227,11 @@ def _case(
     for role, joiner in [(Role.REFERENCE, "_"), (Role.PATIENT, "_"), (Role.NOTES, "\n")]:
         if columns[role]:
             fields[role.value] = joiner.join(filter(None, (row[name] for name in columns[role])))
+    if fields.get("patient", "").lower() in BLANKS:
+        fields["patient"] = ""
     if columns[Role.OUTCOME]:
         values = (_replaced(replacements, name, row[name]) for name in columns[Role.OUTCOME])
-        outcome = next(filter(None, values), "")
+        outcome = next(filter(None, values), "").rstrip(".")
         fields["outcome"] = SAME_OUTCOME.get(key_of(outcome), outcome)
     if columns[Role.TERMS]:
         fields["terms"] = terms.ids_in(row)

@@ -52,6 +52,15 @@ def test_a_workbook_with_a_title_and_columns_of_its_own(empty):
     assert empty.cases()["7"]["labels"] == ["oval mass", "obscured margin", "BI-RADS 3"]
 
 
+def test_marks_for_unknown_are_blanks_but_a_minus_beside_a_plus_is_an_outcome(empty):
+    empty.load("reference,patient,terms,outcome\nx,N/A,oval,+\ny,?,oval,-\nz,,oval,n/a")
+    assert [(case["patient"], case["outcome"]) for case in empty.cases().values()] == [
+        ("", "+"),
+        ("", "-"),
+        ("", None),
+    ]
+
+
 def test_a_table_without_references_or_terms_says_so(empty):
     assert "reference" in empty.load("name,terms\nx,oval")["problems"][0]["message"]
     assert "as terms" in empty.load("reference,words\nx,oval")["problems"][0]["message"]

@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 from scipy.spatial.distance import cdist
@@ -49,16 +50,22 @@ def measure(region: Floats) -> Floats:
     size = (max(round(picture.width * scale), 1), max(round(picture.height * scale), 1))
     grey = np.asarray(picture.resize(size, Image.Resampling.BILINEAR), dtype=np.float64).clip(0, 1)
     shares = np.histogram(grey, GREY_BINS, (0, 1))[0] / grey.size
-    smooth = ndimage.gaussian_filter(grey, 3)
-    detail = ndimage.gaussian_filter(grey, 1) - smooth
-    # The median deviation ignores the specks themselves; 1.4826 makes it a standard deviation.
-    noise = max(1.4826 * np.median(np.abs(detail)), 1e-3)
-    peaks = (detail == ndimage.maximum_filter(detail, 5)) & (detail > SPECK_SIGMAS * noise)
+    roughness = (grey - ndimage.gaussian_filter(grey, 3)).std()
     window = SIDE // 4
-    specks = ndimage.uniform_filter(peaks * 1.0, window, mode="constant").max() * window**2
-    return np.array(
-        [grey.mean(), grey.var(), shares @ shares, (grey - smooth).std(), round(specks)]
-    )
+    specks = ndimage.uniform_filter(_specks(grey) * 1.0, window, mode="constant").max() * window**2
+    return np.array([grey.mean(), grey.var(), shares @ shares, roughness, round(specks)])
+
+
+def _specks(grey: Floats) -> NDArray[np.bool_]:
+    """Find where brightness falls away in every direction, which no edge or strand does."""
+    down, across, mixed = (ndimage.gaussian_filter(grey, 1, n) for n in [(2, 0), (0, 2), (1, 1)])
+    mean_curvature = -(down + across) / 2
+    least_curvature = mean_curvature - np.hypot((down - across) / 2, mixed)
+    tissue = np.abs(mean_curvature[(grey > 0.02) & (grey < 0.98)])
+    # The median deviation ignores the specks themselves; 1.4826 makes it a standard deviation.
+    noise = max(1.4826 * np.median(tissue) if tissue.size else 0, 2e-4)
+    is_peak = least_curvature == ndimage.maximum_filter(least_curvature, 5)
+    return is_peak & (least_curvature > SPECK_SIGMAS * noise)
 
 
 @dataclass(frozen=True)
