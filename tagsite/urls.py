@@ -17,6 +17,7 @@ APPS = [
     "cases",
     "counts",
     "search",
+    "search.net",
     "photos",
     "jobs",
     "accounts",

@@ -1,6 +1,7 @@
 from django.utils.translation import gettext_lazy as _
 
 from apps.concepts import cooccurrence
+from apps.concepts.net import tasks as _net_tasks  # noqa: F401  (declares them)
 from apps.jobs.registry import Queue, task
 
 

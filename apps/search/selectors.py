@@ -1,6 +1,7 @@
 """The questions that pages and endpoints ask of search."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from apps.concepts.relatedness import MEASURES
 from apps.photos.models import Photo
 from apps.search.clauses import match_query
 from apps.search.matches import Match, all_of
+from apps.search.net.expansion import Addition, Expanded, additions_to
 from apps.search.query import And
 from apps.search.ranking.by_tags import pairs_between
 from apps.search.ranking.methods import DEFAULT_METHOD, Method, method_named
@@ -32,6 +34,8 @@ class Asked:
     ordered: bool = True
     sort: str = Sort.RELEVANCE
     weak: bool = False
+    expand: bool = False
+    without: Sequence[str] = ()  # the concepts that expansion leaves out
 
     def ranking_method(self, depth: int | None = None) -> Method:
         return method_named(self.method, measure=self.measure, ordered=self.ordered, depth=depth)
@@ -39,8 +43,14 @@ class Asked:
 
 def search(viewer: Viewer, asked: Asked) -> Results:
     scope = scope_of(viewer)
-    match = match_query(scope, asked.q, asked.ranking_method())
-    return Results(viewer, scope, match, asked.sort, asked.weak)
+    method = asked.ranking_method()
+    if asked.expand and (additions := expansion_of(scope, asked)):
+        method = Expanded(method, additions)
+    return Results(viewer, scope, match_query(scope, asked.q, method), asked.sort, asked.weak)
+
+
+def expansion_of(scope: Scope, asked: Asked) -> list[Addition]:
+    return [] if asked.method == "exact" else additions_to(scope, asked.q, asked.without)
 
 
 def related(viewer: Viewer, photo: Photo, asked: Asked, depth: int | None = None) -> Results:

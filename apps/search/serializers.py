@@ -5,6 +5,7 @@ from rest_framework import serializers
 from apps.concepts.relatedness import DEFAULT_MEASURE, MEASURES
 from apps.core.api import Choice, validated
 from apps.photos.serializers import PhotoSerializer
+from apps.search.net.serializers import AdditionSerializer
 from apps.search.query import parse
 from apps.search.ranking.methods import DEFAULT_METHOD, METHOD_LABELS
 from apps.search.results import Sort
@@ -20,13 +21,18 @@ class AskedSerializer(serializers.Serializer):
     )
     sort = Choice(Sort.values, default=Sort.RELEVANCE)
     weak = serializers.BooleanField(default=False, help_text="Go on past the last match.")
+    expand = serializers.BooleanField(default=False, help_text="Let near concepts stand in.")
+    without = serializers.ListField(
+        child=serializers.CharField(), default=list, max_length=200, help_text="Not these concepts."
+    )
 
 
 def asked_in(parameters: Any) -> Asked:
     """Read a query string. A blank parameter is one left out."""
-    options = validated(
-        AskedSerializer, {name: value for name, value in parameters.items() if value}
-    )
+    given = {name: value for name, value in parameters.items() if value}
+    if "without" in given:
+        given["without"] = parameters.getlist("without")
+    options = validated(AskedSerializer, given)
     return Asked(parse(options.pop("q")), **options)
 
 
@@ -62,6 +68,7 @@ class ResultsSerializer(serializers.Serializer):
 
 class SearchResultsSerializer(ResultsSerializer):
     did_you_mean = serializers.CharField(allow_null=True)
+    expanded_with = AdditionSerializer(many=True)
 
 
 class RelatedHitSerializer(HitSerializer):

@@ -12,10 +12,12 @@ from filelock import FileLock
 env = environ.Env()
 
 
-def positive_number(name: str, default: int) -> int:
+def positive_number(name: str, default: int, most: int | None = None) -> int:
     value = env.str(name, default=str(default))
     if not value.isdecimal() or int(value) == 0:
         raise ImproperlyConfigured(f"{name} must be a whole number above zero, not {value!r}.")
+    if most is not None and int(value) > most:
+        raise ImproperlyConfigured(f"{name} can be at most {most}, not {value}.")
     return int(value)
 
 

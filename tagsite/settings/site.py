@@ -72,5 +72,7 @@ COUNT_SERVICES: dict[str, dict] = {
     ),
 }
 
+CONCEPT_ORDER = positive_number("TAGSITE_CONCEPT_ORDER", 3, most=3)
+
 VISION_MODEL = env.str("TAGSITE_VISION_MODEL", default="") or "google/siglip2-base-patch16-224"
 VISION_THREADS = positive_number("TAGSITE_VISION_THREADS", min(os.cpu_count() or 1, 8))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
 
-from apps.concepts.relatedness import MEASURES
+from apps.concepts.relatedness import TAG_MEASURES
 from apps.core.commands import with_progress
 from apps.core.errors import RefusedError
 from apps.engine import metrics
@@ -92,7 +92,7 @@ def word_pairs(scope: Scope, path: Path, part: slice) -> Result:
         raise RefusedError(f"{path}: only {len(pairs)} pairs have two words that are both tags.")
     figures = {}
     for name in ["default", *FORMULAS]:
-        rows = {a: MEASURES[name](scope.model, a) for a in {a for a, _b in pairs}}
+        rows = {a: TAG_MEASURES[name](scope.model, a) for a in {a for a, _b in pairs}}
         scores = [0 if (to_all := rows[a]) is None else to_all[b] for a, b in pairs]
         figures[name] = {
             "Spearman": float(stats.spearmanr(scores, ratings).statistic),

@@ -11,6 +11,7 @@ from apps.core.api import Pagination, PagingSerializer
 from apps.photos.models import Photo
 from apps.photos.serializers import PhotoSerializer
 from apps.search import selectors
+from apps.search.net.serializers import AdditionSerializer
 from apps.search.results import Hit, Results
 from apps.search.serializers import (
     AskedSerializer,
@@ -50,8 +51,12 @@ class SearchView(ResultsView):
         """Find photos. `count` and `facets` cover all the matches."""
         asked = asked_in(request.query_params)
         results = selectors.search(request.user, asked)
+        added = selectors.expansion_of(results.scope, asked) if asked.expand else []
         return self.answer(
-            results, self.page_of(results), did_you_mean=respelt(results.scope, asked.q)
+            results,
+            self.page_of(results),
+            did_you_mean=respelt(results.scope, asked.q),
+            expanded_with=AdditionSerializer(added, many=True).data,
         )
 
 

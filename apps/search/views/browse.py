@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from rest_framework.exceptions import ValidationError
 
 from apps.accounts.access import open_to_visitors
-from apps.concepts.relatedness import MEASURES
+from apps.concepts.relatedness import measures_in_use
 from apps.core.errors import RefusedError
 from apps.core.pages import page_of
 from apps.photos.models import Photo
@@ -76,7 +76,7 @@ def results_page(
             choice for choice in Sort.choices if results.match.score or choice[0] != Sort.RELEVANCE
         ],
         "methods": METHOD_LABELS.items(),
-        "measures": list(MEASURES),
+        "measures": measures_in_use(),
         "is_everything": not asked.q.clauses
         and results.match.score is None
         and "source" not in context,

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
-from apps.engine.visual.topics import TOPICS, TopicModel, train
+from apps.engine.visual.topics import TOPICS, TRACE, TopicModel, train
 
 
 def plain_em(
@@ -21,7 +21,7 @@ def plain_em(
     joint = _next_table(ngrams, mixtures, defaultdict(lambda: 1.0))
     marginal = _next_table(contexts, mixtures, defaultdict(lambda: 1.0))
     for _ in range(rounds):
-        following = np.zeros_like(mixtures)
+        following = np.full_like(mixtures, TRACE)
         for photo, counts in enumerate(ngrams):
             for ngram, count in counts.items():
                 q = mixtures[photo] * joint[ngram] / marginal[ngram[0]]
@@ -80,7 +80,7 @@ def _ngrams_of(grid: list[list[int]], order: int) -> Counter:
 
 def _next_table(documents: list[Counter], mixtures: NDArray, table: Mapping) -> dict[Any, NDArray]:
     """Eq. 5 and 8, or eq. 6 and 9."""
-    expected: dict[Any, Any] = defaultdict(float)
+    expected: dict[Any, Any] = defaultdict(lambda: TRACE)
     for counts, mixture in zip(documents, mixtures, strict=True):
         for item, count in counts.items():
             q = mixture * table[item]

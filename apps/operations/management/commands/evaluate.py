@@ -15,6 +15,7 @@ SUBJECTS = [
     "cases",
     "phenotypes",
     "networks",
+    "concepts",
 ]
 
 

@@ -1,0 +1,149 @@
+"""Annotation refinement: finding doubtful tags, and their owner's answer."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from numpy.typing import NDArray
+
+from apps.accounts.models import Member
+from apps.concepts import cooccurrence
+from apps.concepts.models import Doubt, KeptTag
+from apps.concepts.net import atlas, pictures, plan
+from apps.engine.visual import blend, refinement
+from apps.engine.visual.refinement import Look
+from apps.jobs.published import Shelf
+from apps.jobs.running import report_progress
+from apps.photos.changes import changed_since, current_revision
+from apps.photos.models import Photo, Tagging
+from apps.photos.selectors import integer_columns
+from apps.photos.services.editing import remove_tag
+from apps.vision.selectors import sight
+
+PHOTOS_AT_ONCE = 500
+# A larger site checks only the changed photos, until a tenth have changed since it checked all.
+ALWAYS_CHECKED_WHOLE = 10_000
+
+Ids = NDArray[np.int64]
+# Gives the ids that have a vector, and those vectors.
+VectorsOf = Callable[[Ids], tuple[Ids, NDArray[np.float32]]]
+
+# Holds no arrays: only the place that the last check reached.
+shelf: Shelf[None] = Shelf("concept-doubts", format=1, build=lambda arrays, facts: None)
+
+
+def doubts_of(member: Member) -> QuerySet[Doubt]:
+    """Return the open doubts about a member's own photos, the worst fit first."""
+    same = {"photo": OuterRef("photo"), "tag": OuterRef("tag")}
+    doubts = Doubt.objects.filter(
+        Exists(Tagging.objects.filter(**same)),
+        ~Exists(KeptTag.objects.filter(**same)),
+        photo__owner=member,
+        photo__trashed=None,
+    )
+    return doubts.select_related("photo", "tag").order_by("fit", "photo", "tag")
+
+
+def settle(*, actor: Member, doubt: Doubt, is_right: bool) -> None:
+    """Keep a doubted tag and never ask again, or take it off the photo."""
+    if is_right:
+        KeptTag.objects.get_or_create(photo=doubt.photo, tag=doubt.tag)
+    else:
+        remove_tag(actor=actor, photo=doubt.photo, name=doubt.tag.name)
+
+
+def is_stale() -> bool:
+    net = atlas.shelf.latest()
+    return net is not None and net.folder != shelf.facts().get("net")
+
+
+def check_tags() -> None:
+    net, wanted, model = atlas.shelf.latest(), plan.shelf.current(), cooccurrence.shelf.current()
+    if net is None:
+        return
+    facts, photos = _scope()
+    found: dict[tuple[int, int], float] = {}
+    if wanted and model and len(wanted.tags):
+        tagged = Tagging.objects.filter(photo__in=photos, tag__in=wanted.tags.tolist()).order_by()
+        photo_ids, tag_ids = integer_columns(tagged, "photo_id", "tag_id")
+        misfits = _misfits(wanted, photo_ids, tag_ids)
+        found = {
+            (photo, tag): fit for photo, tag, fit in misfits if not _is_backed(model, photo, tag)
+        }
+    _replace(photos, found)
+    shelf.publish({}, net=net.folder, **facts)
+
+
+def _scope() -> tuple[dict[str, Any], QuerySet[Photo]]:
+    """Return the facts to publish, and the photos to check."""
+    last, seeing, photos = shelf.facts(), sight(), Photo.objects.live()
+    basis = seeing and seeing.model.key
+    # A photo can be judged only once the picture model, if there is one, has looked at it.
+    reached = seeing.model.photos_revision if seeing else current_revision()
+    facts = {"basis": basis, "reached": reached, "whole": reached}
+    size = photos.count()
+    is_large = size > ALWAYS_CHECKED_WHOLE and "whole" in last and last["basis"] == basis
+    if is_large and changed_since(last["whole"]).count() < size / 10:
+        return facts | {"whole": last["whole"]}, photos.filter(
+            pk__in=changed_since(last["reached"])
+        )
+    return facts, photos
+
+
+def _misfits(wanted: plan.Plan, photos: Ids, tags: Ids) -> Iterator[tuple[int, int, float]]:
+    vectors_of, least_fit = _judge()
+    pool = np.unique(wanted.photos)
+    strangers, others = vectors_of(pool[:: len(pool) // refinement.STRANGERS + 1])
+    centre = blend.centre_of(others)
+    others = blend.centred(others, centre)
+    on_strangers = Tagging.objects.filter(photo__in=strangers.tolist()).order_by()
+    stranger_ids, stranger_tags = integer_columns(on_strangers, "photo_id", "tag_id")
+    concepts = np.unique(tags).tolist()
+    for step, tag in enumerate(concepts):
+        report_progress(step, len(concepts))
+        counted, own = vectors_of(wanted.photos_of(tag)[: atlas.PHOTOS_FOR_A_LOOK])
+        lacks_tag = ~np.isin(strangers, stranger_ids[stranger_tags == tag])
+        if look := Look.learn(blend.centred(own, centre), others[lacks_tag]):
+            carriers = photos[tags == tag]
+            for start in range(0, len(carriers), PHOTOS_AT_ONCE):
+                ids, vectors = vectors_of(carriers[start : start + PHOTOS_AT_ONCE])
+                fits = look.fit(blend.centred(vectors, centre), np.isin(ids, counted))
+                for at in np.flatnonzero(fits < least_fit):
+                    yield int(ids[at]), tag, float(fits[at])
+
+
+def _judge() -> tuple[VectorsOf, float]:
+    seeing = sight()
+
+    def vectors_of(ids: Ids) -> tuple[Ids, NDArray[np.float32]]:
+        if seeing:
+            has_vector, vectors = seeing.photos.find(ids)
+            return ids[has_vector], vectors
+        found, words = pictures.stored_words(ids.tolist())
+        return found, refinement.word_histograms(words)
+
+    return vectors_of, refinement.MISFIT_BY_VECTORS if seeing else refinement.MISFIT_BY_WORDS
+
+
+def _is_backed(model: cooccurrence.TagModel, photo: int, tag: int) -> bool:
+    others = Tagging.objects.filter(photo=photo).exclude(tag=tag).values_list("tag", flat=True)
+    companions, together = model.company_of(tag)
+    on_photo = np.isin(companions, list(others))
+    return refinement.is_backed(together[on_photo], model.uses[companions[on_photo]])
+
+
+@transaction.atomic
+def _replace(checked: QuerySet[Photo], found: dict[tuple[int, int], float]) -> None:
+    """Rows that stay keep their ids, so that a page that is open can still answer them."""
+    before = Doubt.objects.filter(photo__in=checked).values_list("pk", "photo", "tag")
+    gone = [pk for pk, photo, tag in before if (photo, tag) not in found]
+    for start in range(0, len(gone), PHOTOS_AT_ONCE):
+        Doubt.objects.filter(pk__in=gone[start : start + PHOTOS_AT_ONCE]).delete()
+    known = {(photo, tag) for _pk, photo, tag in before}
+    Doubt.objects.bulk_create(
+        Doubt(photo_id=photo, tag_id=tag, fit=fit)
+        for (photo, tag), fit in found.items()
+        if (photo, tag) not in known and Tagging.objects.filter(photo=photo, tag=tag).exists()
+    )

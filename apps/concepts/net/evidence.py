@@ -1,0 +1,88 @@
+"""From what is known about some tags to the distances between them, by every measure."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from apps.concepts.cooccurrence import TagModel
+from apps.concepts.net import appearance
+from apps.counts.selectors import PageCounts
+from apps.engine.tags import measures
+from apps.engine.visual import blend
+from apps.engine.visual.blend import Signal
+
+DEFAULT = "default"
+COLLECTION = "collection"
+COUNT_MEASURES = tuple(measures.FORMULAS)
+
+Matrix = NDArray[np.float32]
+
+
+def key_of(measure: str, source: str = COLLECTION) -> str:
+    return measure if source == COLLECTION else f"{measure}-{source}"
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Arrays have a row for each of `tags`. A row of zeros, or no array, is unknown."""
+
+    tags: NDArray[np.int64]
+    tag_model: TagModel
+    appearance: appearance.Appearance
+    looks: NDArray[np.float32] | None = None  # mean picture vectors, centred and unit
+    names: NDArray[np.float32] | None = None  # text vectors, centred and unit
+    pages: Mapping[str, PageCounts] = field(default_factory=dict)
+
+    def all_distances(self) -> dict[str, Matrix]:
+        """Return a matrix for each measure on each of its sources, by `key_of`."""
+        found = {DEFAULT: self.blended()}
+        for source in (COLLECTION, *self.pages):
+            found |= {key_of(name, source): self.counted(name, source) for name in COUNT_MEASURES}
+        return found | {
+            name: self.appearance.distances(name, self.tags) for name in appearance.MEASURES
+        }
+
+    def blended(self) -> Matrix:
+        return blend.blended_distances(self.signals())
+
+    def signals(self) -> dict[str, Signal]:
+        model = self.tag_model
+        vectors, uses = (self._by_tag(array) for array in (model.vectors, model.uses))
+        signals = {
+            "company": Signal.of_vectors(vectors, uses),
+            "visual": Signal.of_metric(self.appearance.distances("visual", self.tags)),
+        }
+        for name, rows in (("looks", self.looks), ("name", self.names)):
+            if rows is not None:
+                signals[name] = Signal.of_vectors(rows)
+        if self.pages:
+            signals["pages"] = Signal.of_pages([self.counted("ngd", each) for each in self.pages])
+        return signals
+
+    def counted(self, measure: str, source: str) -> Matrix:
+        both: NDArray[np.floating]
+        if source == COLLECTION:
+            both, total = self._together(), float(self.tag_model.photos)
+        else:
+            both, total = self.pages[source].matrix(), self.pages[source].total
+        alone = np.diag(both)
+        distances = np.where(np.isnan(both), np.nan, 1).astype(np.float32)
+        a, b = np.nonzero(both > 0)
+        distances[a, b] = 1 - measures.relatedness(measure, alone[a], alone[b], both[a, b], total)
+        return distances
+
+    def _together(self) -> NDArray[np.float32]:
+        arrays, size = self.tag_model.arrays, self.tag_model.size
+        counts = csr_array((arrays["counts"], arrays["companions"], arrays["starts"]), (size, size))
+        both = np.full((len(self.tags), len(self.tags)), np.nan, np.float32)
+        known = np.flatnonzero(self._by_tag(self.tag_model.uses))
+        both[np.ix_(known, known)] = counts[self.tags[known]][:, self.tags[known]].toarray()
+        return both
+
+    def _by_tag(self, array: NDArray[np.float32]) -> NDArray[np.float32]:
+        rows = np.zeros((len(self.tags), *array.shape[1:]), np.float32)
+        rows[self.tags < len(array)] = array[self.tags[self.tags < len(array)]]
+        return rows

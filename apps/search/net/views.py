@@ -1,0 +1,92 @@
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from apps.accounts.access import member_of, open_to_visitors
+from apps.concepts.net import atlas, doubts, plan
+from apps.concepts.relatedness import DEFAULT_MEASURE, MEASURES, measures_in_use
+from apps.core.errors import RefusedError
+from apps.core.pages import page_of
+from apps.photos.tags import key_of
+from apps.search.net import details, labels
+from apps.search.net.graph import Net, net_for
+
+NEIGHBOURS_IN_A_ROW = 5
+
+
+@open_to_visitors
+def net_map(request: HttpRequest) -> HttpResponse:
+    return _page(request, "map", _net(request), rules=labels.RULES.items())
+
+
+@open_to_visitors
+def clusters(request: HttpRequest) -> HttpResponse:
+    return _page(request, "clusters", _net(request))
+
+
+@open_to_visitors
+def net_list(request: HttpRequest) -> HttpResponse:
+    net, wanted = _net(request), key_of(request.GET.get("find", ""))
+    keys = {at: key for at, node in enumerate(net.nodes) if wanted in (key := key_of(node.name))}
+    page = page_of(request, sorted(keys, key=keys.__getitem__))
+    cluster_of = {cluster.id: cluster for cluster in net.clusters}
+    rows = [
+        (
+            net.nodes[at],
+            cluster_of[net.nodes[at].cluster],
+            [net.nodes[other] for other, _far in net.neighbours_of(at, NEIGHBOURS_IN_A_ROW)],
+        )
+        for at in page
+    ]
+    return _page(request, "list", net, page=page, rows=rows)
+
+
+@open_to_visitors
+def concept(request: HttpRequest) -> HttpResponse:
+    net = _net(request)
+    found = details.concept_named(net, request.GET.get("name", ""))
+    return _page(request, "concept", net, concept=found)
+
+
+@open_to_visitors
+def pair(request: HttpRequest) -> HttpResponse:
+    net = _net(request)
+    found = details.pair_named(net, request.GET.get("a", ""), request.GET.get("b", ""))
+    return _page(request, "pair", net, pair=found)
+
+
+def doubtful_tags(request: HttpRequest) -> HttpResponse:
+    page = page_of(request, doubts.doubts_of(member_of(request)), 24)
+    return render(request, "concepts/doubts.html", {"page": page})
+
+
+@require_POST
+def settle_doubt(request: HttpRequest, pk: int) -> HttpResponse:
+    member, is_right = member_of(request), request.POST.get("answer") != "remove"
+    doubt = get_object_or_404(doubts.doubts_of(member), pk=pk)
+    doubts.settle(actor=member, doubt=doubt, is_right=is_right)
+    done = _("“%(tag)s” stays on “%(photo)s”.") if is_right else _("“%(tag)s” is off “%(photo)s”.")
+    messages.success(request, done % {"tag": doubt.tag, "photo": doubt.photo})
+    return redirect("doubtful-tags")
+
+
+def _net(request: HttpRequest) -> Net:
+    measure = request.GET.get("measure") or DEFAULT_MEASURE
+    if measure not in MEASURES:
+        raise RefusedError(_("There is no measure “%(name)s”.") % {"name": measure})
+    return net_for(request.user, measure)
+
+
+def _page(request: HttpRequest, name: str, net: Net, **context: Any) -> HttpResponse:
+    context |= {
+        "net": net,
+        "measure": "" if net.measure == DEFAULT_MEASURE else net.measure,
+        "measures": [(key, labels.measure_label(key)) for key in measures_in_use()],
+        "least_photos": plan.LEAST_PICTURES,
+        "is_learning": not len(net) and (plan.is_stale() or atlas.is_stale()),
+    }
+    return render(request, f"concepts/{name}.html", context)

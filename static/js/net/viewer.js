@@ -1,0 +1,182 @@
+// The map of the concept net. Its whole state is in the address, so a view can be shared.
+import { api } from "../api.js";
+import { complete } from "../completion.js";
+import { element } from "../dom.js";
+import { Camera } from "./camera.js";
+import { Covers } from "./covers.js";
+import { Graph } from "./graph.js";
+import { readPalette } from "./palette.js";
+import { Pane } from "./pane.js";
+import { conceptCount, Panel } from "./panel.js";
+
+// More lines than this hide each other. Exports have them all.
+const MOST_EDGES = 5000;
+const COMPLETIONS = 8;
+const SETTINGS = ["measure", "compare", "edges"];
+
+const root = document.getElementById("net");
+const controls = document.getElementById("net-controls");
+const focusButton = document.getElementById("focus");
+const figures = [...root.querySelectorAll(".pane")];
+
+const redraw = (options) => panes.forEach((pane) => pane.redraw(options));
+const scene = {
+  camera: new Camera(() => redraw({ isMoving: true })),
+  covers: new Covers(() => redraw()),
+  palette: readPalette(root),
+  chosen: null,
+  pointed: null,
+  isFocused: false,
+};
+const panes = figures.map((figure) => new Pane(figure.querySelector("canvas"), scene));
+const panel = new Panel(root, { choose: (choice) => choose(choice, { isFlying: true }), point });
+let graphs = [];
+let loading;
+
+function point(choice) {
+  if (JSON.stringify(choice) === JSON.stringify(scene.pointed)) return;
+  scene.pointed = choice;
+  redraw();
+}
+
+function choose(choice, { isFlying = false, isRemembered = true, measure = controls.measure.value } = {}) {
+  const wasFocused = scene.isFocused;
+  scene.chosen = choice && graphs[0]?.partFor(choice).nodes.length ? choice : null;
+  scene.pointed = null;
+  scene.isFocused &&= Boolean(scene.chosen) && !scene.chosen.pair;
+  Object.assign(focusButton, { hidden: !scene.chosen || Boolean(scene.chosen.pair), ariaPressed: String(scene.isFocused) });
+  panel.show(scene.chosen, graphs[0], measure);
+  if ((isFlying && scene.chosen && !scene.chosen.pair) || wasFocused) scene.camera.flyTo(framing(scene.chosen));
+  if (isRemembered) history.pushState(null, "", address());
+  redraw();
+}
+
+function focus(isFocused) {
+  scene.isFocused = isFocused;
+  focusButton.ariaPressed = String(isFocused);
+  scene.camera.flyTo(framing(isFocused ? scene.chosen : null));
+  history.replaceState(null, "", address());
+}
+
+/** Return the view that holds a choice, or everything, in every pane. */
+function framing(choice) {
+  const places = graphs.flatMap((graph) => (choice ? graph.partFor(choice).nodes : graph.nodes));
+  return scene.camera.framing(places.length ? places : [{ x: 0, y: 0 }], figures[0].clientWidth, figures[0].clientHeight);
+}
+
+function address() {
+  const { concept, pair, cluster } = scene.chosen ?? {};
+  const settings = SETTINGS.filter((name) => controls[name].selectedIndex > 0).map((name) => [name, controls[name].value]);
+  const choice = Object.entries({ concept, a: pair?.[0], b: pair?.[1], cluster, focus: scene.isFocused ? 1 : undefined });
+  const query = new URLSearchParams([...settings, ...choice.filter(([, value]) => value !== undefined)]);
+  return query.size ? `?${query}` : location.pathname;
+}
+
+async function openAddress() {
+  const query = new URLSearchParams(location.search);
+  const before = SETTINGS.map((name) => controls[name].value).join();
+  for (const name of SETTINGS) {
+    controls[name].value = query.get(name);
+    controls[name].selectedIndex = Math.max(controls[name].selectedIndex, 0);
+  }
+  const isSame = graphs.length && before === SETTINGS.map((name) => controls[name].value).join();
+  if (!isSame && !(await load())) return;
+  scene.isFocused = query.has("focus");
+  const choices = { concept: { concept: query.get("concept") }, a: { pair: [query.get("a"), query.get("b")] }, cluster: { cluster: Number(query.get("cluster")) } };
+  choose(choices[Object.keys(choices).find((name) => query.has(name))], { isFlying: true, isRemembered: false });
+}
+
+/** Fetch and show what the controls ask for. Return whether that came to pass. */
+async function load() {
+  loading?.abort();
+  const { signal } = (loading = new AbortController());
+  const selects = [controls.measure, controls.compare].filter((select) => select.value);
+  const queries = selects.map(({ value }) => new URLSearchParams({ measure: value, edges: controls.edges.value }));
+  const isFirst = !graphs.length;
+  figures.forEach((figure) => { figure.ariaBusy = "true"; });
+  try {
+    const answers = await Promise.all(queries.map((query) => api(`concepts/net/?${query}&most_edges=${MOST_EDGES}`, { signal })));
+    graphs = answers.map((answer) => new Graph(answer));
+  } catch (error) {
+    if (!signal.aborted) figures[0].querySelector("figcaption").replaceChildren(element("span", { className: "problem" }, error.message));
+    return false;
+  } finally {
+    if (!signal.aborted) figures.forEach((figure) => { figure.ariaBusy = "false"; });
+  }
+  figures[1].hidden = graphs.length < 2;
+  graphs.forEach((graph, side) => {
+    panes[side].show(graph);
+    const title = graphs.length > 1 ? [element("strong", {}, selects[side].selectedOptions[0].text)] : [];
+    figures[side].querySelector("figcaption").replaceChildren(...title, summary(graph, graphs[1 - side]));
+  });
+  panel.listClusters(graphs[0]);
+  for (const link of document.querySelectorAll("[data-export]")) link.search = queries[0];
+  for (const link of document.querySelectorAll("[data-keeps-measure]")) link.search = new URLSearchParams({ measure: controls.measure.value });
+  const whole = framing(null);
+  scene.camera.smallestScale = whole.scale / 2;
+  if (isFirst) scene.camera.moveTo(whole);
+  else scene.camera.flyTo(scene.isFocused ? framing(scene.chosen) : whole);
+  return true;
+}
+
+function summary(graph, other) {
+  const [drawn, all] = [graph.edges.length.toLocaleString(), graph.edgeCount.toLocaleString()];
+  if (!graph.edgeCount) return `${conceptCount(graph.nodes.length)} · ${gettext("this measure links none of them")}`;
+  const links = drawn === all ? interpolate(ngettext("%s link", "%s links", graph.edgeCount), [all]) : interpolate(gettext("the shortest %s of %s links"), [drawn, all]);
+  const shared = other && interpolate(gettext("%s in both"), [graph.overlap(other).toLocaleString(undefined, { style: "percent" })]);
+  return [conceptCount(graph.nodes.length), links, shared].filter(Boolean).join(" · ");
+}
+
+panes.forEach((pane, side) => {
+  const { canvas } = pane;
+  const choiceAt = (event) => pane.choiceAt(event.offsetX, event.offsetY);
+  scene.camera.steerWith(canvas, (event) => {
+    const choice = choiceAt(event);
+    if (event.detail < 2 && (choice || scene.chosen)) choose(choice, { measure: controls[SETTINGS[side]].value });
+  });
+  canvas.addEventListener("dblclick", () => (scene.chosen?.concept === undefined ? scene.camera.zoomSmoothly(2) : focus(true)));
+  canvas.addEventListener("pointermove", (event) => {
+    if (event.buttons) return;
+    point(choiceAt(event));
+    canvas.classList.toggle("pointing", Boolean(scene.pointed));
+  });
+  canvas.addEventListener("pointerleave", () => point(null));
+  new ResizeObserver(() => pane.redraw()).observe(canvas);
+});
+
+const finder = document.getElementById("find-concept");
+const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").trim().toLowerCase();
+function matching(text) {
+  const wanted = folded(text);
+  const rank = (node) => (folded(node.name) === wanted) + folded(node.name).startsWith(wanted);
+  const nodes = (graphs[0]?.nodes ?? []).filter((node) => folded(node.name).includes(wanted));
+  return nodes.sort((a, b) => rank(b) - rank(a)).slice(0, COMPLETIONS).map((node) => ({ label: node.name, note: node.count.toLocaleString() }));
+}
+function goTo({ label }) {
+  finder.value = "";
+  choose({ concept: label }, { isFlying: true });
+}
+complete(finder, { suggest: async (text) => matching(text), choose: goTo });
+finder.addEventListener("input", () => finder.setCustomValidity(""));
+finder.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.isComposing || !finder.value.trim()) return;
+  const [best] = matching(finder.value);
+  finder.setCustomValidity(best ? "" : gettext("No concept has that in its name."));
+  if (finder.reportValidity()) goTo(best);
+});
+
+controls.addEventListener("change", async () => {
+  // Each measure has clusters of its own.
+  if (await load()) choose(scene.chosen?.cluster === undefined ? scene.chosen : null);
+});
+focusButton.onclick = () => focus(!scene.isFocused);
+document.getElementById("zoom-in").onclick = () => scene.camera.zoomSmoothly(1.7);
+document.getElementById("zoom-out").onclick = () => scene.camera.zoomSmoothly(1 / 1.7);
+document.getElementById("zoom-fit").onclick = () => focus(false);
+root.addEventListener("keydown", (event) => event.key === "Escape" && scene.chosen && choose(null));
+addEventListener("popstate", openAddress);
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
+  scene.palette = readPalette(root);
+  redraw();
+});
+openAddress();
