@@ -115,3 +115,23 @@ def test_expansion_is_offered_shown_and_removable(owner):
     assert set(owner.finds("fence", expand="true", method="exact")) == set(photos["fence"])
     assert set(owner.finds('"fence"', expand="true")) == set(photos["fence"])
     assert not set(owner.finds("fence -reeds", expand="true")) & set(photos["reeds"])
+
+
+def test_the_papers_methods_suggest_concepts_by_how_a_picture_looks(owner, other):
+    [photo] = add_concept(other, angle=90, count=1)
+    methods = ("crm", "dcmrm-ngd", "dcmrm-flickr")
+
+    def suggested(method):
+        return other.get(f"photos/{photo}/suggestions/", method=method).json()["results"]
+
+    assert suggested("dcmrm-ngd") == []
+    photos = learn_looks(owner)
+    for method in methods:
+        assert {each["name"] for each in suggested(method)[:2]} == {"blinds", "home"}
+    plain, related = ({each["name"]: each["score"] for each in suggested(m)} for m in methods[:2])
+    assert related["home"] > plain["home"]  # it shares photos with both look-alikes
+    assert 'value="blinds"' in other.pages.get(f"/photos/{photo}/?suggest=crm").text
+
+    for pk in photos["blinds"]:
+        owner.patch(f"photos/{pk}/", visibility="private")
+    assert not any("blinds" in str(suggested(method)) for method in methods)

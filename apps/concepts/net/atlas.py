@@ -13,6 +13,7 @@ from apps.concepts.net.evidence import DEFAULT, Evidence
 from apps.counts.selectors import counts_stamp, page_counts, sources_with_counts
 from apps.engine.pictures.vectors import Vectors
 from apps.engine.visual import blend, graph
+from apps.engine.visual.annotation import word_relations
 from apps.engine.visual.layout import lay_out
 from apps.jobs.published import Arrays, Shelf
 from apps.jobs.running import report_progress
@@ -40,6 +41,12 @@ class Atlas:
             for key in facts["charts"]
         }
         self._arrays, self._picture_model = arrays, facts["inputs"]["picture_model"]
+        self._relations: dict[str, NDArray[np.float32]] = {}
+
+    def word_relations(self, measure: str) -> NDArray[np.float32]:
+        if measure not in self._relations:
+            self._relations[measure] = word_relations(self.charts[measure].distances)
+        return self._relations[measure]
 
     def evidence(self, tags: Sequence[int]) -> Evidence:
         """Return what is known now about any tags, concepts or not."""

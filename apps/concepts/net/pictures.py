@@ -28,10 +28,13 @@ def words_of_file(file: IO[bytes]) -> Words:
     return visual_words(np.asarray(square.convert("YCbCr")))
 
 
-def words_of_photo(photo: Photo) -> Words | None:
+def words_of_photo(photo: int) -> Words | None:
     """Return a photo's words without storing them, or None if its files cannot be read."""
-    ids, words = stored_words([photo.pk])
-    return words[0] if len(ids) else _read(photo.sha256)
+    ids, words = stored_words([photo])
+    if len(ids):
+        return words[0]
+    sha256 = Photo.objects.filter(pk=photo).values_list("sha256", flat=True).first()
+    return _read(sha256) if sha256 else None
 
 
 def stored_words(photos: Sequence[int]) -> tuple[NDArray[np.int64], Words]:

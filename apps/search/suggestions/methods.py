@@ -5,6 +5,7 @@ from itertools import islice
 
 from apps.photos.tags import key_of
 from apps.search.scope import Scope
+from apps.search.suggestions import annotation
 from apps.search.suggestions.default import Suggester, Suggestion
 from apps.vision import rejections
 
@@ -14,7 +15,7 @@ SUGGESTED_AT_MOST = 30
 Method = Callable[[Scope, int], Iterable[Suggestion]]
 
 DEFAULT_METHOD = "default"
-METHODS: dict[str, Method] = {DEFAULT_METHOD: Suggester()}
+METHODS: dict[str, Method] = {DEFAULT_METHOD: Suggester(), **annotation.METHODS}
 
 
 def suggestions_for(scope: Scope, row: int, method: str = DEFAULT_METHOD) -> list[Suggestion]:

@@ -5,7 +5,7 @@ from apps.accounts.access import open_to_visitors
 from apps.photos.models import Photo
 from apps.search import selectors
 from apps.search.query import Filter
-from apps.search.suggestions.methods import suggestions_for
+from apps.search.suggestions.methods import DEFAULT_METHOD, METHODS, suggestions_for
 
 SUGGESTIONS_SHOWN = 8
 LEAST_SCORE_SHOWN = 0.04
@@ -18,9 +18,15 @@ def photo(request: HttpRequest, pk: int) -> HttpResponse:
     groups = selectors.related_by_facet(related, shown)
     can_edit = shown.is_editable_by(request.user)
     row = selectors.row_of(related.scope, shown)
-    suggestions = suggestions_for(related.scope, row)[:SUGGESTIONS_SHOWN] if can_edit else []
+    method = next((name for name in METHODS if name == request.GET.get("suggest")), DEFAULT_METHOD)
+    least = LEAST_SCORE_SHOWN if method == DEFAULT_METHOD else 0
+    suggestions = (
+        suggestions_for(related.scope, row, method)[:SUGGESTIONS_SHOWN] if can_edit else []
+    )
     context = {
-        "suggestions": [each for each in suggestions if each.score >= LEAST_SCORE_SHOWN],
+        "suggestions": [each for each in suggestions if each.score >= least],
+        "suggest": method,
+        "suggestion_methods": list(METHODS),
         "photo": shown,
         "can_edit": can_edit,
         "tags": [Filter("tag", name) for name in shown.tag_names],
