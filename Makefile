@@ -2,13 +2,21 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint lock
+.PHONY: run test test-servers faults load lint lock
 
 run: $(VENV)/.installed
 	@exec $(BIN)/tagsite serve $(ARGS)
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest --numprocesses=2 --dist=loadfile $(ARGS)
+
+# Again on PostgreSQL with Redis, less the tests that use no database or choose their own.
+test-servers: $(VENV)/.installed-dev
+	$(BIN)/python -m tests.support.servers $(BIN)/pytest --numprocesses=2 --dist=loadfile \
+		-m "uses_database and not own_servers" $(ARGS)
+
+faults load: $(VENV)/.installed-dev
+	$(BIN)/python -m tests.drills.$@ $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

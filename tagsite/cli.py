@@ -15,8 +15,14 @@ usage: tagsite COMMAND [options]
   import      add photos from files, folders and zips
   cases       import, export and search case bases
   evaluate    measure search and relatedness on labelled data
+  backup      copy the whole site into one file, while it runs
+  restore     bring a backup back, also into PostgreSQL or S3
+  verify      find missing, damaged and orphaned files
+  rebuild     learn everything derived again
+  web         run the web server on its own
   worker      run one worker on its own
   scheduler   run the scheduler on its own
+  ready       check that the database, files and broker can be reached
 
 `tagsite COMMAND --help` describes one command. `tagsite help` also lists Django's own.
 """

@@ -47,4 +47,6 @@ urlpatterns = [
     path("admin/", admin.site.urls),
 ]
 
+handler500 = "apps.core.failures.server_error"
+
 admin.site.site_header = admin.site.site_title = "tagsite"

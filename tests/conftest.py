@@ -17,6 +17,16 @@ hypothesis_settings.load_profile("quick")
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "may_skip: may skip even in CI")
+    config.addinivalue_line("markers", "own_servers: chooses its own database, so CI runs it once")
+    config.addinivalue_line("markers", "uses_database: set by itself; CI runs these on both")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        fixtures = {"db", "transactional_db", "site"}.intersection(item.fixturenames)
+        if fixtures or item.get_closest_marker("django_db") or hasattr(item.module, "Site"):
+            item.add_marker("uses_database")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -10,6 +10,7 @@ os.environ["TAGSITE_VISION_MODEL"] = "off"
 # No test may reach a live service, whatever it switches on.
 os.environ.update(TAGSITE_WIKIPEDIA_URL="off", TAGSITE_COMMONS_URL="off", TAGSITE_FLICKR_URL="off")
 os.environ.update(TAGSITE_COMMONS_PICTURES="", TAGSITE_FLICKR_PICTURES="")
+os.environ.update(TAGSITE_S3_BUCKET="", AWS_EC2_METADATA_DISABLED="true")
 
 from tagsite.settings import *  # noqa: F403
 from tagsite.settings import DATABASES, HOME

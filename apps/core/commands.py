@@ -1,6 +1,7 @@
 """The base of every tagsite command."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from django.conf import settings
@@ -12,6 +13,7 @@ from rich.console import Console
 from rich.progress import track
 
 from apps.core.errors import RefusedError
+from apps.core.outages import is_outage
 
 Item = TypeVar("Item")
 
@@ -27,16 +29,35 @@ class SiteCommand(BaseCommand):
     }  # fmt: skip
 
     def execute(self, *args: Any, **options: Any) -> Any:
-        if self.needs_database:
-            migrate()
         try:
+            if self.needs_database:
+                migrate()
             return super().execute(*args, **options)
         except RefusedError as error:
             raise CommandError(str(error)) from error
+        except Exception as error:
+            if not is_outage(error):
+                raise
+            raise CommandError(f"The database or the files cannot be used: {error}") from error
+
+
+@contextmanager
+def setting_up() -> Iterator[None]:
+    """Let one process at a time set the site up, on whichever machine it runs."""
+    if connection.vendor == "sqlite":
+        with FileLock(settings.HOME / "migrate.lock"):
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(hashtext('tagsite set-up'))")
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(hashtext('tagsite set-up'))")
 
 
 def migrate() -> None:
-    with FileLock(settings.HOME / "migrate.lock"):
+    with setting_up():
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, skip_checks=True)

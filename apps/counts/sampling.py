@@ -16,7 +16,9 @@ from apps.counts.errors import NoAnswerError, ServiceError, ThrottledError
 from apps.counts.models import Sample, SampleSet
 from apps.counts.providers.base import Listed
 from apps.counts.visit import Visit, WithheldError
-from apps.files import pictures
+from apps.files import isolation
+from apps.files.local import on_disk
+from apps.files.media import read_media
 from apps.photos.tags import clean_line
 
 BOX = (500, 500)
@@ -78,13 +80,14 @@ def _download(visit: Visit, sample_set: SampleSet, listed: Listed) -> None:
     try:
         with visit.call(sample_set.tag, is_budgeted=False):
             data = visit.provider.download(listed.address)
-        pixels = pictures.decode(io.BytesIO(data), BOX).pixels
+        with on_disk(io.BytesIO(data)) as path:
+            (jpeg,) = isolation.run(read_media, path, [BOX]).jpegs
     except ThrottledError:
         raise
     except (ServiceError, RefusedError) as error:
         _update(sample_set, error=_("Some pictures were passed over: %(why)s") % {"why": error})
     else:
-        store_sample(sample_set, listed, pictures.to_jpeg(pixels, BOX))
+        store_sample(sample_set, listed, jpeg)
 
 
 def store_sample(sample_set: SampleSet, listed: Listed, jpeg: bytes) -> None:

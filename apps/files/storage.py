@@ -2,11 +2,13 @@
 
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, cast
 
 from django.core.files import File
-from django.core.files.storage import FileSystemStorage
+from django.core.files.storage import FileSystemStorage, default_storage
 
 
 class StoredFile(NamedTuple):
@@ -15,6 +17,25 @@ class StoredFile(NamedTuple):
     name: str
     sha256: str = ""
     is_derived: bool = False  # the site makes it again if it is lost
+    xxh3: str = ""
+
+
+class FoundFile(NamedTuple):
+    name: str
+    modified: float  # seconds since the epoch
+
+
+class SiteStorage(Protocol):
+    """What both of the site's storages add to Django's."""
+
+    def walk(self) -> Iterator[FoundFile]: ...
+
+    def ping(self) -> None:
+        """Raise if the storage cannot be reached."""
+
+
+def site_storage() -> SiteStorage:
+    return cast(SiteStorage, default_storage)
 
 
 class DurableFolderStorage(FileSystemStorage):
@@ -34,18 +55,29 @@ class DurableFolderStorage(FileSystemStorage):
             Path(aside).replace(target)
         finally:
             Path(aside).unlink(missing_ok=True)
-        _flush_folder(target.parent)
+        flush_folder(target.parent)
         return name
+
+    def walk(self) -> Iterator[FoundFile]:
+        for folder, _subfolders, names in os.walk(self.location, followlinks=True):
+            for path in (Path(folder, name) for name in names):
+                with suppress(FileNotFoundError):
+                    yield FoundFile(
+                        path.relative_to(self.location).as_posix(), path.stat().st_mtime
+                    )
+
+    def ping(self) -> None:
+        _make_folder(Path(self.location))
 
 
 def _make_folder(folder: Path) -> None:
     if not folder.is_dir():
         _make_folder(folder.parent)
         folder.mkdir(mode=0o700, exist_ok=True)
-        _flush_folder(folder.parent)
+        flush_folder(folder.parent)
 
 
-def _flush_folder(folder: Path) -> None:
+def flush_folder(folder: Path) -> None:
     """A new name survives a power cut only once its folder is flushed too."""
     handle = os.open(folder, os.O_RDONLY)
     try:

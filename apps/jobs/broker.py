@@ -18,6 +18,9 @@ def celery_app() -> Celery:
     if is_embedded():
         # Not a transport option: this transport hands all of those to SQLAlchemy.
         get_transport_cls("sqla").polling_interval = 0.2
+    else:
+        # A request that queues a job must not hang on a Redis that has stopped answering.
+        app.conf.broker_transport_options = {"socket_connect_timeout": 2, "socket_timeout": 5}
     return app
 
 
@@ -26,7 +29,15 @@ def is_embedded() -> bool:
 
 
 def wake_worker(job_id: int, queue: str) -> None:
-    celery_app().send_task(RUN_JOB, args=[job_id], queue=str(queue))
+    with celery_app().pool.acquire(block=True) as connection:
+        # Left to itself, kombu would retry for seconds.
+        connection.ensure_connection(max_retries=0)
+        celery_app().send_task(RUN_JOB, args=[job_id], queue=str(queue), connection=connection)
+
+
+def ping() -> None:
+    with celery_app().connection_for_write() as connection:
+        connection.ensure_connection(max_retries=0)
 
 
 def create_queues(queues: list[str]) -> None:

@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from typing import Self
 
 from django.db import models
@@ -5,6 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Member
+from apps.files.storage import StoredFile
 from apps.jobs.registry import TASKS
 
 
@@ -66,3 +68,12 @@ class Publication(models.Model):
 
     def __str__(self) -> str:
         return self.folder
+
+    def file_of(self, array: str) -> str:
+        return f"{self.folder}/{array}.npy"
+
+    @classmethod
+    def stored_files(cls) -> Iterator[StoredFile]:
+        for publication in cls.objects.defer("facts").iterator():
+            for array, checksum in publication.checksums.items():
+                yield StoredFile(publication.file_of(array), is_derived=True, xxh3=checksum)

@@ -2,11 +2,12 @@
 
 import hashlib
 import logging
+import shutil
 import tempfile
 import threading
 import uuid
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
@@ -15,7 +16,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 import xxhash
 from django.core.files import File
-from django.core.files.storage import default_storage
+from django.core.files.storage import FileSystemStorage, default_storage
 from django.utils import timezone
 
 from apps.jobs.models import Publication
@@ -33,6 +34,14 @@ REPLACED_VERSION_STAYS = timedelta(seconds=30)
 class Loaded(Generic[Model]):
     publication: Publication
     model: Model
+    # A mapped file that changes on disk changes under its readers, so each use checks these.
+    files: dict[Path, tuple[int, int]]
+
+    def is_intact(self) -> bool:
+        try:
+            return all(_signature(path) == before for path, before in self.files.items())
+        except FileNotFoundError:
+            return False
 
 
 class Shelf(Generic[Model]):
@@ -64,14 +73,17 @@ class Shelf(Generic[Model]):
         if latest is None:
             return None
         with self._lock:
-            if self._loaded is None or self._loaded.publication.folder != latest.folder:
+            held = self._loaded
+            if held is None or held.publication.folder != latest.folder or not held.is_intact():
                 try:
-                    self._loaded = Loaded(latest, self.build(_open(latest), latest.facts))
-                except (OSError, DamagedError) as error:
+                    files = {path: _signature(path) for path in _local_files(latest)}
+                    held = Loaded(latest, self.build(_open(latest), latest.facts), files)
+                except (FileNotFoundError, DamagedError) as error:
                     logger.warning("%s is damaged and will be learnt again: %s", latest, error)
                     self.withdraw()
                     return None
-            return self._loaded.model
+            self._loaded = held
+            return held.model
 
     def publish(self, arrays: Arrays, **facts: Any) -> None:
         folder = f"models/{self.name}/{uuid.uuid4().hex}"
@@ -88,6 +100,11 @@ class Shelf(Generic[Model]):
 
 class DamagedError(Exception):
     pass
+
+
+def withdraw_all() -> None:
+    for publication in Publication.objects.all():
+        _remove(publication)
 
 
 def remove_replaced_versions(name: str) -> None:
@@ -109,13 +126,35 @@ def _store(name: str, array: np.ndarray) -> str:
 def _open(publication: Publication) -> Arrays:
     arrays = {}
     for name, expected in publication.checksums.items():
-        path = Path(default_storage.path(f"{publication.folder}/{name}.npy"))
-        with path.open("rb") as file:
+        with _on_disk(publication.file_of(name)) as path, path.open("rb") as file:
             if _checksum(file) != expected:
                 raise DamagedError(f"{name} does not match its checksum")
-        # Copy-on-write shares pages between processes, and numba treats it as any other array.
-        arrays[name] = np.asarray(np.load(path, mmap_mode="c"))
+            # Copy-on-write shares pages between processes, and numba treats it as any array.
+            arrays[name] = np.asarray(np.load(path, mmap_mode="c"))
     return arrays
+
+
+@contextmanager
+def _on_disk(name: str) -> Iterator[Path]:
+    """A copy from remote storage has no name afterwards, so it goes when it is unmapped."""
+    if isinstance(default_storage, FileSystemStorage):
+        yield Path(default_storage.path(name))
+        return
+    with default_storage.open(name) as remote, tempfile.NamedTemporaryFile() as copy:
+        shutil.copyfileobj(remote, copy)
+        copy.flush()
+        yield Path(copy.name)
+
+
+def _local_files(publication: Publication) -> list[Path]:
+    if not isinstance(default_storage, FileSystemStorage):
+        return []
+    return [Path(default_storage.path(publication.file_of(name))) for name in publication.checksums]
+
+
+def _signature(path: Path) -> tuple[int, int]:
+    facts = path.stat()
+    return facts.st_size, facts.st_mtime_ns
 
 
 def _checksum(file: Any) -> str:
@@ -125,6 +164,6 @@ def _checksum(file: Any) -> str:
 def _remove(publication: Publication) -> None:
     Publication.objects.filter(pk=publication.pk).delete()
     for name in publication.checksums:
-        default_storage.delete(f"{publication.folder}/{name}.npy")
+        default_storage.delete(publication.file_of(name))
     with suppress(OSError):
         default_storage.delete(publication.folder)

@@ -7,19 +7,23 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from datetime import timedelta
 
-from django.db import DatabaseError, connection
+from django.db import Error, connection
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from apps.core.errors import RefusedError
+from apps.core.outages import is_outage
 from apps.jobs.models import Job, Status
 from apps.jobs.registry import TASKS
 
 logger = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 3
+# An outage is not the job's fault, so it gets about an hour to pass.
+MAX_ATTEMPTS_IN_OUTAGE = 15
 HEARTBEAT_SECONDS = 2
 FIRST_RETRY_AFTER = timedelta(seconds=2)
+LONGEST_RETRY_AFTER = timedelta(minutes=5)
 
 _current: ContextVar[Job | None] = ContextVar("current_job", default=None)
 
@@ -46,6 +50,7 @@ def run_job(job_id: int) -> None:
     if not claimed:
         return
     job = Job.objects.get(pk=job_id)
+    facts: dict[str, object] = {"job": job.pk, "task": job.task, "attempt": job.attempts}
     try:
         with _beating(job):
             TASKS[job.task].run(**job.arguments)
@@ -53,11 +58,14 @@ def run_job(job_id: int) -> None:
         due = timezone.now() + postponed.delay
         _this_run(job).update(status=Status.QUEUED, due=due, sent=None, attempts=job.attempts - 1)
     except RefusedError as error:
-        record_failure(job, str(error), is_final=True)
+        record_failure(job, str(error), attempts=1)
     except Exception as error:
-        logger.exception("Job %s (%s) failed", job.pk, job.task)
-        record_failure(job, f"{type(error).__name__}: {error}")
+        logger.exception("Job %s (%s) failed", job.pk, job.task, extra=facts)
+        attempts = MAX_ATTEMPTS_IN_OUTAGE if is_outage(error) else MAX_ATTEMPTS
+        record_failure(job, f"{type(error).__name__}: {error}", attempts=attempts)
     else:
+        facts["seconds"] = round((timezone.now() - now).total_seconds(), 3)
+        logger.info("Job %s (%s) is done", job.pk, job.task, extra=facts)
         _this_run(job).update(
             status=Status.DONE,
             error="",
@@ -70,13 +78,15 @@ def run_job(job_id: int) -> None:
         earlier.filter(Q(status=Status.FAILED) | Q(status=Status.DONE, owner=None)).delete()
 
 
-def record_failure(job: Job, cause: str, *, is_final: bool = False) -> None:
+def record_failure(job: Job, cause: str, *, attempts: int = MAX_ATTEMPTS) -> None:
     now = timezone.now()
-    if is_final or job.attempts >= MAX_ATTEMPTS:
+    # PostgreSQL would refuse the text, and the job would seem to run on.
+    cause = cause.replace("\0", "").encode(errors="replace").decode()
+    if job.attempts >= attempts:
         _this_run(job).update(status=Status.FAILED, error=cause, finished=now)
         Job.objects.filter(key=job.key, status=Status.FAILED, pk__lt=job.pk).delete()
     else:
-        due = now + FIRST_RETRY_AFTER * 4 ** (job.attempts - 1)
+        due = now + min(FIRST_RETRY_AFTER * 4 ** (job.attempts - 1), LONGEST_RETRY_AFTER)
         _this_run(job).update(status=Status.QUEUED, error=cause, due=due, sent=None)
 
 
@@ -91,7 +101,7 @@ def _beating(job: Job) -> Iterator[None]:
 
     def beat() -> None:
         while not stopped.wait(HEARTBEAT_SECONDS):
-            with suppress(DatabaseError):
+            with suppress(Error):
                 _this_run(job).update(
                     heartbeat=timezone.now(), steps_done=job.steps_done, steps_total=job.steps_total
                 )

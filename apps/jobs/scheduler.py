@@ -3,10 +3,12 @@
 import logging
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import close_old_connections
 from django.db.models import Q
 from django.utils import timezone
 
+from apps.core.outages import is_outage
 from apps.jobs import services
 from apps.jobs.models import Job, Status
 from apps.jobs.registry import TASKS, Task
@@ -16,8 +18,8 @@ from apps.jobs.selectors import due_learners, last_job
 logger = logging.getLogger(__name__)
 
 SWEEP_SECONDS = 0.5
-SILENT_WORKER_IS_DEAD_AFTER = timedelta(seconds=45)
-RESEND_AFTER = timedelta(seconds=20)
+SILENT_WORKER_IS_DEAD_AFTER = settings.WORKER_IS_LOST_AFTER
+RESEND_AFTER = SILENT_WORKER_IS_DEAD_AFTER / 2
 RESEND_AT_ONCE = 50
 # A learner rests this many times as long as it last ran, so that a burst becomes one run.
 REST_FACTOR = 3
@@ -32,8 +34,8 @@ def sweep() -> None:
         recover_stalled_jobs()
         queue_due_work()
         send_waiting_jobs()
-    except Exception:
-        logger.exception("The scheduler could not finish its round")
+    except Exception as error:
+        logger.error("The scheduler could not finish: %s", error, exc_info=not is_outage(error))
 
 
 def recover_stalled_jobs() -> None:

@@ -13,12 +13,20 @@ env = environ.Env()
 
 
 def positive_number(name: str, default: int, most: int | None = None) -> int:
-    value = env.str(name, default=str(default))
+    value = env.str(name, default="") or str(default)
     if not value.isdecimal() or int(value) == 0:
         raise ImproperlyConfigured(f"{name} must be a whole number above zero, not {value!r}.")
     if most is not None and int(value) > most:
         raise ImproperlyConfigured(f"{name} can be at most {most}, not {value}.")
     return int(value)
+
+
+def one_of(name: str, default: str, *others: str) -> str:
+    value = env.str(name, default="").strip().lower() or default
+    if value not in (default, *others):
+        choices = ", ".join(sorted({default, *others}))
+        raise ImproperlyConfigured(f"{name} must be one of {choices}, not {value!r}.")
+    return value
 
 
 def data_folder(name: str, default: Path) -> Path:

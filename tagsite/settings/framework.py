@@ -14,6 +14,7 @@ USE_TZ = True
 LANGUAGE_CODE = "en-gb"
 ROOT_URLCONF = "tagsite.urls"
 WSGI_APPLICATION = "tagsite.wsgi.application"
+WEB_SERVER_CONFIG = "tagsite.web_server"
 CELERY_APP = "tagsite.celery.app"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -45,14 +46,18 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "apps.operations.middleware.address_behind_proxy",
+    "apps.operations.middleware.record_requests",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "apps.core.middleware.RequestLimitsMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    # Before the CSRF check, which reads the whole upload.
+    "apps.operations.throttle.ThrottleMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
     "apps.accounts.access.MembersOnlyMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -146,12 +151,3 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 # A message that cannot be sent now is sent by the scheduler, so no request waits for the broker.
 CELERY_TASK_PUBLISH_RETRY = False
-
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}},
-}

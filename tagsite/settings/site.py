@@ -3,6 +3,7 @@
 import os
 
 import platformdirs
+from django.core.exceptions import ImproperlyConfigured
 
 from tagsite.settings.environment import (
     data_folder,
@@ -24,6 +25,13 @@ TIME_ZONE = env.str("TAGSITE_TIME_ZONE", default="UTC")
 
 if env.str("TAGSITE_DATABASE_URL", default=""):
     DATABASES = {"default": env.db("TAGSITE_DATABASE_URL")}
+    if DATABASES["default"].get("ENGINE") != "django.db.backends.postgresql":
+        raise ImproperlyConfigured("TAGSITE_DATABASE_URL must start with postgres://.")
+    DATABASES["default"]["OPTIONS"] = {
+        "application_name": "tagsite",
+        "connect_timeout": 5,
+        **DATABASES["default"].get("OPTIONS", {}),
+    }
 else:
     DATABASES = {
         "default": {
@@ -44,13 +52,26 @@ CELERY_BROKER_URL = (
     env.str("TAGSITE_BROKER_URL", default="") or f"sqla+sqlite:///{EMBEDDED_BROKER_FILE}"
 )
 
-STORAGES = {
+STORAGES: dict[str, dict] = {
     "default": {
         "BACKEND": "apps.files.storage.DurableFolderStorage",
         "OPTIONS": {"location": HOME / "files"},
     },
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+if _bucket := env.str("TAGSITE_S3_BUCKET", default=""):
+    if not env.str("TAGSITE_SECRET_KEY", default=""):
+        raise ImproperlyConfigured("With S3, set TAGSITE_SECRET_KEY, the same on every machine.")
+    STORAGES["default"] = {
+        "BACKEND": "apps.files.s3.BucketStorage",
+        "OPTIONS": {
+            "bucket_name": _bucket,
+            "endpoint_url": env.str("TAGSITE_S3_URL", default="") or None,
+            "region_name": env.str("TAGSITE_S3_REGION", default="") or None,
+            "access_key": env.str("TAGSITE_S3_ACCESS_KEY", default="") or None,
+            "secret_key": env.str("TAGSITE_S3_SECRET_KEY", default="") or None,
+        },
+    }
 
 MAX_FILE_BYTES = positive_number("TAGSITE_MAX_FILE_MB", 4096) * 2**20
 MAX_PIXELS = positive_number("TAGSITE_MAX_MEGAPIXELS", 300) * 10**6

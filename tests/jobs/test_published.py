@@ -45,3 +45,13 @@ def test_a_replaced_version_is_removed_after_a_while():
     shelf().publish({"values": np.arange(3)})
     assert not file_of(first).exists()
     assert Publication.objects.count() == 2
+
+
+@pytest.mark.parametrize("harm", [Path.unlink, lambda file: file.write_bytes(b"")])
+def test_damage_is_noticed_by_a_reader_that_has_the_version_open(harm):
+    reader = shelf()
+    reader.publish({"values": np.arange(3)})
+    assert reader.current() == [0, 1, 2]
+    harm(file_of(reader.latest()))
+    assert reader.current() is None
+    assert reader.latest() is None

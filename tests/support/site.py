@@ -9,6 +9,8 @@ import time
 
 import httpx
 
+from tests.support.servers import servers_for
+
 
 class Site:
     def __init__(self, home, **settings):
@@ -16,7 +18,7 @@ class Site:
         inherited = {k: v for k, v in os.environ.items() if not its_own.match(k)}
         self.home = home
         self.environment = inherited | {"TAGSITE_HOME": str(home), "TAGSITE_VISION_MODEL": "off"}
-        self.environment |= settings
+        self.environment |= servers_for(home) | settings
 
     def command(self, *arguments, check=True):
         done = subprocess.run(

@@ -1,0 +1,31 @@
+"""Storage in an S3 bucket, for machines that share no disk."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from botocore.config import Config
+from storages.backends.s3 import S3Storage
+
+from apps.files.storage import FoundFile
+
+
+class BucketStorage(S3Storage):
+    def get_default_settings(self) -> dict[str, Any]:
+        return super().get_default_settings() | {
+            # The default would keep a whole video in memory.
+            "max_memory_size": 8 * 2**20,
+            "client_config": Config(
+                connect_timeout=5,
+                retries={"mode": "standard"},
+                # Many compatible servers lack the newer checksums.
+                request_checksum_calculation="when_required",
+            ),
+        }
+
+    def walk(self) -> Iterator[FoundFile]:
+        for entry in self.bucket.objects.all():
+            if not entry.key.endswith("/"):
+                yield FoundFile(entry.key, entry.last_modified.timestamp())
+
+    def ping(self) -> None:
+        self.connection.meta.client.head_bucket(Bucket=self.bucket_name)

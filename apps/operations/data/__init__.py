@@ -1,0 +1,1 @@
+"""Looking after what a site has stored: backup, restore, verify and rebuild."""

@@ -1,0 +1,110 @@
+"""Bringing a backup back, into either database and either storage."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import DataError, connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
+from filelock import FileLock, Timeout
+
+from apps.accounts.models import Member
+from apps.core.commands import migrate, with_progress
+from apps.core.errors import RefusedError
+from apps.jobs import scheduler
+from apps.ontologies.models import BUILT_IN, Ontology
+from apps.operations.data import rows
+from apps.operations.data.backup import FILE_LIST, FORMAT, MANIFEST, Summary
+
+RUNNING = "The site is running. Stop its web server, workers and scheduler, then restore."
+
+
+def restore(source: Path, *, overwrite: bool) -> Summary:
+    """Replace the site with a backup. If that fails part-way, the database is as it was."""
+    is_used = Member.objects.exists() or Ontology.objects.exclude(slug=BUILT_IN).exists()
+    if is_used and not overwrite:
+        raise RefusedError("There is a site here already. To replace it, add --overwrite.")
+    with _site_stopped(), _checked_archive(source) as (archive, manifest):
+        names = json.loads(archive.read(FILE_LIST))
+        # Names come from content or chance, so no file of the site that is being replaced changes.
+        for name in with_progress(names, "Restoring files", len(names)):
+            with archive.open(f"files/{name}") as entry:
+                default_storage.save(name, File(entry))
+        _replace_database(archive, manifest)
+        migrate()
+        scheduler.release_running_jobs()
+    return Summary(sum(table["rows"] for table in manifest["tables"].values()), len(names), [])
+
+
+@contextmanager
+def _site_stopped() -> Iterator[None]:
+    """A running site would go on from what it remembers of the old data."""
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(FileLock(settings.HOME / "serve.lock", timeout=0))
+        except Timeout as error:
+            raise RefusedError(RUNNING) from error
+        if connection.vendor == "postgresql":
+            cursor = stack.enter_context(connection.cursor())
+            cursor.execute(
+                "SELECT 1 FROM pg_stat_activity WHERE datname = current_database()"
+                " AND application_name = 'tagsite' AND pid <> pg_backend_pid()"
+            )
+            if cursor.fetchone():
+                raise RefusedError(RUNNING)
+        yield
+
+
+@contextmanager
+def _checked_archive(source: Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
+    """Read all of a backup once, before anything is changed."""
+    with ExitStack() as stack:
+        try:
+            archive = stack.enter_context(zipfile.ZipFile(source))
+            manifest = json.loads(archive.read(MANIFEST))
+            known = MigrationLoader(connection).graph.nodes
+            needed = map(tuple, manifest["migrations"])
+            if manifest["format"] > FORMAT or not all(each in known for each in needed):
+                raise RefusedError("The backup is from a newer release. Upgrade tagsite first.")
+            for entry in with_progress(archive.infolist(), "Checking the backup"):
+                with archive.open(entry) as file:
+                    while file.read(2**20):
+                        pass
+        except OSError as error:
+            raise RefusedError(f"{source} cannot be read: {error.strerror}.") from error
+        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError) as error:
+            raise RefusedError(f"{source} is damaged or is not a backup: {error}") from error
+        yield archive, manifest
+
+
+def _replace_database(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
+    """Build the tables as the backup's release had them, so that later migrations can follow."""
+    with connection.constraint_checks_disabled(), transaction.atomic():
+        _drop_tables()
+        targets = [(app, name) for app, name in manifest["migrations"]]
+        registry = MigrationExecutor(connection).migrate(targets).apps
+        connection.check_constraints()
+        rows.empty(rows.models_of(registry))
+        for label, about in with_progress(manifest["tables"].items(), "Restoring the database"):
+            try:
+                with archive.open(f"rows/{label}.jsonl") as lines:
+                    rows.load(registry.get_model(label), about, lines)
+            except DataError as error:
+                raise RefusedError(f"The database refuses a row of {label}: {error}") from error
+        connection.check_constraints()
+
+
+def _drop_tables() -> None:
+    ours = connection.introspection.django_table_names(only_existing=True)
+    with connection.schema_editor() as editor:
+        for table in [*ours, MigrationRecorder.Migration._meta.db_table]:
+            editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})

@@ -1,0 +1,112 @@
+"""Tables as JSON lines, in a form that SQLite and PostgreSQL can both be filled from."""
+
+import base64
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import IO, Any
+
+from django.apps.registry import Apps
+from django.core.management.color import no_style
+from django.db import connection, transaction
+from django.db.models import Field, Model
+
+BATCH = 2_000
+
+
+def models_of(registry: Apps) -> list[type[Model]]:
+    every = registry.get_models(include_auto_created=True)
+    return [model for model in every if model._meta.managed and not model._meta.proxy]
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """Read the database as it is at one moment, without holding up any writer."""
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            with transaction.atomic():
+                cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+                yield
+            return
+        # `atomic` would take SQLite's write lock.
+        cursor.execute("BEGIN DEFERRED")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def dump(model: type[Model], file: IO[str]) -> dict[str, Any]:
+    """Write a table's rows, and return what `load` needs to know about them."""
+    fields = [field.attname for field in model._meta.local_concrete_fields if not field.generated]
+    size = 0
+    for row in model._base_manager.order_by().values_list(*fields).iterator(BATCH):
+        file.write(json.dumps(row, default=_as_text) + "\n")
+        size += 1
+    return {"fields": fields, "rows": size, "last_id": _last_id(model)}
+
+
+def load(model: type[Model], about: dict[str, Any], lines: Iterable[bytes]) -> None:
+    """Insert rows exactly as they were. The ORM would set some dates anew."""
+    by_name = {field.attname: field for field in model._meta.local_concrete_fields}
+    fields = [by_name[name] for name in about["fields"]]
+    quote = connection.ops.quote_name
+    columns = ", ".join(quote(str(field.column)) for field in fields)
+    places = ", ".join(["%s"] * len(fields))
+    statement = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({places})"
+    rows = (list(map(_for_database, fields, json.loads(line))) for line in lines)
+    with connection.cursor() as cursor:
+        while batch := list(islice(rows, BATCH)):
+            cursor.executemany(statement, batch)
+    if about["last_id"]:
+        _set_last_id(model, about["last_id"])
+
+
+def empty(models: Iterable[type[Model]]) -> None:
+    tables = [model._meta.db_table for model in models]
+    connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), tables))
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, bytes | memoryview):
+        return base64.b64encode(value).decode()
+    return str(value)
+
+
+def _for_database(field: Field, value: Any) -> Any:
+    if value is None and field.null:
+        return None
+    return field.get_db_prep_save(field.to_python(value), connection)
+
+
+# The id of a deleted row must never be given out again: logs, models and links still hold it.
+def _last_id(model: type[Model]) -> int | None:
+    if model._meta.auto_field is None:
+        return None
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            cursor.execute(
+                "SELECT max(seq) FROM sqlite_sequence WHERE name = %s", _serial(model)[:1]
+            )
+        else:
+            cursor.execute(
+                "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, %s))", _serial(model)
+            )
+        return cursor.fetchone()[0]
+
+
+def _set_last_id(model: type[Model], last: int) -> None:
+    table, column = _serial(model)
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [table])
+            cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [table, last])
+        else:
+            cursor.execute(
+                "SELECT setval(pg_get_serial_sequence(%s, %s), %s)", [table, column, last]
+            )
+
+
+def _serial(model: type[Model]) -> list[str]:
+    return [model._meta.db_table, str(model._meta.pk.column)]

@@ -1,0 +1,95 @@
+"""Comparing the stored files with what the database says of them."""
+
+import hashlib
+import os
+import time
+from dataclasses import dataclass
+
+import xxhash
+from django.core.files.storage import default_storage
+from django.db import connection
+
+from apps.core.commands import with_progress
+from apps.files.storage import StoredFile, site_storage
+from apps.operations.data.inventory import referenced_files
+from apps.photos.changes import changing_photos
+
+# A file is stored before its row, so a young orphan may be an upload that is under way.
+ORPHAN_SETTLES_SECONDS = 3600
+JPEG_START, JPEG_END = b"\xff\xd8", b"\xff\xd9"
+
+
+@dataclass(frozen=True)
+class Findings:
+    checked: int
+    faults: dict[StoredFile, str]  # "missing" or "damaged"
+    orphans: list[str]
+    database_faults: list[str]
+
+
+def verify() -> Findings:
+    present = [file.name for file in site_storage().walk()]
+    needed = referenced_files()
+    checked = with_progress(needed.values(), "Checking files", len(needed))
+    faults = {file: fault for file in checked if (fault := fault_of(file))}
+    # The site may be running, and what was deleted or added meanwhile is no fault.
+    still_needed = referenced_files()
+    return Findings(
+        checked=len(needed),
+        faults={file: fault for file, fault in faults.items() if file.name in still_needed},
+        orphans=sorted(set(present) - needed.keys() - still_needed.keys()),
+        database_faults=_database_faults(),
+    )
+
+
+def fault_of(file: StoredFile) -> str | None:
+    try:
+        with default_storage.open(file.name) as content:
+            if expected := file.sha256 or file.xxh3:
+                method = hashlib.sha256 if file.sha256 else xxhash.xxh3_64
+                is_whole = hashlib.file_digest(content.file, method).hexdigest() == expected  # type: ignore[call-overload]
+            elif file.name.endswith(".jpg"):
+                start = content.read(2)
+                content.seek(max(content.size - 2, 0), os.SEEK_SET)
+                is_whole = (start, content.read(2)) == (JPEG_START, JPEG_END)
+            else:
+                is_whole = content.size > 0
+    except FileNotFoundError:
+        return "missing"
+    except OSError:
+        return "unreadable"
+    return None if is_whole else "damaged"
+
+
+def remove_orphans(orphans: list[str]) -> list[str]:
+    """Delete settled orphans, and return their names.
+
+    Only folders in which the database has files are touched, so a site that was pointed at the
+    wrong database, or at a shared bucket, loses nothing.
+    """
+    cutoff = time.time() - ORPHAN_SETTLES_SECONDS
+    settled = {file.name for file in site_storage().walk() if file.modified < cutoff}
+    # Under the writers' lock, since a new upload of the same bytes would adopt the file.
+    with changing_photos():
+        needed = referenced_files()
+        folders = set(map(_top_folder, needed))
+        doomed = [
+            name
+            for name in orphans
+            if name in settled and name not in needed and _top_folder(name) in folders
+        ]
+        for name in doomed:
+            default_storage.delete(name)
+    return doomed
+
+
+def _top_folder(name: str) -> str:
+    return name.partition("/")[0]
+
+
+def _database_faults() -> list[str]:
+    if connection.vendor != "sqlite":
+        return []
+    with connection.cursor() as cursor:
+        cursor.execute("PRAGMA quick_check")
+        return [line for (line,) in cursor.fetchall() if line != "ok"]
