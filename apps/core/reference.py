@@ -70,7 +70,8 @@ class _Reader:
         ]:
             operation.parts[f"Body ({media_type})"] = self.field("", body["schema"]).fields
         for code, answer in described["responses"].items():
-            media_type, body = next(iter(answer.get("content", {}).items()), ("", {}))
+            content: dict[str, Schema] = answer.get("content") or {"": {}}
+            media_type, body = next(iter(content.items()))
             title = f"{code} {HTTPStatus(int(code)).phrase}" + f" ({media_type})" * bool(media_type)
             operation.parts[title] = self.field("", body.get("schema", {})).fields
         return operation

@@ -3,6 +3,7 @@
 import sqlite3
 from contextlib import closing, suppress
 from functools import cache
+from typing import Any
 
 from celery import Celery
 from django.conf import settings
@@ -17,7 +18,8 @@ def celery_app() -> Celery:
     app = import_string(settings.CELERY_APP)
     if is_embedded():
         # Not a transport option: this transport hands all of those to SQLAlchemy.
-        get_transport_cls("sqla").polling_interval = 0.2
+        transport: Any = get_transport_cls("sqla")
+        transport.polling_interval = 0.2
     else:
         # A request that queues a job must not hang on a Redis that has stopped answering.
         app.conf.broker_transport_options = {"socket_connect_timeout": 2, "socket_timeout": 5}
