@@ -14,6 +14,7 @@ usage: tagsite COMMAND [options]
   user        add a member, or give one a token or a new password
   import      add photos from files, folders and zips
   cases       import, export and search case bases
+  ontology    import or export an ontology
   evaluate    measure search and relatedness on labelled data
   backup      copy the whole site into one file, while it runs
   restore     bring a backup back, also into PostgreSQL or S3

@@ -18,6 +18,7 @@ APPS = [
     "counts",
     "search",
     "search.net",
+    "ontologies",
     "photos",
     "jobs",
     "accounts",

@@ -3,25 +3,26 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Member
-from apps.ontologies.records import MAX_ID_LENGTH, STATE_FIELDS, Record
+from apps.ontologies.records import MAX_ID_LENGTH, MAX_TITLE_LENGTH, Record, State
 
 BUILT_IN = "breast-imaging"
-IS_A = "is_a"
 # In the tree, the parent of the terms that have no live one.
 TOP = ""
+# What a release says of itself, and what reading it turned up.
+HEADER_FIELDS = ("version", "licence", "prefixes", "relations", "imports", "warnings")
 
 
 class Ontology(models.Model):
     slug = models.SlugField(_("short name"), max_length=60, unique=True)
-    title = models.CharField(_("title"), max_length=200)
+    title = models.CharField(_("title"), max_length=MAX_TITLE_LENGTH)
     description = models.TextField(_("description"), blank=True)
     curators = models.ManyToManyField(Member, blank=True, related_name="+")
     # Rises with every change to a term, in the same transaction.
     revision = models.PositiveIntegerField(default=0, editable=False)
-    # The rest is what the latest release said of itself, and what reading it turned up.
     version = models.TextField(blank=True, editable=False)
     licence = models.TextField(blank=True, editable=False)
     prefixes = models.JSONField(default=dict, editable=False)
+    relations = models.JSONField(default=dict, editable=False)
     imports = models.JSONField(default=list, editable=False)
     warnings = models.JSONField(default=list, editable=False)
 
@@ -64,8 +65,18 @@ class Term(models.Model):
 
     @property
     def record(self) -> Record:
-        details = {name: self.details[name] for name in STATE_FIELDS if name in self.details}
-        return Record(self.code, self.label, obsolete=self.obsolete, **details)
+        return Record(self.code, self.label, obsolete=self.obsolete, **self.details)
+
+    @property
+    def baseline(self) -> State:
+        """Its state in the latest release, against which local edits are told."""
+        return self.record.state() if self.released is None else self.released
+
+
+class LinkKind(models.IntegerChoices):
+    IS_A = 0
+    ASSOCIATION = 1
+    REPLACED_BY = 2
 
 
 class Link(models.Model):
@@ -73,7 +84,7 @@ class Link(models.Model):
 
     ontology = models.ForeignKey(Ontology, models.DO_NOTHING, related_name="+", db_index=False)
     term = models.ForeignKey(Term, models.CASCADE, related_name="links")
-    relation = models.CharField(max_length=MAX_ID_LENGTH)
+    kind = models.PositiveSmallIntegerField(choices=LinkKind)
     target = models.CharField(max_length=MAX_ID_LENGTH)
 
     class Meta:
@@ -127,5 +138,40 @@ class TermChange(models.Model):
     term = models.ForeignKey(Term, models.CASCADE, related_name="changes")
     before = models.JSONField()  # {} if the change added the term
     after = models.JSONField()
-    # The term's state in the release before, where the change is a release or its revert.
-    released_before = models.JSONField(null=True, blank=True)
+    baseline_before = models.JSONField(null=True, blank=True)  # for a release and its revert
+
+
+class Stage(models.TextChoices):
+    READING = "reading", _("Reading the file")
+    PREVIEWED = "previewed", _("Ready to load")
+    LOADING = "loading", _("Loading")
+    LOADED = "loaded", _("Loaded")
+    REFUSED = "refused", _("Refused")
+
+
+class Upload(models.Model):
+    """A file on its way to becoming an ontology, or the next release of one."""
+
+    slug = models.SlugField(max_length=60)
+    ontology = models.ForeignKey(Ontology, models.CASCADE, null=True, related_name="uploads")
+    author = models.ForeignKey(Member, models.CASCADE, related_name="+")
+    filename = models.TextField()
+    data = models.BinaryField()  # compressed, and emptied once it is loaded or refused
+    stage = models.CharField(max_length=10, choices=Stage, default=Stage.READING)
+    problem = models.TextField(blank=True)
+    preview = models.JSONField(null=True)
+    revision = models.PositiveIntegerField(null=True)  # of the ontology, when it was previewed
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.filename
+
+    def get_absolute_url(self) -> str:
+        return reverse("ontology-upload", args=[self.pk])
+
+    @property
+    def is_busy(self) -> bool:
+        return self.stage in (Stage.READING, Stage.LOADING)

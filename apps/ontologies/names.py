@@ -21,8 +21,9 @@ class Kind(IntEnum):
     ID = 0
     ALT_ID = 1
     LABEL = 2
-    SYNONYM = 3
-    INEXACT_SYNONYM = 4
+    SHORT_ID = 3
+    SYNONYM = 4
+    INEXACT_SYNONYM = 5
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ def key_of(text: str) -> str:
 
 def names_of(term: Record) -> Iterator[tuple[Kind, str]]:
     yield Kind.ID, term.code
+    if "://" in term.code:
+        yield Kind.SHORT_ID, term.short_code
     for alt_id in term.alt_ids:
         yield Kind.ALT_ID, alt_id
     yield Kind.LABEL, term.label

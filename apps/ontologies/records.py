@@ -1,9 +1,16 @@
 """An ontology as plain values, the same whether it comes from a file or from the database."""
 
+import re
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from django.utils.translation import gettext as _
+
+from apps.core.errors import TooLargeError
+
 MAX_ID_LENGTH = 500
+MAX_TITLE_LENGTH = 200
+MAX_TERMS = 500_000
 # How a synonym relates to the label, where it does not mean the same.
 SCOPES = ("related", "broad", "narrow")
 DEFAULT_RELATION = "related"
@@ -29,6 +36,14 @@ class Record:
     replaced_by: list[str] = field(default_factory=list)
     consider: list[str] = field(default_factory=list)  # suggestions, which cases do not follow
 
+    @property
+    def short_code(self) -> str:
+        return short(self.code)
+
+    @property
+    def scoped_synonyms(self) -> list[tuple[str, str]]:
+        return [(text, self.scopes.get(text, "")) for text in self.synonyms]
+
     def state(self) -> State:
         """Return what is filled in, as JSON. `Record(code, **state)` is the same record."""
         return {name: value for name in STATE_FIELDS if (value := getattr(self, name))}
@@ -50,11 +65,20 @@ class Document:
     version: str = ""
     licence: str = ""
     prefixes: dict[str, str] = field(default_factory=dict)  # what "SYMP" in an id stands for
+    relations: dict[str, str] = field(default_factory=dict)  # the label of each, by id
     imports: list[str] = field(default_factory=list)  # listed, never fetched
     warnings: list[str] = field(default_factory=list)
 
     def term(self, code: str) -> Record:
         """Return the term with this id, declaring it if it is new."""
         if code not in self.terms:
+            if len(self.terms) == MAX_TERMS:
+                message = _("The file has more than the limit of %(most)d terms.")
+                raise TooLargeError(message % {"most": MAX_TERMS})
             self.terms[code] = Record(code)
         return self.terms[code]
+
+
+def short(code: str) -> str:
+    """Return the last part of an id that is an IRI, and any other id as it is."""
+    return re.split("[/#]", code.rstrip("/#"))[-1] if "://" in code else code

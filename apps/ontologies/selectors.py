@@ -5,12 +5,12 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from apps.accounts.models import Member
 from apps.ontologies.graph import Graph, graph_from
-from apps.ontologies.models import Link, Name, Ontology
+from apps.ontologies.models import HEADER_FIELDS, Link, LinkKind, Name, Ontology, Upload
 from apps.ontologies.names import Resolution, key_of, resolve_among
-from apps.ontologies.records import Record
+from apps.ontologies.records import Document, Record
 
-REPLACED_BY = "replaced_by"
 BATCH = 5000
 
 
@@ -47,12 +47,26 @@ def resolve(ontology: Ontology, texts: Collection[str]) -> Resolution:
     return resolve_among(terms, texts)
 
 
-def with_predecessors(ontology: Ontology, codes: Iterable[str]) -> set[str]:
-    """Return these ids and those of the retired terms that lead to them."""
-    links = Link.objects.filter(ontology=ontology, relation=REPLACED_BY)
-    sources = links.values_list("term__code", flat=True)
+def document_of(ontology: Ontology) -> Document:
+    header = {name: getattr(ontology, name) for name in ("title", "description", *HEADER_FIELDS)}
+    return Document(records_of(ontology), **header)
+
+
+def pointing_at(ontology: Ontology, codes: Iterable[str], *kinds: LinkKind) -> set[str]:
+    """Return the ids of the terms that have a link of these kinds to any of `codes`."""
+    links = Link.objects.filter(ontology=ontology, kind__in=kinds)
+    return set(in_batches(links.values_list("term__code", flat=True), "target", codes))
+
+
+def leading_to(ontology: Ontology, codes: Iterable[str], kind: LinkKind) -> set[str]:
+    """Return these ids and those of all the terms that lead to them by links of one kind."""
     found, level = set[str](), set(codes)
     while level:
         found |= level
-        level = set(in_batches(sources, "target", level)) - found
+        level = pointing_at(ontology, level, kind) - found
     return found
+
+
+def uploads_of(member: Member) -> QuerySet[Upload]:
+    """An upload is its author's alone: its preview counts the cases that they may see."""
+    return Upload.objects.filter(author=member).defer("data")

@@ -7,10 +7,10 @@ from typing import Any
 from django.db import connection
 from django.db.models import Model
 
-from apps.ontologies.models import IS_A, TOP, Link, Name, Ontology, Term
+from apps.ontologies.models import TOP, Link, LinkKind, Name, Ontology, Term
 from apps.ontologies.names import key_of, names_of
 from apps.ontologies.records import Record, State
-from apps.ontologies.selectors import REPLACED_BY, in_batches, records_of
+from apps.ontologies.selectors import in_batches, records_of
 
 
 def write_terms(
@@ -27,7 +27,7 @@ def write_terms(
     on_conflict = f"ON CONFLICT (ontology_id, code) DO UPDATE SET {updates}"
     _insert(Term, ("ontology_id", "code", *replaced), rows, on_conflict)
     # A term that comes or goes decides whether its children are at the top of the tree.
-    links = Link.objects.filter(ontology=ontology, relation=IS_A).values_list("term__code")
+    links = Link.objects.filter(ontology=ontology, kind=LinkKind.IS_A).values_list("term__code")
     children = {code for (code,) in in_batches(links, "target", records)} - records.keys()
     return _index(ontology, {**records_of(ontology, children), **records})
 
@@ -43,11 +43,11 @@ def _index(ontology: Ontology, records: Mapping[str, Record]) -> dict[str, int]:
             statement = f"DELETE FROM {model._meta.db_table} WHERE term_id = %s"
             cursor.executemany(statement, [(key,) for key in keys.values()])
     links = (
-        (ontology.pk, keys[code], relation, target)
+        (ontology.pk, keys[code], int(kind), target)
         for code, term in records.items()
-        for relation, target in _links(term, live)
+        for kind, target in _links(term, live)
     )
-    _insert(Link, ("ontology_id", "term_id", "relation", "target"), links)
+    _insert(Link, ("ontology_id", "term_id", "kind", "target"), links)
     names = (
         (ontology.pk, keys[code], key_of(name), int(kind))
         for code, term in records.items()
@@ -57,14 +57,14 @@ def _index(ontology: Ontology, records: Mapping[str, Record]) -> dict[str, int]:
     return keys
 
 
-def _links(term: Record, live: Collection[str]) -> Iterator[Sequence[str]]:
+def _links(term: Record, live: Collection[str]) -> Iterator[tuple[LinkKind, str]]:
     if term.obsolete:
-        yield from ((REPLACED_BY, code) for code in term.replaced_by)
+        yield from ((LinkKind.REPLACED_BY, code) for code in term.replaced_by)
         return
-    yield from ((IS_A, code) for code in term.parents)
-    yield from term.associations
+    yield from ((LinkKind.IS_A, code) for code in term.parents)
+    yield from {(LinkKind.ASSOCIATION, target) for _, target in term.associations}
     if not any(code in live for code in term.parents):
-        yield IS_A, TOP
+        yield LinkKind.IS_A, TOP
 
 
 def _insert(model: type[Model], columns: Sequence[str], rows: Iterable[Any], end: str = "") -> None:

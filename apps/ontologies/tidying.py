@@ -1,14 +1,18 @@
 """Making a parsed file sound, whatever its format, and saying what that took."""
 
+import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 
 from django.utils.translation import gettext as _
 
 from apps.core.errors import RefusedError
 from apps.ontologies.graph import parents_first
-from apps.ontologies.records import MAX_ID_LENGTH, Document, Record
+from apps.ontologies.records import MAX_ID_LENGTH, MAX_TITLE_LENGTH, Document, Record
 
 EXAMPLES = 12
+# Neither XML nor PostgreSQL can hold these.
+_UNSTORABLE = re.compile("[\0-\x08\x0e-\x1b\ud800-\udfff\ufffe\uffff]")
 
 
 def tidy(document: Document) -> Document:
@@ -19,6 +23,7 @@ def tidy(document: Document) -> Document:
     for term in terms.values():
         normalise(term)
     _lead_retired_ids_to_their_heirs(terms)
+    _tidy_header(document)
     undeclared = {parent for term in terms.values() for parent in term.parents} - terms.keys()
     warn(document, _("Imports that were not fetched"), document.imports)
     warn(document, _("Terms without a label, shown by their id"), unlabelled)
@@ -30,7 +35,7 @@ def tidy(document: Document) -> Document:
 def normalise(term: Record) -> Record:
     """Give equal terms one form: single-line names, and lists sorted without repeats."""
     term.label = one_line(term.label) or term.code
-    term.definition, term.comment = _lines(term.definition), _lines(term.comment)
+    term.definition, term.comment = lines(term.definition), lines(term.comment)
     if term.synonyms:
         term.synonyms = _sorted(map(one_line, term.synonyms))
         term.scopes = {one_line(text): scope for text, scope in term.scopes.items()}
@@ -42,8 +47,10 @@ def normalise(term: Record) -> Record:
         if len(codes := getattr(term, name)) > 1:
             setattr(term, name, _sorted(codes))
     if term.associations:
-        term.associations = [list(pair) for pair in sorted(set(map(tuple, term.associations)))]
-    for code in (term.code, *term.parents, *(part for pair in term.associations for part in pair)):
+        pairs = {("_".join(relation.split()), target) for relation, target in term.associations}
+        term.associations = [list(pair) for pair in sorted(pairs)]
+    codes = [term.code, *term.parents, *term.alt_ids, *term.replaced_by, *term.consider]
+    for code in (*codes, *(part for pair in term.associations for part in pair)):
         if not code or len(code) > MAX_ID_LENGTH or not code.isprintable():
             message = _("The id %(id)r is not one line of 1 to %(limit)d characters.")
             raise RefusedError(message % {"id": code[:60], "limit": MAX_ID_LENGTH})
@@ -65,15 +72,31 @@ def warn(document: Document, what: str, items: list[str]) -> None:
 
 
 def one_line(text: str) -> str:
-    return " ".join(text.split())
+    return " ".join(_storable(text).split())
 
 
-def _lines(text: str) -> str:
-    return "\n".join(text.strip().splitlines())
+def lines(text: str) -> str:
+    return "\n".join(_storable(text).replace("\x1f", " ").strip().splitlines()) if text else ""
+
+
+def _storable(text: str) -> str:
+    return unicodedata.normalize("NFC", _UNSTORABLE.sub("", text))
 
 
 def _sorted(texts: Iterable[str]) -> list[str]:
     return sorted(set(texts) - {""})
+
+
+def _tidy_header(document: Document) -> None:
+    document.title = one_line(document.title)[:MAX_TITLE_LENGTH]
+    document.description = lines(document.description)
+    document.version, document.licence = one_line(document.version), one_line(document.licence)
+    document.imports = _sorted(map(one_line, document.imports))
+    document.prefixes = {one_line(key): one_line(iri) for key, iri in document.prefixes.items()}
+    used = {relation for term in document.terms.values() for relation, _ in term.associations}
+    document.relations = {
+        code: one_line(label) for code, label in document.relations.items() if code in used
+    }
 
 
 def _lead_retired_ids_to_their_heirs(terms: Mapping[str, Record]) -> None:

@@ -78,6 +78,7 @@ MAX_PIXELS = positive_number("TAGSITE_MAX_MEGAPIXELS", 300) * 10**6
 MAX_ARCHIVE_BYTES = positive_number("TAGSITE_MAX_ZIP_MB", 65536) * 2**20
 DECODE_SECONDS = positive_number("TAGSITE_DECODE_SECONDS", 100)
 DECODE_BYTES = positive_number("TAGSITE_DECODE_MB", 4096) * 2**20
+MAX_ONTOLOGY_BYTES = positive_number("TAGSITE_MAX_ONTOLOGY_MB", 100) * 2**20
 
 # The only addresses that the site ever calls, and only once an admin switches a service on.
 COUNT_SERVICES: dict[str, dict] = {

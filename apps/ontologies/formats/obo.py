@@ -13,7 +13,7 @@ _ESCAPED = {"n": "\n", "t": "\t", "W": " "}
 _QUOTED = re.compile(r'"((?:[^"\\]+|\\.)*+)"\s*(\w*)')
 # A value ends at " ! comment", and may close with {name="value"} modifiers.
 _COMMENT = re.compile(r"\s!(?:\s|$)")
-_MODIFIERS = re.compile(r'\s\{[^{}="]+=(?:[^{}"]|"(?:[^"\\]|\\.)*+")*+\}$')
+_MODIFIERS = re.compile(r'\s\{[^{}="]++=(?:[^{}"]|"(?:[^"\\]|\\.)*+")*+\}$')
 _WORD = re.compile(r"(?:[^\s\\!]+|\\.)++")
 _TO_ESCAPE = str.maketrans(
     {"\n": "\\n", "\t": "\\t"} | {character: f"\\{character}" for character in '\\"!{}'}
@@ -35,6 +35,9 @@ def read(text: str) -> Document:
     for kind, line, pairs in _stanzas(text):
         if kind == "":
             _read_header(document, pairs)
+        elif kind == "[Typedef]":
+            tags = dict(pairs)
+            document.relations[_plain(tags.get("id", ""))] = _plain(tags.get("name", ""))
         elif kind == "[Term]":
             codes = [word for tag, value in pairs if tag == "id" for word in _words(value)[:1]]
             if len(codes) != 1:
@@ -90,8 +93,12 @@ def _read_term(term: Record, pairs: list[tuple[str, str]]) -> None:
             term.comment = _plain(value)
         elif tag == "is_obsolete":
             term.obsolete = _plain(value).lower() == "true"
-        elif tag == "relationship" and len(words := _words(value)) > 1:
-            term.associations.append(words[:2])
+        elif tag in ("relationship", "intersection_of"):
+            words = _words(value.partition(" {")[0])
+            if len(words) > 1:
+                term.associations.append(words[:2])
+            elif tag == "intersection_of":
+                term.parents += words
 
 
 def _unescape(text: str) -> str:
@@ -101,7 +108,7 @@ def _unescape(text: str) -> str:
 
 
 def _words(value: str) -> list[str]:
-    return [_unescape(word) for word in _WORD.findall(value.partition(" !")[0])]
+    return [_unescape(word) for word in _WORD.findall(_COMMENT.split(value, maxsplit=1)[0])]
 
 
 def _plain(value: str) -> str:
@@ -114,7 +121,7 @@ def _quoted(value: str) -> tuple[str, str]:
     return (_unescape(match[1]), match[2]) if match else (_plain(value), "")
 
 
-def write(document: Document, slug: str) -> str:
+def write(document: Document, slug: str) -> bytes:
     lines = ["format-version: 1.4"]
     if document.version:
         lines.append(f"data-version: {_escape(document.version)}")
@@ -131,7 +138,9 @@ def write(document: Document, slug: str) -> str:
         relations |= {relation for relation, _ in term.associations}
     for relation in sorted(relations):
         lines += ["", "[Typedef]", f"id: {_word(relation)}"]
-    return "\n".join([*lines, ""])
+        if label := document.relations.get(relation):
+            lines.append(f"name: {_escape(label)}")
+    return "\n".join([*lines, ""]).encode()
 
 
 def _term_lines(term: Record) -> Iterator[str]:
@@ -156,4 +165,4 @@ def _escape(text: str) -> str:
 
 
 def _word(text: str) -> str:
-    return _escape(text).replace(" ", "\\W")
+    return _escape(text).replace(" ", "\\ ").replace(",", "\\,")

@@ -1,0 +1,175 @@
+import re
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from apps.accounts.models import Member
+from apps.ontologies import browsing
+from apps.ontologies.differences import codes_named_in
+from apps.ontologies.models import Ontology, Term
+from apps.ontologies.records import DEFAULT_RELATION, MAX_ID_LENGTH, MAX_TITLE_LENGTH
+from apps.ontologies.services.editing import MAX_ITEMS, MAX_NAME_LENGTH, MAX_TEXT_LENGTH
+
+_ID_AT_END = re.compile(r"(?:^|\s)<(.+)>$")
+ARROW = "->"
+
+
+def term_line(code: str, label: str | None) -> str:
+    """Name a term in a text box: readable by its label, and unambiguous by its id."""
+    return f"{(label or '').replace('<', '‹')} <{code}>".strip()
+
+
+def term_named_by(line: str) -> str:
+    match = _ID_AT_END.search(line)
+    return match[1] if match else line
+
+
+class LinesField(forms.CharField):
+    def __init__(self, rows: int = 3, attrs: dict[str, str] | None = None, **options: Any) -> None:
+        widget = forms.Textarea({"rows": rows, **(attrs or {})})
+        super().__init__(required=False, widget=widget, **options)
+
+    def clean(self, value: Any) -> list[Any]:
+        lines = [line.strip() for line in super().clean(value).splitlines() if line.strip()]
+        if len(lines) > MAX_ITEMS or any(len(line) > 2 * MAX_NAME_LENGTH for line in lines):
+            raise forms.ValidationError(_("There are too many lines, or one is too long."))
+        return [self.read(line) for line in lines]
+
+    def read(self, line: str) -> Any:
+        return line
+
+
+class ParentsField(LinesField):
+    def __init__(self) -> None:
+        super().__init__(
+            label=_("Parents"),
+            attrs={"data-terms": "list"},
+            help_text=_(
+                "One label or id on each line. A case with this term also counts as each parent."
+            ),
+        )
+
+    def read(self, line: str) -> str:
+        return term_named_by(line)
+
+
+class AssociationsField(LinesField):
+    def read(self, line: str) -> list[str]:
+        relation, arrow, target = line.partition(ARROW)
+        if not arrow or "<" in relation:
+            relation, target = "", line
+        return [relation.strip() or DEFAULT_RELATION, term_named_by(target.strip())]
+
+
+def _text(label: Any, rows: int) -> forms.CharField:
+    widget = forms.Textarea({"rows": rows})
+    return forms.CharField(label=label, required=False, max_length=MAX_TEXT_LENGTH, widget=widget)
+
+
+class TermFields(forms.Form):
+    label = forms.CharField(label=_("Label"), max_length=MAX_NAME_LENGTH)
+    synonyms = LinesField(
+        label=_("Synonyms"),
+        help_text=_(
+            "One on each line. After a rename, list the old label here if tables still use it."
+        ),
+    )
+    definition = _text(_("Definition"), 3)
+    parents = ParentsField()
+    associations = AssociationsField(
+        label=_("Associations"),
+        attrs={"data-terms": "associations"},
+        help_text=_(
+            "Related terms that this one does not imply, one on each line: suggests -> BI-RADS 4"
+        ),
+    )
+    comment = _text(_("Comment"), 2)
+    xrefs = LinesField(
+        label=_("Cross-references"), rows=2, help_text=_("Ids elsewhere, one on each line.")
+    )
+
+
+class NewTermForm(TermFields):
+    code = forms.CharField(
+        label=_("Id"), required=False, max_length=MAX_ID_LENGTH,
+        help_text=_("Leave it empty to get a local id, which no release will clash with."),
+    )  # fmt: skip
+
+
+class RetireForm(forms.Form):
+    revision = forms.IntegerField(widget=forms.HiddenInput)
+
+
+class EditTermForm(TermFields, RetireForm):
+    pass
+
+
+class MergeForm(RetireForm):
+    into = forms.CharField(
+        label=_("Merge into"),
+        max_length=2 * MAX_NAME_LENGTH,
+        widget=forms.TextInput({"data-terms": "one"}),
+        help_text=_("The label or id of the term that stays."),
+    )
+
+    def clean_into(self) -> str:
+        return term_named_by(self.cleaned_data["into"])
+
+
+class RestoreForm(RetireForm):
+    parents = ParentsField()
+
+
+def values_of(term: Term) -> dict[str, Any]:
+    """Return a term as its forms show it."""
+    record = term.record
+    labels = browsing.labels_of(term.ontology, codes_named_in([record.state()]))
+    lists = {
+        "synonyms": record.synonyms,
+        "xrefs": record.xrefs,
+        "parents": [term_line(code, labels.get(code)) for code in record.parents],
+        "associations": [
+            f"{relation} {ARROW} {term_line(code, labels.get(code))}"
+            for relation, code in record.associations
+        ],
+    }
+    texts = {name: getattr(record, name) for name in ("label", "definition", "comment")}
+    return (
+        texts
+        | {name: "\n".join(lines) for name, lines in lists.items()}
+        | {"revision": term.revision}
+    )
+
+
+class NewOntologyForm(forms.Form):
+    slug = forms.CharField(
+        label=_("Short name"), help_text=_("For addresses and commands, such as hpo or radlex.")
+    )
+    file = forms.FileField(
+        label=_("File"),
+        required=False,
+        help_text=_(
+            "OBO, OWL (RDF/XML or Turtle), SKOS, CSV or Excel. Without one you start from nothing."
+        ),
+    )
+
+
+class ReleaseForm(forms.Form):
+    file = forms.FileField(label=_("File"))
+
+
+class OntologyForm(forms.ModelForm):
+    title = forms.CharField(label=_("Title"), max_length=MAX_TITLE_LENGTH)
+    description = _text(_("Description"), 4)
+    curators = forms.ModelMultipleChoiceField(
+        Member.objects.filter(is_active=True),
+        label=_("Curators"),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text=_("They can edit terms, revert changes and load releases. Admins always can."),
+    )
+
+    class Meta:
+        model = Ontology
+        fields = ["title", "description", "curators"]

@@ -1,0 +1,189 @@
+"""What curators do to terms. Other terms are named by id, label or synonym.
+
+`revision` is the term's as the curator last saw it. An edit that touches cases is refused with
+their number unless `confirm` is set.
+"""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from typing import Any
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from apps.accounts.models import Member
+from apps.core.errors import RefusedError
+from apps.ontologies.merging import repointed, retired
+from apps.ontologies.models import Action, LinkKind, Name, Ontology, Term
+from apps.ontologies.names import Kind, key_of
+from apps.ontologies.records import Record
+from apps.ontologies.selectors import pointing_at, records_of, resolve
+from apps.ontologies.services.changes import commit, lock, refuse_cycles, refuse_if_changed
+from apps.ontologies.tidying import normalise, one_line
+
+# No release uses this prefix, so none will bring a term with a curator's id.
+LOCAL_PREFIX = "LOCAL"
+# What a form or a request may hold.
+MAX_NAME_LENGTH = 1000
+MAX_TEXT_LENGTH = 20_000
+MAX_ITEMS = 1000
+
+
+@transaction.atomic
+def add_term(*, actor: Member, ontology: Ontology, code: str = "", **fields: Any) -> Term:
+    lock(actor, ontology)
+    code = code.strip() or _unused_code(ontology)
+    if _holder_of(ontology, code, Kind.ID, Kind.ALT_ID):
+        raise RefusedError(_("The id %s is taken.") % code)
+    _save(actor, ontology, Action.ADD, [_edited(ontology, Record(code), fields)], confirm=True)
+    return ontology.terms.get(code=code)
+
+
+@transaction.atomic
+def edit_term(
+    *, actor: Member, term: Term, revision: int, confirm: bool = False, **fields: Any
+) -> Term:
+    """Change the given fields. Giving a retired term parents is refused: restore it instead."""
+    before = _locked(actor, term, revision)
+    after = _edited(term.ontology, before, fields)
+    if before.obsolete and (before.parents, before.associations) != (
+        after.parents,
+        after.associations,
+    ):
+        raise RefusedError(_("“%s” is retired. Restore it before linking it.") % term)
+    return _save_term(actor, term, Action.EDIT, [after], confirm)
+
+
+@transaction.atomic
+def merge_term(
+    *, actor: Member, term: Term, into: str, revision: int | None = None, confirm: bool = False
+) -> Term:
+    """Retire a term in favour of another, which gains its names, children and associations.
+
+    A term that is already retired just gets its replacement.
+    """
+    source, ontology = _locked(actor, term, revision), term.ontology
+    (code,) = _codes(ontology, [into])
+    if code == source.code:
+        raise RefusedError(_("A term cannot be merged into itself."))
+    target = records_of(ontology, [code])[code]
+    moves = {source.code: [code]}
+    if not source.obsolete:
+        names = [name for name in (source.label, *source.synonyms) if name != target.label]
+        target = replace(
+            target,
+            synonyms=[*target.synonyms, *names],
+            scopes={n: s for n, s in source.scopes.items() if n not in target.synonyms}
+            | target.scopes,
+            associations=[*target.associations, *(a for a in source.associations if a[1] != code)],
+        )
+    target = repointed(target, {source.code: source.parents}, moves)
+    others = [repointed(each, moves, moves) for each in _neighbours(term) if each.code != code]
+    return _save_term(
+        actor, term, Action.MERGE, [retired(source, [code]), target, *others], confirm
+    )
+
+
+@transaction.atomic
+def retire_term(
+    *, actor: Member, term: Term, revision: int | None = None, confirm: bool = False
+) -> Term:
+    """Take a term out of use. Its children move up to its parents."""
+    record = _locked(actor, term, revision)
+    if record.obsolete:
+        return term
+    others = [
+        repointed(each, {term.code: record.parents}, {term.code: []}) for each in _neighbours(term)
+    ]
+    return _save_term(actor, term, Action.RETIRE, [retired(record), *others], confirm)
+
+
+@transaction.atomic
+def restore_term(
+    *,
+    actor: Member,
+    term: Term,
+    parents: Collection[str] = (),
+    revision: int | None = None,
+    confirm: bool = False,
+) -> Term:
+    record = _locked(actor, term, revision)
+    if not record.obsolete:
+        raise RefusedError(_("“%s” is not retired.") % term)
+    live = replace(record, obsolete=False, replaced_by=[], consider=[])
+    live.parents = _codes(term.ontology, parents)
+    return _save_term(actor, term, Action.RESTORE, [normalise(live)], confirm)
+
+
+def _locked(actor: Member, term: Term, revision: int | None) -> Record:
+    lock(actor, term.ontology)
+    term.refresh_from_db(fields=["label", "obsolete", "details", "revision"])
+    refuse_if_changed(term, revision)
+    return term.record
+
+
+def _save_term(
+    actor: Member, term: Term, action: Action, records: list[Record], confirm: bool
+) -> Term:
+    _save(actor, term.ontology, action, records, confirm)
+    return term.ontology.terms.get(pk=term.pk)
+
+
+def _save(
+    actor: Member, ontology: Ontology, action: Action, terms: list[Record], confirm: bool
+) -> None:
+    records = {term.code: term for term in terms}
+    refuse_cycles(ontology, records)
+    subject = " → ".join(term.label for term in terms[: 2 if action == Action.MERGE else 1])
+    commit(
+        actor=actor,
+        ontology=ontology,
+        action=action,
+        subject=subject,
+        records=records,
+        confirm=confirm,
+    )
+
+
+def _edited(ontology: Ontology, term: Record, fields: dict[str, Any]) -> Record:
+    edited = replace(term, **fields)
+    if not (label := one_line(edited.label)):
+        raise RefusedError(_("A term needs a label."))
+    if key_of(label) != key_of(term.label) and (holder := _holder_of(ontology, label, Kind.LABEL)):
+        raise RefusedError(
+            _("“%(label)s” is already the label of %(id)s. Choose another, or merge the two.")
+            % {"label": holder.label, "id": holder.code}
+        )
+    edited.parents = _codes(ontology, edited.parents, kept=term.parents)
+    targets = [target for _, target in edited.associations]
+    codes = _codes(ontology, targets, kept=[target for _, target in term.associations])
+    edited.associations = [
+        [pair[0], code] for pair, code in zip(edited.associations, codes, strict=True)
+    ]
+    return normalise(edited)
+
+
+def _codes(ontology: Ontology, texts: Collection[str], kept: Iterable[str] = ()) -> list[str]:
+    """Return the id of each live term named. A link that is `kept` may lead outside."""
+    resolution = resolve(ontology, set(texts) - set(kept))
+    if resolution.problems:
+        raise RefusedError(" ".join(sorted(resolution.problems.values())))
+    return [resolution.found[text].code if text in resolution.found else text for text in texts]
+
+
+def _holder_of(ontology: Ontology, name: str, *kinds: Kind) -> Term | None:
+    names = Name.objects.filter(ontology=ontology, key=key_of(name), kind__in=kinds)
+    terms = Term.objects.filter(pk__in=names.values("term"))
+    return (terms.filter(obsolete=False) if Kind.LABEL in kinds else terms).first()
+
+
+def _neighbours(term: Term) -> list[Record]:
+    codes = pointing_at(term.ontology, [term.code], LinkKind.IS_A, LinkKind.ASSOCIATION)
+    return list(records_of(term.ontology, codes - {term.code}).values())
+
+
+def _unused_code(ontology: Ontology) -> str:
+    number = ontology.terms.filter(code__startswith=f"{LOCAL_PREFIX}:").count() + 1
+    while _holder_of(ontology, code := f"{LOCAL_PREFIX}:{number:07d}", Kind.ID, Kind.ALT_ID):
+        number += 1
+    return code
