@@ -13,6 +13,11 @@ usage: tagsite COMMAND [options]
   demo        load a small sample collection
   user        add a member, or give one a token or a new password
   import      add photos from files, folders and zips
+  export      write photos to a folder, with sidecars and a manifest
+  bulk        tag, share or delete the matches of a search
+  tags        rename and merge tags; set aliases and implications
+  undo        take back a bulk edit or a change of tags
+  album       list, save and delete saved searches
   cases       import, export and search case bases
   ontology    import or export an ontology
   evaluate    measure search and relatedness on labelled data

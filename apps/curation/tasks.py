@@ -1,7 +1,28 @@
+from datetime import timedelta
+
 from django.utils.translation import gettext_lazy as _
 
 from apps.curation import near_duplicates
+from apps.curation.services import edits, selections
 from apps.jobs.registry import Queue, task
+from apps.jobs.running import report_progress
+
+
+@task(edits.EDIT_TASK, label=_("Change many photos"), queue=Queue.BULK)
+def finish_edit(edit_id: int) -> None:
+    for edit in edits.finishing(edit_id):
+        report_progress(edit.done, edit.count)
+
+
+@task(
+    "curation.forget",
+    label=_("Clear old selections and edits"),
+    queue=Queue.BULK,
+    every=timedelta(hours=6),
+)
+def forget_old() -> None:
+    selections.forget_old_selections()
+    edits.forget_old_edits()
 
 
 @task(

@@ -1,14 +1,43 @@
 from django.urls import path
+from rest_framework.routers import SimpleRouter
 
 from apps.curation.api import review as review_api
-from apps.curation.views import review
+from apps.curation.api.albums import AlbumPhotosView, AlbumViewSet
+from apps.curation.api.downloads import DownloadView
+from apps.curation.api.edits import BulkEditViewSet
+from apps.curation.api.selections import SelectionViewSet
+from apps.curation.api.tags import TagRuleViewSet, TidyTagsViewSet
+from apps.curation.views import albums, edits, review, selections, tags
 
 pages = [
     path("review/", review.review_tag, name="review-tag"),
     path("near-duplicates/", review.duplicates, name="near-duplicates"),
+    path("selections/", selections.select, name="select"),
+    path("selections/<int:pk>/", selections.selection, name="selection"),
+    path("edits/", edits.history, name="bulk-edits"),
+    path("edits/<int:pk>/", edits.edit, name="bulk-edit"),
+    path("albums/", albums.albums, name="albums"),
+    path("albums/new/", albums.save, name="new-album"),
+    path("albums/<int:pk>/", albums.album, name="album"),
+    path("albums/<int:pk>/save/", albums.save, name="save-album"),
+    path("albums/<int:pk>/delete/", albums.delete, name="delete-album"),
+    path("tags/", tags.tags, name="tags"),
+    path("tags/tag/", tags.tag, name="tag"),
+    path("tags/duplicates/", tags.duplicates, name="duplicate-tags"),
+    path("tags/rules/", tags.rules, name="tag-rules"),
+    path("tags/rules/<int:pk>/remove/", tags.remove_rule, name="remove-tag-rule"),
 ]
 
+router = SimpleRouter()
+router.register("selections", SelectionViewSet)
+router.register("bulk-edits", BulkEditViewSet)
+router.register("albums", AlbumViewSet)
+router.register("tags", TidyTagsViewSet, basename="tidy-tags")
+router.register("tag-rules", TagRuleViewSet)
 endpoints = [
     path("review/", review_api.ReviewView.as_view(), name="review"),
     path("near-duplicates/", review_api.NearDuplicatesView.as_view(), name="near-duplicates"),
+    path("download/", DownloadView.as_view(), name="download"),
+    path("albums/<int:pk>/photos/", AlbumPhotosView.as_view(), name="album-photos"),
+    *router.urls,
 ]

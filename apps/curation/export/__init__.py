@@ -1,0 +1,1 @@
+"""Taking photos out: files, sidecars and a manifest, into a folder or a streamed zip."""

@@ -1,0 +1,85 @@
+"""The two forms of an export."""
+
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from django.http import StreamingHttpResponse
+from django.utils import timezone
+from django.utils.cache import patch_cache_control
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
+
+from apps.core.errors import RefusedError
+from apps.curation.export.contents import Entry, Export
+
+CHUNK_BYTES = 2**20
+YEARS_IN_A_ZIP = range(1980, 2108)
+
+
+def write_folder(entries: Iterable[Entry], folder: Path) -> None:
+    """Fill a new or empty folder, wholly or not at all.
+
+    Half an export has no manifest, and importing it would share photos that were private.
+    """
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if any(path.name[0] != "." and path.name != "lost+found" for path in folder.iterdir()):
+            raise RefusedError(
+                _("%(folder)s is not empty. Export into a new folder.") % {"folder": folder}
+            )
+        with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder) as aside:
+            for entry in entries:
+                target = Path(aside, entry.path)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                with entry.file as source, target.open("xb") as copy:
+                    shutil.copyfileobj(source, copy, CHUNK_BYTES)
+            for path in sorted(Path(aside).iterdir()):
+                path.rename(folder / path.name)
+    except OSError as error:
+        raise RefusedError(f"{folder}: {error.strerror or error}") from error
+
+
+class _Pipe:
+    """Takes what `zipfile` writes, to be passed on. It cannot seek, so no size is written back."""
+
+    def __init__(self) -> None:
+        self.held = bytearray()
+
+    def write(self, data: bytes) -> int:
+        self.held += data
+        return len(data)
+
+    def flush(self) -> None: ...
+
+    def close(self) -> None: ...
+
+    def take(self) -> bytes:
+        data, self.held = bytes(self.held), bytearray()
+        return data
+
+
+def zipped(entries: Iterable[Entry]) -> Iterator[bytes]:
+    """Yield a zip as it is made. Pictures are compressed already, so nothing is."""
+    pipe, now = _Pipe(), timezone.localtime()
+    with zipfile.ZipFile(pipe, "w") as archive:
+        for entry in entries:
+            moment = entry.taken if entry.taken and entry.taken.year in YEARS_IN_A_ZIP else now
+            info = zipfile.ZipInfo(str(entry.path), moment.timetuple()[:6])
+            info.file_size, info.external_attr = entry.file.size, 0o100644 << 16
+            with entry.file as source, archive.open(info, "w") as member:
+                for chunk in source.chunks(CHUNK_BYTES):
+                    member.write(chunk)
+                    if len(pipe.held) >= CHUNK_BYTES:
+                        yield pipe.take()
+    yield pipe.take()
+
+
+def zip_response(export: Export) -> StreamingHttpResponse:
+    response = StreamingHttpResponse(zipped(export.entries()), content_type="application/zip")
+    filename = f"photos-{timezone.localdate().isoformat()}.zip"
+    response["Content-Disposition"] = content_disposition_header(True, filename) or ""
+    patch_cache_control(response, private=True, no_store=True)
+    return response

@@ -1,0 +1,71 @@
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+
+from apps.accounts.models import Member
+from apps.accounts.services import owner_for_command
+from apps.core.commands import SiteCommand
+from apps.curation.management.reporting import finished
+from apps.curation.selectors.duplicates import likely_duplicates
+from apps.curation.selectors.tags import rules_seen_by
+from apps.curation.services import tags
+from apps.photos.tags import key_of
+from apps.search.scope import scope_of
+from apps.search.tag_lookup import completions
+
+ACTIONS = {
+    "list": ("list the tags, the most used first", []),
+    "duplicates": ("list the pairs that probably mean the same", []),
+    "rules": ("list the aliases and implications", []),
+    "rename": ("rename a tag; the old name stays as an alias", ["name", "target"]),
+    "merge": ("replace a tag by another; its name stays as an alias", ["name", "target"]),
+    "alias": ("make a name, in use or not, another name for a tag", ["name", "target"]),
+    "imply": ("give the target to every photo that has the tag", ["name", "target"]),
+    "remove-rule": ("remove an alias or implication", ["name", "target"]),
+    "keep-apart": ("stop proposing two tags as duplicates", ["name", "target"]),
+}
+
+
+class Command(SiteCommand):
+    help = "Rename and merge tags, and set their aliases and implications."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        actions = parser.add_subparsers(dest="action", required=True)
+        for name, (description, arguments) in ACTIONS.items():
+            action = actions.add_parser(name, help=description)
+            action.add_argument("--owner", metavar="NAME", help="act as; default: the first admin")
+            for argument in arguments:
+                action.add_argument(argument)
+
+    def handle(self, *args: Any, action: str, owner: str | None, **options: Any) -> str:
+        admin = owner_for_command(owner)
+        if "name" in options:
+            return _change(admin, action, options["name"], options["target"])
+        return "\n".join(_listing(admin, action))
+
+
+def _listing(admin: Member, action: str) -> list[str]:
+    if action == "rules":
+        return list(map(str, rules_seen_by(admin)))
+    if action == "duplicates":
+        return [f"{p.name}\t{p.into}\t{p.reason.label}" for p in likely_duplicates(admin)]
+    scope = scope_of(admin)
+    return [f"{scope.tag_counts[tag]}\t{scope.names[tag]}" for tag in completions(scope, "")]
+
+
+def _change(admin: Member, action: str, name: str, target: str) -> str:
+    match action:
+        case "rename":
+            return finished(tags.rename_tag(actor=admin, name=name, new_name=target))
+        case "merge" | "alias":
+            return finished(tags.merge_tags(actor=admin, names=[name], into=target))
+        case "imply":
+            return finished(tags.add_implication(actor=admin, name=name, implied=target))
+        case "keep-apart":
+            tags.keep_apart(name=name, other=target)
+            return "They will not be proposed again."
+    rule = rules_seen_by(admin).filter(key=key_of(name), target_key=key_of(target)).first()
+    if rule is None:
+        raise CommandError(f"No rule leads from “{name}” to “{target}”.")
+    tags.remove_rule(actor=admin, rule=rule)
+    return f"Removed: {rule}."

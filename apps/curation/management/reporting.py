@@ -1,0 +1,21 @@
+"""What the commands that start an edit share."""
+
+from apps.core.commands import with_progress
+from apps.curation.models import Edit
+from apps.curation.services.edits import finishing
+
+
+def finished(edit: Edit) -> str:
+    """Finish an edit in this process, since no worker may be running, and say how it went."""
+    waiting = edit.batches.filter(is_applied=edit.is_undone).count()
+    for _batch in with_progress(finishing(edit.pk), edit.summary, waiting):
+        pass
+    edit.refresh_from_db()
+    if edit.is_undone:
+        lines = [f"Undone: {edit}", f"Photos restored: {edit.restored:,}."]
+    else:
+        lines = [str(edit), f"Photos changed: {edit.changed:,} of {edit.count:,}."]
+    lines += [f"Left as they were: {count:,} ({reason})." for count, reason in edit.reasons_left]
+    if not edit.is_undone:
+        lines.append(f"To take it back: tagsite undo {edit.pk}")
+    return "\n".join(lines)

@@ -1,0 +1,43 @@
+from typing import Self
+
+from django.db import models
+from django.urls import reverse
+
+from apps.accounts.models import Member
+
+MAX_ALBUM_NAME_LENGTH = 200
+
+
+class AlbumQuerySet(models.QuerySet["Album"]):
+    def visible_to(self, member: Member) -> Self:
+        return self.filter(models.Q(owner=member) | models.Q(is_shared=True)).select_related(
+            "owner"
+        )
+
+
+class Album(models.Model):
+    """A saved search. Each member who opens it sees the matches that they may see."""
+
+    owner = models.ForeignKey(Member, models.CASCADE, related_name="+")
+    name = models.CharField(max_length=MAX_ALBUM_NAME_LENGTH)
+    key = models.TextField()
+    q = models.TextField(blank=True)
+    method = models.CharField(max_length=20)
+    sort = models.CharField(max_length=20)
+    is_shared = models.BooleanField(default=False)
+
+    objects = AlbumQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["key", "id"]
+        constraints = [models.UniqueConstraint(fields=["owner", "key"], name="album_named_once")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("album", args=[self.pk])
+
+    @property
+    def parameters(self) -> dict[str, str]:
+        return {"q": self.q, "method": self.method, "sort": self.sort}

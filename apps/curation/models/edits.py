@@ -1,0 +1,88 @@
+from datetime import timedelta
+
+from django.db import models
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from apps.accounts.models import Member
+from apps.jobs.models import Job, Status
+
+EDIT_KEEPS = timedelta(days=30)
+
+
+class Left(models.TextChoices):
+    """Why an edit or its undoing left a photo as it was, wholly or in part."""
+
+    NOT_EDITABLE = "not_editable", _("deleted, or not yours to change")
+    NOT_OWNER = "not_owner", _("only the owner can show a photo to more people")
+    IMPLIED = "implied", _("another of the photo's tags implies the one to remove")
+    FULL = "full", _("no room for more tags")
+    CHANGED_SINCE = "changed_since", _("changed again after this edit")
+
+
+class Edit(models.Model):
+    """One change to many photos. Its counts cover only photos that the actor could see."""
+
+    class State(models.TextChoices):
+        RUNNING = "running", _("Working")
+        DONE = "done", _("Done")
+        UNDOING = "undoing", _("Undoing")
+        UNDONE = "undone", _("Undone")
+        FAILED = "failed", _("Stopped by an error")
+
+    actor = models.ForeignKey(Member, models.CASCADE, related_name="+")
+    summary = models.TextField()
+    change = models.JSONField(default=dict)  # the fields of `changes.PhotoChange`
+    # For a change of tag rules: those `added` and `removed`, each as [kind, name, target].
+    rules = models.JSONField(null=True, blank=True)
+    count = models.PositiveIntegerField()
+    applied = models.PositiveIntegerField(default=0)  # rises to `count`; undoing lowers it to 0
+    changed = models.PositiveIntegerField(default=0)
+    restored = models.PositiveIntegerField(default=0)
+    left = models.JSONField(default=dict)  # a count for each `Left`
+    is_undone = models.BooleanField(default=False)
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, blank=True, related_name="+")
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.summary
+
+    def get_absolute_url(self) -> str:
+        return reverse("bulk-edit", args=[self.pk])
+
+    @property
+    def done(self) -> int:
+        """How many of `count` photos the edit, or its undoing, has behind it."""
+        return self.count - self.applied if self.is_undone else self.applied
+
+    @property
+    def is_busy(self) -> bool:
+        return self.state in (self.State.RUNNING, self.State.UNDOING)
+
+    @property
+    def state(self) -> "Edit.State":
+        if self.done == self.count:
+            return self.State.UNDONE if self.is_undone else self.State.DONE
+        if self.job and self.job.status == Status.FAILED:
+            return self.State.FAILED
+        return self.State.UNDOING if self.is_undone else self.State.RUNNING
+
+    @property
+    def reasons_left(self) -> list[tuple[int, str]]:
+        return [(count, str(Left(reason).label)) for reason, count in self.left.items()]
+
+
+class EditBatch(models.Model):
+    """The photos of an edit that change in one transaction."""
+
+    edit = models.ForeignKey(Edit, models.CASCADE, related_name="batches")
+    photos = models.BinaryField()
+    counted = models.PositiveIntegerField()  # the first so many; the actor may not see the rest
+    is_applied = models.BooleanField(default=False)
+    journal = models.JSONField(default=dict)  # by photo id, what undoing needs
+
+    class Meta:
+        ordering = ["id"]

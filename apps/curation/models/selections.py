@@ -1,0 +1,45 @@
+from datetime import timedelta
+
+import numpy as np
+from django.db import models
+from django.urls import reverse
+from numpy.typing import ArrayLike, NDArray
+
+from apps.accounts.models import Member
+
+SELECTION_KEEPS = timedelta(days=2)
+MOST_LISTED = 100_000  # ids in one request; a search can select any number
+LARGEST_ID = 2**63 - 1
+
+Ids = NDArray[np.int64]
+
+
+def packed(ids: ArrayLike) -> bytes:
+    return np.asarray(ids, "<i8").tobytes()
+
+
+def unpacked(data: bytes | memoryview) -> Ids:
+    return np.frombuffer(data, "<i8")
+
+
+class Selection(models.Model):
+    """Photos that a member picked. The set never changes, so what was shown is what is acted on."""
+
+    member = models.ForeignKey(Member, models.CASCADE, related_name="+")
+    query = models.TextField(blank=True)
+    # Ticked one by one, or matching the query literally.
+    chosen = models.BinaryField()
+    # The query's other results, which count only when asked for.
+    inferred = models.BinaryField()
+    created = models.DateTimeField(auto_now_add=True)
+
+    def get_absolute_url(self) -> str:
+        return reverse("selection", args=[self.pk])
+
+    @property
+    def inferred_ids(self) -> Ids:
+        return unpacked(self.inferred)
+
+    def ids(self, *, inferred: bool = False) -> Ids:
+        chosen = unpacked(self.chosen)
+        return np.append(chosen, self.inferred_ids) if inferred else chosen

@@ -1,0 +1,1 @@
+"""What the pages, endpoints and commands of curation read."""

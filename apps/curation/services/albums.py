@@ -1,0 +1,53 @@
+"""Saving searches as albums."""
+
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from django.utils.translation import gettext as _
+
+from apps.accounts.models import Member
+from apps.core.errors import ConflictError, NotAllowedError, RefusedError
+from apps.curation.models import Album
+from apps.curation.models.albums import MAX_ALBUM_NAME_LENGTH
+from apps.photos.tags import clean_line, key_of
+from apps.search.clauses import match_query
+from apps.search.scope import scope_of
+from apps.search.serializers import asked_in
+
+
+def save_album(*, actor: Member, album: Album | None = None, **fields: Any) -> Album:
+    """Make an album, or change the given fields of one."""
+    album = album or Album(owner=actor)
+    _check_owner(actor, album)
+    for name, value in fields.items():
+        setattr(album, name, value)
+    album.name = clean_line(album.name)
+    album.key = key_of(album.name)
+    if not 0 < len(album.name) <= MAX_ALBUM_NAME_LENGTH:
+        raise RefusedError(
+            _("An album needs a name of at most %(most)d characters.")
+            % {"most": MAX_ALBUM_NAME_LENGTH}
+        )
+    asked = asked_in(album.parameters)
+    # A filter is only checked when it is run.
+    match_query(scope_of(actor), asked.q, asked.ranking_method(), infer=False)
+    album.q, album.method, album.sort = str(asked.q), asked.method, asked.sort
+    try:
+        with transaction.atomic():
+            album.save()
+    except IntegrityError as error:
+        raise ConflictError(
+            _("You already have an album named “%(name)s”.") % {"name": album.name}
+        ) from error
+    return album
+
+
+def delete_album(*, actor: Member, album: Album) -> None:
+    """The photos stay."""
+    _check_owner(actor, album)
+    album.delete()
+
+
+def _check_owner(actor: Member, album: Album) -> None:
+    if album.owner_id != actor.pk:
+        raise NotAllowedError(_("Only its owner can change an album."))

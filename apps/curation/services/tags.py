@@ -1,0 +1,131 @@
+"""An admin's changes to the site's tags.
+
+They reach every photo. But they answer alike whether a name is unused or used only on photos that
+the admin may not see.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from django.utils.translation import gettext as _
+
+from apps.accounts.models import Member
+from apps.core.errors import ConflictError, RefusedError
+from apps.curation.changes import quoted
+from apps.curation.models import DistinctTags, Edit
+from apps.curation.rulebook import IMPLICATION, Rule, Rulebook
+from apps.curation.services import edits
+from apps.photos.changes import NO_PHOTO, changing_photos
+from apps.photos.models import Photo, Tag, Tagging, TagRule
+from apps.photos.selectors import integer_columns
+from apps.photos.tags import clean_tags, key_of, tags_named
+from apps.vision import rejections
+
+
+def rename_tag(*, actor: Member, name: str, new_name: str) -> Edit:
+    """Give a tag a name that is not in use. The old one stays as an alias."""
+    with changing_photos() as changed:
+        book = Rulebook(actor)
+        old, new = _seen_name(actor, book.current_name(_one(name))), _one(new_name)
+        taken = book.current_name(new)
+        if key_of(taken) != key_of(old) and (taken != new or _is_seen(actor, new)):
+            raise ConflictError(
+                _("“%(name)s” is in use. Merge the two tags instead.") % {"name": new}
+            )
+        summary = _("Rename “%(old)s” to “%(new)s”.") % {"old": old, "new": new}
+        if key_of(old) == key_of(new):
+            changed.update(_respell(actor, new))
+            return Edit.objects.create(actor=actor, summary=summary, count=0)
+        _merge(book, old, new)
+        return _carry_out(book, new, [old], summary)
+
+
+def merge_tags(*, actor: Member, names: Sequence[str], into: str) -> Edit:
+    """Make names aliases of a tag, which replaces them on every photo. They need not be in use."""
+    with changing_photos():
+        book = Rulebook(actor)
+        new = book.current_name(_one(into))
+        old = [name for name in clean_tags(names) if key_of(name) != key_of(new)]
+        if not old:
+            raise RefusedError(_("Name a tag other than “%(name)s”.") % {"name": new})
+        # The tag's own photos gain whatever the others imply.
+        affected = [*old, new] if any(map(book.implies_anything, old)) else old
+        for name in old:
+            _merge(book, name, new)
+        summary = _("Merge %(old)s into “%(new)s”.") % {"old": quoted(old), "new": new}
+        return _carry_out(book, new, affected, summary)
+
+
+def add_implication(*, actor: Member, name: str, implied: str) -> Edit:
+    """Give `implied` to every photo that has `name`, now and from now on."""
+    with changing_photos():
+        book = Rulebook(actor)
+        name, implied = (book.current_name(_one(each)) for each in (name, implied))
+        book.rules.add(Rule.of(IMPLICATION, name, implied))
+        summary = _("“%(name)s” implies “%(implied)s”.") % {"name": name, "implied": implied}
+        return _carry_out(book, implied, [name], summary)
+
+
+def add_rule(*, actor: Member, kind: str, name: str, target: str) -> Edit:
+    if kind == IMPLICATION:
+        return add_implication(actor=actor, name=name, implied=target)
+    return merge_tags(actor=actor, names=[_one(name)], into=target)
+
+
+def remove_rule(*, actor: Member, rule: TagRule) -> None:
+    """Stop applying a rule. Photos keep the tags that it gave them."""
+    with changing_photos() as changed:
+        book = Rulebook(actor)
+        book.rules.discard(Rule.of(rule.kind, rule.name, rule.target))
+        book.store()
+        changed.add(NO_PHOTO)
+
+
+def keep_apart(*, name: str, other: str) -> None:
+    """Stop proposing two tags as duplicates."""
+    first, second = sorted([key_of(_one(name)), key_of(_one(other))])
+    DistinctTags.objects.get_or_create(first=first, second=second)
+
+
+def _merge(book: Rulebook, old: str, new: str) -> None:
+    book.merge(old, new)
+    rejections.carry_over(key_of(old), key_of(new))
+
+
+def _carry_out(book: Rulebook, target: str, affected: list[str], summary: str) -> Edit:
+    visible = Photo.objects.visible_to(book.actor)
+    with changing_photos() as changed:
+        difference = book.store()
+        changed.add(NO_PHOTO)
+        tags_named([target], visible)
+        carriers = Tagging.objects.filter(tag__key__in=list(map(key_of, affected))).values("photo")
+        (seen,) = integer_columns(visible.filter(pk__in=carriers).order_by("id"), "id")
+        (every,) = integer_columns(carriers.order_by(), "photo_id")
+        ids = np.append(seen, np.setdiff1d(every, seen))
+        return edits.begin(book.actor, ids, len(seen), summary=summary, rules=difference)
+
+
+def _respell(actor: Member, name: str) -> list[int]:
+    """Change a tag's capitals. Return a photo to log, from which the index rereads the name."""
+    key = key_of(name)
+    Tag.objects.filter(key=key).update(name=name)
+    TagRule.objects.filter(key=key).update(name=name)
+    TagRule.objects.filter(target_key=key).update(target=name)
+    carriers = Photo.objects.visible_to(actor).filter(taggings__tag__key=key)
+    return list(carriers.values_list("pk", flat=True)[:1])
+
+
+def _one(name: str) -> str:
+    if cleaned := clean_tags([name]):
+        return cleaned[0]
+    raise RefusedError(_("A tag cannot be blank."))
+
+
+def _is_seen(actor: Member, name: str) -> bool:
+    return Photo.objects.visible_to(actor).filter(taggings__tag__key=key_of(name)).exists()
+
+
+def _seen_name(actor: Member, name: str) -> str:
+    if not _is_seen(actor, name):
+        raise RefusedError(_("There is no tag “%(name)s”.") % {"name": name})
+    return Tag.objects.get(key=key_of(name)).name

@@ -1,0 +1,68 @@
+"""From ticks in the grid to a set that is shown, and then changed."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from apps.accounts.access import member_of
+from apps.core.errors import RefusedError
+from apps.core.pages import cleaned, page_of
+from apps.curation.changes import PhotoChange
+from apps.curation.forms import ChangeForm, SelectForm
+from apps.curation.models import Selection
+from apps.curation.selectors.selections import Seen
+from apps.curation.services import edits, selections
+from apps.photos.models import Visibility
+from apps.search.serializers import asked_in
+
+TAGS_OFFERED = 12
+
+
+@require_POST
+def select(request: HttpRequest) -> HttpResponse:
+    selection = selections.select(
+        member=member_of(request),
+        asked=asked_in(request.POST) if request.POST.get("all") else None,
+        **cleaned(SelectForm(request.POST)),
+    )
+    if "download" in request.POST:
+        return redirect("api:selection-download", selection.pk)
+    return redirect(selection)
+
+
+def selection(request: HttpRequest, pk: int) -> HttpResponse:
+    """The address says whether inferred photos count, so the form acts on what the page shows."""
+    member = member_of(request)
+    selection = get_object_or_404(Selection, pk=pk, member=member)
+    with_inferred = bool(request.GET.get("inferred"))
+    ids, context = selection.ids(inferred=with_inferred), dict[str, Any]()
+    if request.method == "POST":
+        try:
+            edit = edits.edit_photos(actor=member, ids=ids, change=_change_in(request))
+        except RefusedError as error:
+            context = {"error": error, "values": request.POST}
+            context["ticked_tags"] = request.POST.getlist("ticked_tags")
+        else:
+            return redirect(reverse("bulk-edit", args=[edit.pk], query={"q": selection.query}))
+    seen = Seen.among(ids, member)
+    context |= {
+        "selection": selection,
+        "seen": seen,
+        "page": page_of(request, seen),
+        "with_inferred": with_inferred,
+        "inferred_count": len(Seen.among(selection.inferred_ids, member)),
+        "inferred_ids": set(selection.inferred_ids.tolist()),
+        "common_tags": seen.commonest_tags(TAGS_OFFERED),
+        "visibilities": Visibility.choices,
+    }
+    status = context["error"].status if "error" in context else 200
+    return render(request, "curation/selection.html", context, status=status)
+
+
+def _change_in(request: HttpRequest) -> PhotoChange:
+    if "delete" in request.POST:
+        return PhotoChange(delete=True)
+    return PhotoChange(**cleaned(ChangeForm(request.POST)))
