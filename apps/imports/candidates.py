@@ -20,6 +20,7 @@ class Candidate:
     visibility: str = ""
     is_private_by_default: bool = False
     turn: int = 0
+    row: int = 0  # in the manifest of an export, whose photos are added in that order
     filename: str = ""
     owner: str = ""
     remark: str = ""

@@ -52,7 +52,7 @@ def collection(admin):
     details = {"creator": "Ann; Bo", "copyright": "© Ann", "rating": 4}
     admin.patch(f"photos/{first}/", taken="2019-05-04T03:02:01", **details)
     nested = admin.upload("poodle", "dog", "park", "Animals", name="a.jpg", visibility="private")
-    Photo.objects.filter(pk=nested).update(keyword_paths=[["animals", "dog", "poodle"]])
+    Photo.objects.filter(pk=nested).update(keyword_paths=[["Animals", "dog", "poodle"]])
     for name in ["A.JPG", "a.png", "._hidden.jpg", "manifest.csv", "a.xmp", "é" * 250 + ".jpg"]:
         admin.upload(name=name, visibility="public")
     return collection_of(admin.member)

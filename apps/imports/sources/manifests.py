@@ -53,6 +53,7 @@ def apply(candidates: list[Candidate], given: Entry | None) -> tuple[set[str], l
             below = [c for c in candidates if c.entry.location.startswith(entry.folder + "/")]
             without_file += _apply_table(entry, table, below)
             used.add(entry.location)
+    candidates.sort(key=lambda candidate: candidate.row)
     return used, without_file
 
 
@@ -99,6 +100,7 @@ def _describe(candidate: Candidate, layer: Layer, row: Row, dates: DateColumn) -
     candidate.tell(layer, metadata, _visibility(row["visibility"]))
     if layer is Layer.EXPORT:
         candidate.sidecar = None
+        candidate.row = row.line
         candidate.owner = row["owner"]
         candidate.filename = PurePosixPath(row["filename"]).name
         candidate.turn = int(row["rotation"]) if row["rotation"] in ("90", "180", "270") else 0
