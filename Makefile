@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test test-servers faults load lint lock
+.PHONY: run test test-servers faults load lint lock bench
 
 run: $(VENV)/.installed
 	@exec $(BIN)/tagsite serve $(ARGS)
@@ -17,6 +17,10 @@ test-servers: $(VENV)/.installed-dev
 
 faults load: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.drills.$@ $(ARGS)
+# SCALE=0.1 is a quick run. JSON=FILE keeps the figures. ROWS="related facets" runs only those.
+bench: $(VENV)/.installed-dev
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[bench]'
+	$(BIN)/python -m benchmarks $(ROWS) --scale $(or $(SCALE),1) $(if $(JSON),--json $(JSON))
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -78,7 +78,9 @@ class Collection:
         return Scope(Snapshot.of(Batch.of(entries, self.lists, self.names), model), model, VIEWER)
 
 
-def _long_tail(random: np.random.Generator, kinds: int, size: int, power: float) -> NDArray[np.int64]:
+def _long_tail(
+    random: np.random.Generator, kinds: int, size: int, power: float
+) -> NDArray[np.int64]:
     chances = np.arange(1, kinds + 1) ** -float(power)
     return random.choice(kinds, size, p=chances / chances.sum())
 

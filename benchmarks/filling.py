@@ -26,7 +26,11 @@ def fill_site(collection: Collection) -> None:
         add_member(name="admin", role=Role.ADMIN)
         for number in range(2, OWNERS + 1):
             add_member(name=f"member{number}")
-        insert(Tag(), ["id", "name", "key"], ((pk, name, name) for pk, name in collection.names.items()))
+        insert(
+            Tag(),
+            ["id", "name", "key"],
+            ((pk, name, name) for pk, name in collection.names.items()),
+        )
         insert(
             Photo(media_type="image/jpeg", byte_size=3_000_000, width=4000, height=3000),
             ["id", "owner_id", "visibility", "taken", "filename", "title", "sha256"],
@@ -47,8 +51,12 @@ def insert(template: models.Model, columns: list[str], rows: Iterable[tuple]) ->
     others = [
         field for field in template._meta.concrete_fields if field.column not in [*columns, "id"]
     ]
-    fixed = tuple(field.get_db_prep_save(field.pre_save(template, True), connection) for field in others)
-    names = ", ".join(map(connection.ops.quote_name, [*columns, *(field.column for field in others)]))
+    fixed = tuple(
+        field.get_db_prep_save(field.pre_save(template, True), connection) for field in others
+    )
+    names = ", ".join(
+        map(connection.ops.quote_name, [*columns, *(field.column for field in others)])
+    )
     table = template._meta.db_table
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
@@ -60,7 +68,9 @@ def insert(template: models.Model, columns: list[str], rows: Iterable[tuple]) ->
         else:
             cursor.execute("PRAGMA cache_size = -1000000")
             places = ", ".join(["%s"] * (len(columns) + len(others)))
-            cursor.executemany(f"INSERT INTO {table} ({names}) VALUES ({places})", (row + fixed for row in rows))
+            cursor.executemany(
+                f"INSERT INTO {table} ({names}) VALUES ({places})", (row + fixed for row in rows)
+            )
 
 
 def _photo(collection: Collection, row: int) -> tuple:

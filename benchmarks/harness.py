@@ -1,8 +1,13 @@
 """What every benchmark row shares."""
 
+import os
+import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import import_module
+
+import django
 
 
 @dataclass(frozen=True)
@@ -30,3 +35,20 @@ def best_time(work: Callable[[], object], repeats: int = 3) -> float:
         work()
         times.append(time.perf_counter() - start)
     return min(times) * 1000
+
+
+def summed(name: str, ours: list[float], peer: list[float], peer_name: str, size: int) -> Row:
+    """Make one row of the times for tags from rare to common, noting how the ratio varies."""
+    ratios = ", ".join(f"{theirs / mine:.1f}" for mine, theirs in zip(ours, peer, strict=True))
+    note = f"mean of {len(ours)} tags; ratios from the rarest to the most used: {ratios}"
+    return Row(name, sum(ours) / len(ours), sum(peer) / len(peer), peer_name, "ms", size, note)
+
+
+def measure(module: str, scale: float) -> list[Row]:
+    """Run one module, on a site of its own that is thrown away."""
+    with tempfile.TemporaryDirectory(prefix="tagsite-bench-") as home:
+        for name in ("TAGSITE_DATABASE_URL", "TAGSITE_BROKER_URL", "TAGSITE_STORAGE_URL"):
+            os.environ.pop(name, None)
+        os.environ.update(TAGSITE_HOME=home, DJANGO_SETTINGS_MODULE="tagsite.settings")
+        django.setup()
+        return import_module(f"benchmarks.rows.{module}").run(scale)

@@ -34,7 +34,7 @@ class TagModel:
         return cls(
             {
                 "starts": company.counts.indptr,
-                "companions": company.counts.indices.astype(np.int32),
+                "companions": company.counts.indices.astype(np.int32, copy=False),
                 "counts": company.counts.data,
                 "damped": company.damped.data,
                 "uses": company.counts.diagonal(),

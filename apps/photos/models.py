@@ -1,4 +1,5 @@
-from datetime import datetime, timedelta
+from collections import defaultdict
+from datetime import UTC, datetime, timedelta
 from typing import Self
 
 from django.db import models
@@ -14,6 +15,7 @@ MAX_TITLE_LENGTH = 500
 MAX_DESCRIPTION_LENGTH = 20_000
 MAX_CREDIT_LENGTH = 2000
 TRASH_KEEPS = timedelta(days=30)
+_ALL_TIME = (datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC))
 
 
 class Visibility(models.TextChoices):
@@ -57,11 +59,22 @@ class PhotoQuerySet(models.QuerySet["Photo"]):
         mine = models.Q(owner=member)
         if member.is_editor:
             mine |= models.Q(trashed_by=member) & ~models.Q(visibility=Visibility.PRIVATE)
-        return self.filter(mine, trashed__isnull=False)
+        # A range, which leads SQLite to the small index of the trash and not to the owner's.
+        return self.filter(mine, trashed__range=_ALL_TIME)
 
     def with_details(self) -> Self:
         taggings = Tagging.objects.select_related("tag")
         return self.select_related("owner").prefetch_related(models.Prefetch("taggings", taggings))
+
+    def for_showing(self, ids: list[int]) -> dict[int, "Photo"]:
+        """Fetch photos with owners and tag names, without a prefetch's objects for each tag."""
+        photos = self.select_related("owner").in_bulk(ids)
+        names = defaultdict(list)
+        for pk, name in Tagging.objects.filter(photo__in=ids).values_list("photo", "tag__name"):
+            names[pk].append(name)
+        for pk, photo in photos.items():
+            photo.fetched_tag_names = names[pk]
+        return photos
 
 
 class Photo(models.Model):
@@ -97,6 +110,8 @@ class Photo(models.Model):
 
     objects = PhotoQuerySet.as_manager()
 
+    fetched_tag_names: list[str] | None = None  # see `PhotoQuerySet.for_showing`
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["sha256", "owner"], name="one_copy_each")]
         indexes = [
@@ -113,6 +128,8 @@ class Photo(models.Model):
 
     @property
     def tag_names(self) -> list[str]:
+        if self.fetched_tag_names is not None:
+            return self.fetched_tag_names
         return [tagging.tag.name for tagging in self.taggings.all()]
 
     @property

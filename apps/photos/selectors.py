@@ -5,12 +5,13 @@ from itertools import chain
 
 import numpy as np
 from django.db import connection
-from django.db.models import QuerySet
+from django.db.models import BigIntegerField, ExpressionWrapper, F, QuerySet
 from numpy.typing import NDArray
 
 from apps.photos.models import Photo, Tagging
 
 ROWS_AT_ONCE = 50_000
+POSITIONS = 2**16
 
 
 @dataclass(frozen=True)
@@ -25,10 +26,15 @@ class TagLists:
 def tag_lists(photos: QuerySet[Photo], ids: NDArray[np.int64]) -> TagLists:
     """Return the tags of the photos whose ascending `ids` were just read from `photos`."""
     taggings = Tagging.objects.filter(photo__in=photos).order_by()
-    photo, position, tag = integer_columns(taggings, "photo_id", "position", "tag_id")
+    # Two numbers in one: each that crosses from the database into Python has its price.
+    taggings = taggings.annotate(
+        place=ExpressionWrapper(F("photo_id") * POSITIONS + F("position"), BigIntegerField())
+    )
+    place, tag = integer_columns(taggings, "place", "tag_id")
+    photo = place // POSITIONS
     # Photos may have come or gone between the two reads.
     kept = np.flatnonzero(np.isin(photo, ids))
-    kept = kept[np.argsort(photo[kept] << 16 | position[kept], kind="stable")]
+    kept = kept[np.argsort(place[kept], kind="stable")]
     offsets = np.append(np.searchsorted(photo[kept], ids), len(kept))
     return TagLists(ids, offsets, tag[kept].astype(np.int32))
 

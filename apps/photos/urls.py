@@ -2,7 +2,6 @@ from django.urls import path
 from rest_framework.routers import SimpleRouter
 
 from apps.photos.api.files import OriginalView, PlaybackView, RenditionView
-from apps.photos.api.photos import PhotoViewSet
 from apps.photos.api.trash import TrashViewSet
 from apps.photos.renditions import Rendition
 from apps.photos.views import edit, trash, upload
@@ -18,7 +17,6 @@ pages = [
 ]
 
 router = SimpleRouter()
-router.register("photos", PhotoViewSet)
 router.register("trash", TrashViewSet, basename="trash")
 endpoints = [
     path("photos/<int:pk>/thumbnail/", RenditionView.as_view(), name="thumbnail"),

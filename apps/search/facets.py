@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apps.accounts.models import Member
+from apps.engine.tags.lists import count_values
 from apps.search.query import Filter
 from apps.search.scope import Rows, Scope
 
@@ -62,13 +63,13 @@ def _relevance(scope: Scope, counts: NDArray[np.int32], asked_for: list[int]) ->
 
 
 def _owners(scope: Scope, rows: Rows) -> list[Facet]:
-    counts = np.bincount(scope.index["owners"][rows])
+    counts = count_values(scope.index["owners"], rows)
     owners = largest(counts, TAGS_SHOWN).tolist()
     names = dict(Member.objects.filter(pk__in=owners).values_list("pk", "username"))
     return [Facet(names[pk], int(counts[pk]), Filter("owner", names[pk])) for pk in owners]
 
 
 def _years(scope: Scope, rows: Rows) -> list[Facet]:
-    counts = np.bincount(scope.index["years"][rows])
+    counts = count_values(scope.index["years"], rows)
     years = [year for year in np.flatnonzero(counts)[::-1] if year]
     return [Facet(str(year), int(counts[year]), Filter("year", f"{year:04}")) for year in years]

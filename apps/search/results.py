@@ -103,7 +103,7 @@ class Results(Ranking):
     def __getitem__(self, ranks: slice) -> list[Hit]:
         rows = self.between(*ranks.indices(len(self))[:2])
         ids = self.scope.index["ids"][rows].tolist()
-        photos = Photo.objects.visible_to(self.viewer).with_details().in_bulk(ids)
+        photos = Photo.objects.visible_to(self.viewer).for_showing(ids)
         return [
             self._hit(photos[pk], int(row), float(score))
             for pk, row, score in zip(ids, rows, self.scores_of(rows), strict=True)

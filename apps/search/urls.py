@@ -1,6 +1,8 @@
 from django.urls import path
+from rest_framework.routers import SimpleRouter
 
 from apps.search.api import pictures as picture_api
+from apps.search.api.photos import ListedPhotoViewSet
 from apps.search.api.results import RelatedView, SearchView
 from apps.search.api.tags import RelatednessView, TagsView
 from apps.search.views import browse, photo, pictures
@@ -13,7 +15,10 @@ pages = [
     path("by-picture/", pictures.by_picture, name="by-picture"),
 ]
 
+router = SimpleRouter()
+router.register("photos", ListedPhotoViewSet)
 endpoints = [
+    *router.urls,
     path("search/", SearchView.as_view(), name="search"),
     path("photos/<int:pk>/related/", RelatedView.as_view(), name="related"),
     path("search/by-picture/", picture_api.ByPictureView.as_view(), name="by-picture"),

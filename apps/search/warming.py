@@ -2,8 +2,10 @@
 
 import numpy as np
 from django.db import connection
+from django.urls import reverse
 
 from apps.concepts.cooccurrence import TagModel
+from apps.engine.tags.lists import count_values
 from apps.photos.selectors import TagLists
 from apps.search.clauses import match_query
 from apps.search.index import live
@@ -25,6 +27,9 @@ def warm_up() -> None:
         Ranking(scope, match_query(scope, parse('a OR "b c"'), method)).between(0, 1)
     by_tags.pairs_between(scope, 0, 0)
     scope.count_tags(scope.visible_rows)
+    for column in ("owners", "years"):
+        count_values(scope.index[column], scope.visible_rows)
     live.current()
+    reverse("browse")  # imports every view
     keep_warm()
     connection.close()

@@ -33,7 +33,9 @@ def count_company(
 ) -> Company:
     """Count co-occurrences. Time grows with the sum of the squared list lengths."""
     shape = (len(offsets) - 1, int(tags.max(initial=-1)) + 1)
-    lists = sparse.csr_array((np.ones(len(tags), np.float32), tags, offsets), shape=shape)
+    # With 32-bit offsets, SciPy keeps every product's indices at 32 bits too.
+    entries = (np.ones(len(tags), np.float32), tags, offsets.astype(np.int32))
+    lists = sparse.csr_array(entries, shape=shape)
     lengths = np.diff(offsets)
     by_length = np.where(lengths > 0, np.maximum(lengths, 1) ** -LENGTH_DAMPING, 0)
     by_length *= (lengths**2).sum() / max((by_length * lengths**2).sum(), 1)
@@ -41,7 +43,11 @@ def count_company(
     # One complex product gives both matrices on the same entries.
     both = (lists.T.tocsr() @ (sparse.diags_array(1 + 1j * weights) @ lists)).tocsr()
     both.sort_indices()
-    return Company(both.real, both.imag, float(weights.sum()))
+    counts, damped = (
+        sparse.csr_array((part.copy(), both.indices, both.indptr), both.shape)
+        for part in (both.data.real, both.data.imag)
+    )
+    return Company(counts, damped, float(weights.sum()))
 
 
 def _batch_weights(lists: sparse.csr_array, owners: NDArray[np.int64]) -> NDArray[np.float64]:
@@ -66,7 +72,8 @@ def tag_vectors(damped: sparse.csr_array) -> tuple[NDArray[np.float32], NDArray[
     known = np.flatnonzero(others.sum(axis=1))
     if not len(known):
         return vectors, weights
-    others, uses = others[known][:, known], uses[known]
+    others, uses = others[known], uses[known]
+    others = others[:, known]
     own = _reduced(_positive_pmi((others + sparse.diags_array(SELF_CONTEXT * uses)).tocsr()))
     companions = (others @ own) / others.sum(axis=1)[:, None]
     mixed = unit(own + companions)

@@ -27,6 +27,15 @@ def count_tags(offsets: Offsets, tags: Tags, rows: Rows, size: int) -> NDArray[n
 
 
 @njit(cache=True, nogil=True)
+def count_values(values: NDArray[np.integer], rows: Rows) -> NDArray[np.int64]:
+    """Return `np.bincount(values[rows])`, perhaps with zeros after it, without its two copies."""
+    counts = np.zeros(values.max() + 1 if len(values) else 0, np.int64)
+    for row in rows:
+        counts[np.uint32(values[np.uint64(row)])] += 1
+    return counts
+
+
+@njit(cache=True, nogil=True)
 def sum_over_tags(offsets: Offsets, tags: Tags, rows: Rows, values: Floats) -> Floats:
     """Return the sum of `values[tag]` over each given list."""
     sums = np.empty(len(rows), np.float32)

@@ -120,7 +120,8 @@ def max_rel_scores(
             value = best_of[np.uint32(tags[np.uint64(entry)])]
             total += value
             largest = max(largest, value)
-        if largest == 0:
+        if largest == 0 or min(size, stop - start) == 1:
+            scores[at] = largest
             continue
         scores[at] = OUT_OF_THE_TOP
         # A weighted mean cannot pass its largest entry, nor a plain one the sum of the maxima.

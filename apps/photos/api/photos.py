@@ -18,8 +18,8 @@ from apps.photos.serializers import (
 from apps.photos.services import adding, editing, trash
 
 
-class PhotoViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
-    """The photos that you may see, the last added first. Deleting moves one to the trash."""
+class PhotoViewSet(mixins.RetrieveModelMixin, mixins.DestroyModelMixin, viewsets.GenericViewSet):
+    """A photo that you may see. Deleting moves it to the trash."""
 
     queryset = Photo.objects.none()
     serializer_class = PhotoSerializer
@@ -27,7 +27,7 @@ class PhotoViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
     lookup_value_regex = r"\d+"
 
     def get_queryset(self) -> QuerySet[Photo]:
-        return Photo.objects.visible_to(self.request.user).with_details().order_by("-id")
+        return Photo.objects.visible_to(self.request.user).with_details()
 
     @extend_schema(
         request={MultiPartParser.media_type: UploadSerializer},

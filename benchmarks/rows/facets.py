@@ -1,0 +1,32 @@
+"""Exact tag facets over all of a tag's photos, beside PostgreSQL."""
+
+from functools import partial
+
+import numpy as np
+
+from apps.search.facets import TAGS_SHOWN, largest
+from apps.search.scope import Scope
+from benchmarks.collection import FULL_SIZE, Collection
+from benchmarks.harness import Row, best_time, summed
+from benchmarks.postgres_peer import TAG_FACETS, postgres_holding
+
+
+def run(scale: float) -> list[Row]:
+    collection = Collection.generate(round(FULL_SIZE * scale))
+    scope, ours, peer = collection.scope(), [], []
+    with postgres_holding(collection) as database:
+
+        def peer_facets(tag: int) -> list[tuple]:
+            return database.execute(TAG_FACETS, {"tag": tag}).fetchall()
+
+        for name in collection.rare_to_common(12):
+            (tag,) = scope.tags_named(name)
+            assert _our_facets(scope, tag) == peer_facets(tag)
+            ours.append(best_time(partial(_our_facets, scope, tag), 5))
+            peer.append(best_time(partial(peer_facets, tag), 5))
+    return [summed("facets", ours, peer, "PostgreSQL, GIN and GROUP BY", len(collection))]
+
+
+def _our_facets(scope: Scope, tag: int) -> list[tuple[int, int]]:
+    counts = scope.count_tags(np.flatnonzero(scope.carrying([tag])))
+    return [(int(top), int(counts[top])) for top in largest(counts, TAGS_SHOWN)]
