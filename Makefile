@@ -17,6 +17,7 @@ test-servers: $(VENV)/.installed-dev
 
 faults load: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.drills.$@ $(ARGS)
+
 # SCALE=0.1 is a quick run. JSON=FILE keeps the figures. ROWS="related facets" runs only those.
 bench: $(VENV)/.installed-dev
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[bench]'

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import psycopg
-from tests.support.servers import Postgres
 
 from benchmarks.collection import VIEWER, Collection
+from tests.support.servers import Postgres
 
 TUNING = [
     "shared_buffers = '2GB'",
