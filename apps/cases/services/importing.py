@@ -104,7 +104,9 @@ def _merge(
         case = known.get(row.fields["reference"]) or Case(base=base)
         fields = dict(row.fields)
         if "terms" in fields:
-            fields["terms"] = keeping_stored_ids(case.terms, fields["terms"], current)
+            # A table cannot name a retired term, so its silence does not remove one.
+            retired = [current[code].code for code in case.terms if current[code].obsolete]
+            fields["terms"] = keeping_stored_ids(case.terms, fields["terms"] + retired, current)
         changes = set_fields(case, fields)
         if case.pk is None:
             new.append(case)

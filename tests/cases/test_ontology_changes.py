@@ -1,0 +1,49 @@
+import pytest
+
+from apps.cases import learning
+from apps.core.errors import RefusedError
+from apps.ontologies.models import BUILT_IN, Ontology, Term
+from apps.ontologies.services import editing, reverting
+
+AMORPHOUS, PLEOMORPHIC, VASCULAR = "BI:0131", "BI:0132", "BI:0112"
+
+
+def term(code):
+    return Term.objects.get(code=code)
+
+
+def test_cases_follow_a_merge_and_get_their_term_back_with_its_revert(study, admin):
+    editing.merge_term(actor=admin.member, term=term(AMORPHOUS), into=PLEOMORPHIC)
+    case = study.cases()["c"]
+    assert case["terms"][0] == PLEOMORPHIC
+    assert learning.due_bases()
+    study.learn()
+    scores = {r["reference"]: r["score"] for r in study.similar(*case["terms"])["results"]}
+    assert scores["c"] == scores["b"] == pytest.approx(1)
+    study.patch(f"cases/{case['id']}/", terms=case["terms"], notes="Saved meanwhile")
+    merge = Ontology.objects.get(slug=BUILT_IN).changes.first()
+    reverting.revert(actor=admin.member, change=merge)
+    assert study.cases()["c"]["terms"][0] == AMORPHOUS
+
+
+def test_a_case_keeps_a_retired_term_that_no_other_can_take(study, admin):
+    editing.retire_term(actor=admin.member, term=term(VASCULAR))
+    study.learn()
+    case = study.cases()["d"]
+    assert study.patch(f"cases/{case['id']}/", terms=case["terms"]).json()["terms"][0] == VASCULAR
+    assert "retired" in study.person.pages.get(f"/cases/study/{case['id']}/").text
+    assert "retired" in study.post("cases/", reference="x", terms=[VASCULAR]).json()["detail"]
+    assert study.load(study.get("export/").content)["updated"] == 0
+
+
+def test_a_new_term_can_be_searched_before_it_is_learnt(study, admin):
+    ontology = Ontology.objects.get(slug=BUILT_IN)
+    editing.add_term(actor=admin.member, ontology=ontology, label="powdery", parents=[AMORPHOUS])
+    study.post("cases/", reference="new", terms=["powdery"])
+    assert study.ranks("powdery")[:2] == ["new", "c"]
+
+
+def test_a_curator_who_is_a_member_is_told_how_many_cases_an_edit_touches(study, admin):
+    study.admit(admin, "read")
+    with pytest.raises(RefusedError, match="3 cases"):
+        editing.retire_term(actor=admin.member, term=term(PLEOMORPHIC))
