@@ -19,7 +19,7 @@ from apps.files.tables import write_table
 from apps.ontologies import usage
 from apps.ontologies.graph import successor
 from apps.ontologies.models import Name, Ontology
-from apps.ontologies.names import key_of
+from apps.ontologies.names import Kind, key_of
 from apps.ontologies.records import Record
 from apps.ontologies.selectors import records_of, resolve
 
@@ -119,7 +119,9 @@ def search(base: CaseBase, text: str, patient: str | None = None) -> list[int]:
         return list(base.cases.values_list("pk", flat=True))
     if term := resolve(base.ontology, [text]).found.get(text):
         return sorted(_having(base, [term.code]) | _containing(base, key_of(text)))
-    names = Name.objects.filter(ontology=base.ontology).values_list("term__code", flat=True)
+    # Ids are left out: every IRI would match "http".
+    labels = Name.objects.filter(ontology=base.ontology, kind__gte=Kind.LABEL)
+    names = labels.values_list("term__code", flat=True)
     matches = [
         _containing(base, word) | _having(base, names.filter(key__contains=word))
         for word in key_of(text).split()[:MOST_SEARCH_WORDS]

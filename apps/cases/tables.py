@@ -14,7 +14,7 @@ from django.db.models import TextChoices
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from apps.cases.services.cases import check_fields
+from apps.cases.services.cases import check_fields, typed_id
 from apps.core.errors import RefusedError
 from apps.files.tables import MissingColumnsError, Row, Table, read_table
 from apps.ontologies.names import Resolution, key_of
@@ -217,7 +217,7 @@ def _checked(table: Table, roles: Mapping[str, str]) -> dict[str, str]:
 
 def _replaced(replacements: Replacements, column: str, value: str) -> str:
     chosen = replacements.get(key_of(column), {}).get(value) if replacements else None
-    return ("" if value.lower() in BLANKS else value) if chosen is None else chosen.strip()
+    return ("" if value.lower() in BLANKS else value) if chosen is None else typed_id(chosen)
 
 
 def _case(

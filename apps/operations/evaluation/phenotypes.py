@@ -7,7 +7,6 @@ import resource
 import subprocess
 import sys
 import tempfile
-import time
 from argparse import ArgumentParser, Namespace
 from collections import defaultdict
 from collections.abc import Iterator
@@ -38,10 +37,10 @@ from apps.accounts.services import first_admin, issue_token
 token = issue_token(member=first_admin(), name="timing")[1]
 client = Client(headers={"Authorization": f"Token {token}", "Host": "localhost"})
 for terms in json.load(sys.stdin):
-    start = time.perf_counter()
+    wall, processor = time.perf_counter(), time.process_time()
     answer = client.post("/api/v1/casebases/omim/similar/", {"terms": terms}, "application/json")
     assert answer.json()["results"]
-    print(time.perf_counter() - start)
+    print(time.perf_counter() - wall, time.process_time() - processor)
 """
 
 
@@ -100,7 +99,7 @@ def run(options: Namespace) -> Iterator[Result]:
     title = f"Mean reciprocal rank among {len(profiles.terms)} profiles, by kind of patient"
     yield Result("ranks", title, figures)
     if options.site:
-        yield Result("site", "A scratch site", {"measured": _time_site(folder, profiles)})
+        yield Result("site", "A scratch site", _time_site(folder, profiles))
 
 
 def packaged_folder() -> Path:
@@ -129,7 +128,7 @@ def read_profiles(folder: Path) -> Profiles:
     return Profiles(terms, vocabulary, Ranker(learn(domain, cases), cases))
 
 
-def _time_site(folder: Path, profiles: Profiles) -> dict[str, float]:
+def _time_site(folder: Path, profiles: Profiles) -> dict[str, dict[str, float]]:
     queries = [
         [profiles.vocabulary.ids[term] for term in terms]
         for _target, terms in profiles.patients("vague", TIMED_QUERIES)
@@ -145,16 +144,24 @@ def _time_site(folder: Path, profiles: Profiles) -> dict[str, float]:
 
         table = Path(home, "omim.csv")
         table.write_bytes(b"".join(write_table(["reference", "terms"], profiles.terms.items())))
-        start = time.perf_counter()
+        start = _clocks()
         tagsite("ontology", "import", folder / "hp.obo", "--name", "hpo")
         tagsite("cases", "import", table, "--base", "omim", "--ontology", "hpo")
-        imported = time.perf_counter() - start
+        imported = _clocks() - start
         printed = tagsite("shell", "-v", "0", "-c", TIME_QUERIES, given=json.dumps(queries))
-    first, *others = map(float, printed.split())
+    milliseconds = np.array(printed.split(), float).reshape(-1, 2) * 1000
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
     return {
-        "import (s)": imported,
-        "first query (ms)": first * 1000,
-        "95% of others (ms)": float(np.quantile(others, 0.95)) * 1000,
-        "peak memory (MB)": peak >> (20 if sys.platform == "darwin" else 10),
+        clock: {
+            "import (s)": imported[column],
+            "first query (ms)": milliseconds[0, column],
+            "95% of others (ms)": np.quantile(milliseconds[1:, column], 0.95),
+            "peak memory (MB)": peak >> (20 if sys.platform == "darwin" else 10),
+        }
+        for column, clock in enumerate(["wall clock", "processor"])
     }
+
+
+def _clocks() -> np.ndarray:
+    used = os.times()
+    return np.array([used.elapsed, used.children_user + used.children_system])
