@@ -19,6 +19,7 @@ APPS = [
     "search",
     "search.net",
     "ontologies",
+    "imports",
     "photos",
     "jobs",
     "accounts",

@@ -18,8 +18,10 @@ class RequestLimitsMiddleware:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         length = str(request.META.get("CONTENT_LENGTH", ""))
-        if length.isdecimal() and int(length) > settings.MAX_FILE_BYTES + FORM_OVERHEAD_BYTES:
-            detail = f"The upload is over the limit of {settings.MAX_FILE_BYTES >> 20} MB."
+        is_import = request.path in ("/imports/", "/api/v1/imports/")
+        most = settings.MAX_ARCHIVE_BYTES if is_import else settings.MAX_FILE_BYTES
+        if length.isdecimal() and int(length) > most + FORM_OVERHEAD_BYTES:
+            detail = f"The upload is over the limit of {most >> 20} MB."
             return JsonResponse({"detail": detail}, status=413)
         # PostgreSQL cannot compare text that holds one.
         if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):

@@ -1,11 +1,11 @@
 """From a list of files to candidates: each picture paired with what speaks about it."""
 
 from collections.abc import Iterable
-from pathlib import PurePosixPath
 
 from django.utils.translation import gettext as _
 
 from apps.files.archives import Entry
+from apps.files.sidecars import Sidecars
 from apps.imports.candidates import Candidate
 from apps.imports.models import Outcome
 from apps.imports.sources import flickr, manifests, takeout
@@ -36,15 +36,10 @@ def scan(entries: Iterable[Entry], manifest: Entry | None = None) -> list[Candid
 
 
 def _pair_sidecars(candidates: list[Candidate], companions: list[Entry]) -> set[str]:
-    sidecars = [entry for entry in companions if entry.suffix == ".xmp"]
-    by_stem = {entry.location[: -len(".xmp")]: entry for entry in sidecars}
-    by_folded = {(entry.folder, entry.filename[:-4].casefold()): entry for entry in sidecars}
-    used = set()
-    for candidate in candidates if sidecars else []:
-        entry = candidate.entry
-        for name in (entry.filename, PurePosixPath(entry.filename).stem):
-            exact = by_stem.get(f"{entry.folder}/{name}")
-            if sidecar := exact or by_folded.get((entry.folder, name.casefold())):
-                candidate.sidecar = candidate.sidecar or sidecar
-                used.add(sidecar.location)
+    by_place = {entry.location: entry for entry in companions}
+    sidecars, used = Sidecars(by_place), set()
+    for candidate in candidates:
+        if places := sidecars.of(candidate.entry.location):
+            candidate.sidecar = by_place[places[0]]
+            used.update(places)
     return used

@@ -5,7 +5,9 @@ from django.db.models import Count, QuerySet
 
 from apps.accounts.models import Member
 from apps.imports.models import Import, Line, Outcome
+from apps.photos.models import Photo, Visibility
 
+REPORT_ORDER = [Outcome.FAILED, Outcome.ADDED, Outcome.UPDATED, Outcome.KNOWN, Outcome.SKIPPED]
 SUMMARY_ORDER = [Outcome.ADDED, Outcome.UPDATED, Outcome.KNOWN, Outcome.SKIPPED, Outcome.FAILED]
 
 
@@ -23,5 +25,12 @@ def counts_of(records: Iterable[Import]) -> dict[int, Counter[str]]:
     return counts
 
 
+def shareable_photos(record: Import) -> QuerySet[Photo]:
+    """The photos that are private only because their source does not say who may see them."""
+    lines = record.lines.filter(is_shareable=True)
+    return Photo.objects.live().filter(pk__in=lines.values("photo"), visibility=Visibility.PRIVATE)
+
+
 def summary(counts: Mapping[str, int]) -> str:
-    return ", ".join(f"{counts[outcome]:,} {outcome.label.lower()}" for outcome in SUMMARY_ORDER)
+    outcomes = [outcome for outcome in SUMMARY_ORDER if outcome in counts]
+    return ", ".join(f"{counts[outcome]:,} {outcome.label.lower()}" for outcome in outcomes)

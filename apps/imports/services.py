@@ -10,7 +10,7 @@ from typing import Any
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -20,6 +20,7 @@ from apps.files.archives import check_archive_size
 from apps.imports.merging import reverted_tags
 from apps.imports.models import Import, Line, Outcome, Source, State
 from apps.imports.options import Options
+from apps.imports.selectors import shareable_photos
 from apps.jobs.registry import TASKS
 from apps.jobs.services import enqueue
 from apps.photos.changes import changing_photos
@@ -99,12 +100,6 @@ def undo_import(*, record: Import) -> None:
     for batch in _batches(lines.filter(outcome=Outcome.ADDED).values_list("photo", flat=True)):
         _trash(record, batch, now)
     _close(record, State.UNDONE)
-
-
-def shareable_photos(record: Import) -> QuerySet[Photo]:
-    """The photos that are private only because their source does not say who may see them."""
-    lines = record.lines.filter(is_shareable=True)
-    return Photo.objects.live().filter(pk__in=lines.values("photo"), visibility=Visibility.PRIVATE)
 
 
 def share_import(*, record: Import) -> int:

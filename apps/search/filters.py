@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from apps.accounts.models import Member
 from apps.core.errors import RefusedError
 from apps.photos.models import Visibility
+from apps.search import credits
 from apps.search.index.batch import seconds_of
 from apps.search.matches import Match, literal
 from apps.search.query import Filter
@@ -98,6 +99,7 @@ def _period(text: str) -> tuple[int, int]:
 STATES: dict[str, Callable[[Scope], Mask]] = {
     "untagged": lambda scope: np.diff(scope.index.tags.offsets) == 0,
     "undated": lambda scope: scope.index["years"] == 0,
+    "video": lambda scope: scope.index["videos"],
     "mine": lambda scope: scope.index["owners"] == (scope.member_id or -1),
     **{visibility: _has_visibility(visibility) for visibility in Visibility.values},
 }
@@ -105,6 +107,9 @@ FILTERS: dict[str, Callable[[Scope, str], Match]] = {
     "tag": tagged,
     "owner": _owned_by,
     "is": _in_state,
+    "creator": credits.created_by,
+    "copyright": credits.under_copyright,
+    "rating": credits.rated,
     "year": _taken_during,
     "date": _taken_during,
     "before": _taken_before,

@@ -1,5 +1,6 @@
 // Collects chosen and dropped files, and sends each in a request of its own.
-import { ApiError, csrfHeader } from "./api.js";
+import { ApiError } from "./api.js";
+import { bodyWith, send } from "./sending.js";
 
 const PARALLEL_UPLOADS = 3;
 const SYSTEM_FILE = /^(\.|Thumbs\.db$|desktop\.ini$|@eaDir$|__MACOSX$)/i;
@@ -8,10 +9,20 @@ const form = document.getElementById("upload");
 const [list, progress, summary, done] = ["files", "progress", "summary", "done"].map((part) => document.getElementById(`upload-${part}`));
 const drop = form.querySelector(".drop");
 const button = form.querySelector(".button.primary");
+const paths = new WeakMap(); // of dropped files, so that a sidecar pairs only within its folder
+const sidecars = new Map();
 let waiting = [];
+
+const pathOf = (file) => (paths.get(file) ?? `/${file.name}`).normalize().toLowerCase();
+const isZip = ({ file }) => /\.zip$/i.test(file.name);
+const sidecarOf = (file) => sidecars.get(`${pathOf(file)}.xmp`) ?? sidecars.get(pathOf(file).replace(/\.[^./]*$/, ".xmp"));
 
 function stage(files) {
   for (const file of files.filter(({ name }) => !SYSTEM_FILE.test(name))) {
+    if (/\.xmp$/i.test(file.name)) {
+      sidecars.set(pathOf(file), file);
+      continue;
+    }
     const row = document.getElementById("upload-file").content.firstElementChild.cloneNode(true);
     row.querySelector("a").textContent = file.name;
     mark(row, gettext("Ready"), "");
@@ -28,7 +39,11 @@ function mark(row, text, tone) {
 
 async function filesUnder(entry) {
   if (SYSTEM_FILE.test(entry.name)) return [];
-  if (entry.isFile) return [await new Promise((resolve, reject) => entry.file(resolve, reject))];
+  if (entry.isFile) {
+    const file = await new Promise((resolve, reject) => entry.file(resolve, reject));
+    paths.set(file, entry.fullPath);
+    return [file];
+  }
   const reader = entry.createReader();
   const files = [];
   // A folder is read in batches, until one comes back empty.
@@ -38,24 +53,11 @@ async function filesUnder(entry) {
   return files;
 }
 
-// XMLHttpRequest, because fetch does not report the progress of an upload.
-function post(body, onProgress) {
-  return new Promise((resolve) => {
-    const request = Object.assign(new XMLHttpRequest(), { responseType: "json" });
-    request.open("POST", "/api/v1/photos/");
-    for (const header of Object.entries(csrfHeader())) request.setRequestHeader(...header);
-    request.upload.onprogress = (event) => onProgress(event.loaded / event.total);
-    request.onloadend = () => resolve(request);
-    request.send(body);
-  });
-}
-
 async function upload({ file, row }, details) {
-  const body = new FormData();
+  const body = bodyWith(details);
   body.append("file", file);
-  body.append("visibility", details.get("visibility"));
-  for (const tag of details.get("tags").split(/\r?\n/)) body.append("tags", tag);
-  const { status, response } = await post(body, (share) => mark(row, `${Math.round(share * 100)}%`, "running"));
+  if (sidecarOf(file)) body.append("sidecar", sidecarOf(file));
+  const { status, response } = await send("photos/", body, (share) => mark(row, `${Math.round(share * 100)}%`, "running"));
   progress.value += 1;
   const problem = row.querySelector(".problem");
   problem.hidden = status === 200 || status === 201;
@@ -71,11 +73,26 @@ async function upload({ file, row }, details) {
   return status === 201 ? "added" : "known";
 }
 
+// Zips go together, as the parts of an export describe each other.
+async function startImport(zips, details) {
+  const body = bodyWith(details);
+  for (const { file } of zips) body.append("file", file);
+  const { status, response } = await send("imports/", body, (share) => zips.forEach(({ row }) => mark(row, `${Math.round(share * 100)}%`, "running")));
+  for (const { row } of zips) {
+    if (status === 202) row.querySelector("a").href = `/imports/${response.id}/`;
+    else Object.assign(row.querySelector(".problem"), { hidden: false, textContent: new ApiError(status, response).message });
+    mark(row, ...(status === 202 ? [gettext("Import started"), "done"] : [gettext("Failed"), "failed"]));
+  }
+  return status === 202 && `/imports/${response.id}/`;
+}
+
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
   if (!waiting.length) return form.file.click();
   const details = new FormData(form);
-  const batch = waiting;
+  const zips = waiting.filter(isZip);
+  const batch = waiting.filter((item) => !isZip(item));
+  const hasOnlyZips = !batch.length;
   waiting = [];
   const counts = { added: 0, known: 0, failed: 0 };
   Object.assign(progress, { hidden: false, max: batch.length, value: 0 });
@@ -86,7 +103,10 @@ form.addEventListener("submit", async (event) => {
       summary.textContent = interpolate(gettext("%(added)s added, %(known)s already here, %(failed)s failed"), counts, true);
     }
   }));
+  const report = zips.length && await startImport(zips, details);
+  if (!waiting.length) sidecars.clear();
   button.disabled = false;
+  if (report && hasOnlyZips) location.assign(report);
   progress.hidden = true;
   done.hidden = false;
 });

@@ -141,6 +141,7 @@ SPECTACULAR_SETTINGS = {
     "SCHEMA_PATH_PREFIX": "/api/v1/",
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_NAME_OVERRIDES": {"ImportState": "apps.imports.models.State"},
     "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
 }
 

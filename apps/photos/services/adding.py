@@ -71,7 +71,10 @@ def add_photo(
     """
     stated = Metadata(keywords=clean_tags(tags), **clean_fields(**fields))
     visibility = Visibility(visibility).value
-    beside = read_sidecar(sidecar.read(MAX_XMP_BYTES + 1)) if sidecar else Metadata()
+    beside = Metadata()
+    if sidecar is not None:
+        sidecar.seek(0)  # A RAW and its JPEG share one.
+        beside = read_sidecar(sidecar.read(MAX_XMP_BYTES + 1))
     with on_disk(file) as path:
         check_size(path.stat().st_size)
         sha256 = hash_file(path)

@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 from apps.accounts.access import member_of
 from apps.core.errors import RefusedError
 from apps.core.pages import cleaned
+from apps.files.sidecars import Sidecars, is_sidecar
 from apps.photos.forms import UploadForm
 from apps.photos.models import Visibility
 from apps.photos.services.adding import add_photo
@@ -16,10 +17,17 @@ def upload(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return render(request, "photos/upload.html", {"visibilities": Visibility.choices})
     details = cleaned(UploadForm(request.POST))
-    for file in request.FILES.getlist("file"):
+    files = request.FILES.getlist("file")
+    by_name = {file.name or "": file for file in files}
+    sidecars = Sidecars(by_name)
+    for file in files:
+        name = file.name or ""
+        if is_sidecar(name):
+            continue
+        sidecar = next((by_name[found] for found in sidecars.of(name)), None)
         try:
             added = add_photo(
-                owner=member_of(request), file=file, filename=file.name or "", **details
+                owner=member_of(request), file=file, filename=name, sidecar=sidecar, **details
             )
         except RefusedError as error:
             messages.error(request, f"{file.name}: {error}")

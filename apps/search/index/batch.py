@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 
 from apps.photos.models import PhotoQuerySet, Tag, Visibility
 from apps.photos.selectors import TagLists, tag_lists
-from apps.search.words import code_of, words_of
+from apps.search.words import code_of, hash_of, plain, words_of
 
 # Stands between two texts of a photo, so that no phrase runs from one into the next.
 TEXT_BREAK = 0
-SEARCHED_TEXTS = ["title", "description", "filename"]
+SEARCHED_TEXTS = ["title", "description", "filename", "creator", "copyright"]
+FILTERED_TEXTS = {"creator", "copyright"}
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class Entry:
     taken: str = ""
     added: datetime = datetime.min
     texts: tuple[str, ...] = ()
+    rating: int = 0
+    is_video: bool = False
 
 
 @dataclass(frozen=True)
@@ -40,9 +43,11 @@ class Batch:
     def read(cls, photos: PhotoQuerySet) -> "Batch":
         photos = photos.live()
         fields = ["id", "owner_id", "visibility", "taken", "added", *SEARCHED_TEXTS]
+        fields += ["rating", "duration"]
         rows = photos.order_by("id").values_list(*fields).iterator(10_000)
         columns, word_offsets, words = _columns(
-            Entry(row[0], row[1], row[2], row[3], row[4], row[5:]) for row in rows
+            Entry(row[0], row[1], row[2], row[3], row[4], row[5:-2], row[-2], row[-1] is not None)
+            for row in rows
         )
         tags = tag_lists(photos, columns["ids"])
         return cls(columns, tags, _names_of(np.unique(tags.tags)), word_offsets, words)
@@ -64,6 +69,12 @@ def text_codes(text: str) -> tuple[int, ...]:
     return (*map(code_of, words_of(text)), TEXT_BREAK)
 
 
+@lru_cache(maxsize=4096)
+def field_codes(field: str, text: str) -> tuple[int, ...]:
+    """The codes of a text's words as one field's filter finds them, whatever their accents."""
+    return (*(hash_of(f"{field}:{plain(word)}") for word in words_of(text)), TEXT_BREAK)
+
+
 def _columns(entries: Iterable[Entry]) -> tuple[dict[str, np.ndarray], np.ndarray, np.ndarray]:
     widths = {visibility: Visibility.width(visibility) for visibility in Visibility.values}
     values, word_offsets, words = array("q"), array("q", [0]), array("q")
@@ -71,16 +82,24 @@ def _columns(entries: Iterable[Entry]) -> tuple[dict[str, np.ndarray], np.ndarra
         taken = datetime.fromisoformat(entry.taken) if entry.taken else None
         date, year = seconds_of(taken or entry.added), taken.year if taken else 0
         values.extend((entry.id, entry.owner, widths[entry.visibility], date, year))
-        for text in filter(None, entry.texts):
-            words.extend(text_codes(text))
+        values.extend((entry.rating, entry.is_video))
+        for field, text in zip(SEARCHED_TEXTS, entry.texts, strict=False):
+            if text:
+                words.extend(text_codes(text))
+                if field in FILTERED_TEXTS:
+                    words.extend(field_codes(field, text))
         word_offsets.append(len(words))
-    ids, owners, visibility, dates, years = np.array(values, np.int64).reshape(-1, 5).T
+    ids, owners, visibility, dates, years, ratings, videos = (
+        np.array(values, np.int64).reshape(-1, 7).T
+    )
     columns: dict[str, np.ndarray] = {
         "ids": ids.copy(),
         "owners": owners.astype(np.int32),
         "visibility": visibility.astype(np.int8),
         "dates": dates.copy(),
         "years": years.astype(np.int16),
+        "ratings": ratings.astype(np.int8),
+        "videos": videos.astype(bool),
     }
     return columns, np.array(word_offsets, np.int64), np.array(words, np.int64)
 

@@ -11,7 +11,7 @@ from apps.photos.models import Photo
 from apps.search.index.batch import Batch
 from apps.search.index.snapshot import Snapshot
 
-shelf: Shelf[Snapshot] = Shelf("index", format=1, build=Snapshot.load)
+shelf: Shelf[Snapshot] = Shelf("index", format=2, build=Snapshot.load)
 
 UNLEARNT = TagModel.empty()
 

@@ -115,7 +115,8 @@ class Command(SiteCommand):
         if not is_dry:
             lines = list(record.lines.only("record", "name", "outcome", "reason", "is_shareable"))
         self._list_reasons(lines)
-        counts = Counter(line.outcome for line in lines)
+        counts = Counter(dict.fromkeys(Outcome.values, 0))
+        counts.update(line.outcome for line in lines)
         counts[Outcome.KNOWN] += record.unchanged
         heading = "Dry run" if is_dry else f"Import {record.pk}"
         self._say(f"{heading} for {owner}: {selectors.summary(counts)}.")

@@ -1,0 +1,15 @@
+from django.urls import path
+from rest_framework.routers import SimpleRouter
+
+from apps.imports import api, views
+
+pages = [
+    path("imports/", views.imports, name="imports"),
+    path("imports/<int:pk>/", views.report, name="import"),
+    path("imports/<int:pk>/undo/", views.undo, name="undo-import"),
+    path("imports/<int:pk>/share/", views.share, name="share-import"),
+]
+
+router = SimpleRouter()
+router.register("imports", api.ImportViewSet)
+endpoints = router.urls

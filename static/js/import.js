@@ -1,0 +1,24 @@
+// Shows which zips were chosen, and how far their upload is.
+import { ApiError } from "./api.js";
+import { bodyWith, send } from "./sending.js";
+
+const form = document.getElementById("import");
+const [button, progress, problem] = [".button.primary", "progress", "[role=alert]"].map((part) => form.querySelector(part));
+
+form.file.addEventListener("change", () => {
+  document.getElementById("import-chosen").textContent = [...form.file.files].map(({ name }) => name).join(", ");
+});
+
+form.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const body = bodyWith(new FormData(form));
+  for (const input of [form.file, form.manifest]) for (const file of input.files) body.append(input.name, file);
+  body.append("include_deleted", form.include_deleted.checked);
+  [button.disabled, progress.hidden, problem.hidden] = [true, false, true];
+  const { status, response } = await send("imports/", body, (share) => { progress.value = share; });
+  [button.disabled, progress.hidden] = [false, true];
+  if (status === 202) location.assign(`/imports/${response.id}/`);
+  else Object.assign(problem, { hidden: false, textContent: new ApiError(status, response).message });
+});
+
+addEventListener("beforeunload", (event) => { if (button.disabled) event.preventDefault(); });
