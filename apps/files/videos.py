@@ -25,6 +25,8 @@ PRIVATE_UNITS = {
     "h264": "6", "hevc": "39|40|62|63", "av1": "5", "vp8": "", "vp9": "", "mpeg4": "", "h263": "",
     "prores": "",
 }  # fmt: skip
+START_CODE = b"\0\0\1"
+HEVC_PARAMETER_SETS = (32, 33, 34)
 POSTER_SECONDS = 1.0  # The very first frame is often black.
 MOST_FRAMES_TO_POSTER = 120
 APPLE = "com.apple.quicktime."
@@ -133,6 +135,8 @@ def _copy_streams(source: Any, copy: Any) -> None:
     )
     if codec == "hevc":
         copies[picture.index].codec_tag = "hvc1"  # Safari plays it under no other name.
+        context = copies[picture.index].codec_context
+        context.extradata = _only_parameter_sets(context.extradata)
     for packet in source.demux(picture, *sounds):
         if packet.size:
             index = packet.stream.index
@@ -141,3 +145,9 @@ def _copy_streams(source: Any, copy: Any) -> None:
                 clean.time_base = time_base
                 clean.stream = copies[index]
                 copy.mux(clean)
+
+
+def _only_parameter_sets(header: bytes) -> bytes:
+    """HEVC also keeps messages in the stream's header, from which the filter removes nothing."""
+    units = header.split(START_CODE)[1:]
+    return b"".join(START_CODE + unit for unit in units if unit[0] >> 1 in HEVC_PARAMETER_SETS)

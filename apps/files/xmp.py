@@ -53,7 +53,7 @@ class Xmp:
             title=self.first(DC + "title"),
             description=self.first(DC + "description"),
             taken=first_time(self.original_time, self.first(PHOTOSHOP + "DateCreated")),
-            creator="; ".join(self.properties[DC + "creator"]),
+            creator="; ".join(dict.fromkeys(self.properties[DC + "creator"])),
             copyright=self.first(DC + "rights"),
             rating=stars(self.first(XMP + "Rating")),
             keywords=self.properties[DC + "subject"],

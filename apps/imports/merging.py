@@ -4,7 +4,7 @@ from typing import Any
 
 from apps.photos.details import Details, distinct, joined_paths
 from apps.photos.models import MAX_TAGS_PER_PHOTO, Photo
-from apps.photos.tags import key_of
+from apps.photos.tags import Rules, key_of
 
 
 def merged_values(
@@ -33,14 +33,17 @@ def merged_values(
 def _merged_tags(
     current: list[str], before: Details, now: Details, elsewhere: list[Details], may_remove: bool
 ) -> list[str]:
-    old, new = _keys(before.tags), _keys(now.tags)
-    others = _keys([tag for said in elsewhere for tag in said.tags])
+    lists = [before.tags, now.tags, [tag for said in elsewhere for tag in said.tags]]
+    # A file still has the old name of a tag that was renamed on the site.
+    rules = Rules(key_of(tag) for tags in lists for tag in tags)
+    said_before, said_now, said_elsewhere = (list(map(rules.current_name, tags)) for tags in lists)
+    old, new, others = _keys(said_before), _keys(said_now), _keys(said_elsewhere)
     dropped = old - new - others if may_remove else set()
     tags = [tag for tag in current if key_of(tag) not in dropped]
-    tags += [tag for tag in now.tags if key_of(tag) not in old | others]
-    if may_remove and list(map(key_of, current)) == list(map(key_of, before.tags)):
+    tags += [tag for tag in said_now if key_of(tag) not in old | others]
+    if may_remove and list(map(key_of, current)) == list(map(key_of, said_before)):
         # Nobody has ordered them on the site, so the source's new order holds.
-        rank = {key_of(tag): position for position, tag in enumerate(now.tags)}
+        rank = {key_of(tag): position for position, tag in enumerate(said_now)}
         tags.sort(key=lambda tag: rank.get(key_of(tag), len(rank)))
     return distinct(tags)[:MAX_TAGS_PER_PHOTO]
 
