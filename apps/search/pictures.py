@@ -1,6 +1,7 @@
 """Searching with a picture that is not in the collection."""
 
 import base64
+import io
 from typing import IO
 
 import numpy as np
@@ -10,6 +11,10 @@ from apps.accounts.models import Viewer
 from apps.core.errors import RefusedError
 from apps.engine.pictures.gallery import Floats
 from apps.engine.tags.learning import unit
+from apps.files import isolation
+from apps.files.local import on_disk
+from apps.files.media import read_media
+from apps.photos.renditions import Rendition
 from apps.search import selectors
 from apps.search.ranking.by_picture import like_vector
 from apps.search.results import Results
@@ -22,7 +27,9 @@ def vector_of(file: IO[bytes]) -> Floats:
     sight = vision.sight()
     if sight is None or sight.encoder is None:
         raise RefusedError(vision.state().label)
-    return sight.encoder.file(file)
+    with on_disk(file) as path:
+        [thumbnail] = isolation.run(read_media, path, [Rendition.THUMBNAIL.value]).jpegs
+    return sight.encoder.file(io.BytesIO(thumbnail))
 
 
 def search(viewer: Viewer, vector: Floats, asked: selectors.Asked) -> Results:

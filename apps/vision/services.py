@@ -5,6 +5,8 @@ import time
 from collections.abc import Iterator
 from itertools import takewhile
 
+from django.core.files import File
+from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, QuerySet
 
@@ -16,7 +18,7 @@ from apps.photos.changes import changed_since, current_revision
 from apps.photos.models import Photo, Tag, Tagging
 from apps.vision import selectors, store
 from apps.vision.model import loading, source
-from apps.vision.model.encoder import Encoder, read_pixels
+from apps.vision.model.encoder import DECODED_BOX, Encoder, read_pixels
 from apps.vision.models import PhotoVector, PictureModel, TagVector
 
 logger = logging.getLogger(__name__)
@@ -50,8 +52,9 @@ def embed_photos() -> bool:
             PictureModel.objects.filter(pk=model.pk).update(photos_revision=revision)
             continue
         found_work = True
+        encoder.keep_only("vision")
         for photos in _within_slice(_newest_first(waiting)):
-            rows = [_look_at(pk, sha256, model, encoder) for pk, sha256 in photos]
+            rows = [_look_at(photo, model, encoder) for photo in photos]
             store.PHOTOS.save(model, rows)
             left -= len(rows)
             report_progress(total - max(left, 0), total)
@@ -68,6 +71,7 @@ def embed_tags() -> bool:
             PictureModel.objects.filter(pk=model.pk).update(tags_revision=revision)
             continue
         found_work = True
+        encoder.keep_only("text")
         for start in _within_slice(iter(range(0, len(tags), SAVED_AT_ONCE))):
             some = tags[start : start + SAVED_AT_ONCE]
             vectors = map(store.packed, encoder.words(key for _pk, key in some))
@@ -122,9 +126,13 @@ def _within_slice(steps: Iterator) -> Iterator:
     return takewhile(lambda _step: time.monotonic() < deadline, steps)
 
 
-def _newest_first(waiting: QuerySet[Photo]) -> Iterator[list[tuple[int, str]]]:
+def _newest_first(waiting: QuerySet[Photo]) -> Iterator[list[Photo]]:
     """Yield small batches, looking again whenever a photo arrives, so that it goes first."""
-    while photos := list(waiting.order_by("-pk").values_list("pk", "sha256")[:LISTED_AT_ONCE]):
+    while photos := list(
+        waiting.order_by("-pk").only("sha256", "width", "height", "media_type", "turn")[
+            :LISTED_AT_ONCE
+        ]
+    ):
         newest = Photo.objects.order_by("pk").values_list("pk", flat=True).last() or 0
         for start in range(0, len(photos), SAVED_AT_ONCE):
             yield photos[start : start + SAVED_AT_ONCE]
@@ -132,16 +140,24 @@ def _newest_first(waiting: QuerySet[Photo]) -> Iterator[list[tuple[int, str]]]:
                 break
 
 
-def _look_at(photo_id: int, sha256: str, model: PictureModel, encoder: Encoder) -> PhotoVector:
-    row = PhotoVector(model=model, subject_id=photo_id, vector=b"")
+def _look_at(photo: Photo, model: PictureModel, encoder: Encoder) -> PhotoVector:
+    row = PhotoVector(model=model, subject_id=photo.pk, vector=b"")
     try:
-        with renditions.open_rendition(sha256, renditions.Rendition.THUMBNAIL) as file:
+        with _open_picture(photo) as file:
             pixels = read_pixels(file)
     except (FileNotFoundError, RefusedError) as error:
-        logger.warning("Photo %s gets no vector: %s", photo_id, error)
+        logger.warning("Photo %s gets no vector: %s", photo.pk, error)
     else:
         row.vector, row.layout = store.packed(encoder.picture(pixels)), layout_of(pixels)
     return row
+
+
+def _open_picture(photo: Photo) -> File:
+    """A thumbnail is quick to decode, but of a small JPEG it is only a worse copy."""
+    is_small = photo.width <= DECODED_BOX[0] and photo.height <= DECODED_BOX[1]
+    if is_small and photo.media_type == "image/jpeg" and not photo.turn:
+        return default_storage.open(renditions.original_path(photo.sha256))
+    return renditions.open_rendition(photo.sha256, renditions.Rendition.THUMBNAIL)
 
 
 def _tags_to_embed(model: PictureModel) -> list[tuple[int, str]]:

@@ -36,7 +36,7 @@ def test_a_scan_with_rechecks_finds_what_exact_products_do(monkeypatch):
     slots = np.where(np.arange(6000) % 7, np.arange(6000), NO_SLOT).astype(np.int32)
     fits = fitting.fit_text(Gallery(published(vectors), slots, vectors[:1]), direction)
     exact = np.where(slots == NO_SLOT, -np.inf, vectors @ direction)
-    cut = np.clip(fitting.SHARE_OF_BEST * exact.max(), fitting.LEAST_FIT, fitting.SURE_FIT)
+    cut = fitting.cut_for(exact.max())
     assert fits.found.sum() > 50
     assert_allclose(exact[fits.found != (exact >= cut)], cut, atol=1e-4)
     assert_allclose(exact[fits.top[:20]], np.sort(exact)[::-1][:20], atol=1e-4)

@@ -14,7 +14,7 @@ from apps.engine.pictures.gallery import Floats, Gallery, Rows
 # A thing is there only if some photo fits this well. Others then count from a share of the best.
 SURE_FIT = 0.16
 # Made-up words and names reach SURE_FIT by chance, on some photo or other.
-SURE_FIT_OF_STRANGE_TEXT = 0.21
+SURE_FIT_OF_STRANGE_TEXT = 0.19
 LEAST_FIT = 0.125
 SHARE_OF_BEST = 0.55
 FED_BACK = 30
@@ -48,6 +48,7 @@ class Fits:
     strengths: Floats
     found: NDArray[np.bool_]
     top: Rows
+    cut: float = 1
 
 
 def fit_text(gallery: Gallery, direction: Floats, *, is_strange: bool = False) -> Fits:
@@ -55,12 +56,17 @@ def fit_text(gallery: Gallery, direction: Floats, *, is_strange: bool = False) -
     best = fits[top[0]] if len(top) else 0.0
     if best < (SURE_FIT_OF_STRANGE_TEXT if is_strange else SURE_FIT):
         return Fits(fits / np.float32(SURE_FIT), np.zeros(len(fits), bool), top)
-    cut = float(np.clip(SHARE_OF_BEST * best, LEAST_FIT, SURE_FIT))
+    cut = cut_for(float(best))
     gallery.recheck_around(cut, fits, direction)
     found = fits >= cut
     fits[top] += FEEDBACK_WEIGHT * _likeness_to(gallery, top[found[top]][:FED_BACK], top)
     fits /= np.float32(SURE_FIT)
-    return Fits(fits, found, top)
+    return Fits(fits, found, top, cut / SURE_FIT)
+
+
+def cut_for(best: float) -> float:
+    """A best fit that is barely sure gives the others no benefit of the doubt."""
+    return min(max(SHARE_OF_BEST * best, LEAST_FIT, 2 * SURE_FIT - best), SURE_FIT)
 
 
 def _likeness_to(gallery: Gallery, best: Rows, rows: Rows) -> Floats:

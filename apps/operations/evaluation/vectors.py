@@ -41,7 +41,10 @@ def run(options: Namespace) -> Iterator[Result]:
     tokenizer = PreTrainedTokenizerFast(
         tokenizer_file=str(folder / "tokenizer.json"), pad_token="<pad>"
     )
-    processor = SiglipImageProcessorPil(size={"height": encoder.side, "width": encoder.side})
+    # As the model's preprocessor_config.json has it. The class's own default is bicubic.
+    processor = SiglipImageProcessorPil(
+        size={"height": encoder.side, "width": encoder.side}, resample=Image.Resampling.BILINEAR
+    )
 
     def picture_cosine(picture: Image.Image) -> float:
         theirs = model.vision_model(**processor(picture.convert("RGB"), return_tensors="pt"))

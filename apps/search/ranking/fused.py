@@ -21,8 +21,8 @@ from apps.search.terms import Term
 # What the score from tags adds to a picture's strength, and its share in related photos.
 TAGS_IN_SEARCH = 0.2
 TAGS_IN_RELATED = 0.07
-# A photo that other tags point to is dropped if its picture is weaker than this.
-LEAST_STRENGTH_OF_HINTED = 0.6
+# A photo that other tags point to is dropped if its picture falls below this share of the cut-off.
+HINTED_SHARE_OF_CUT = 0.9
 # Beside an own word, the rest of the text is the background of a picture, and fits less.
 LEAST_STRENGTH_OF_REST = 0.5
 # Where an own word applies, the model's reading of it ranks lower: Rex before a T. rex.
@@ -53,7 +53,7 @@ class Fused:
         hinted = tags.found
         if text.found.any():
             hinted = hinted & (
-                (fits.strengths >= LEAST_STRENGTH_OF_HINTED) | np.isinf(fits.strengths)
+                (fits.strengths >= HINTED_SHARE_OF_CUT * text.cut) | np.isinf(fits.strengths)
             )
         fits = replace(fits, found=fits.found | hinted)
         found = carried | _without_rejected(scope, seeing, words, terms, fits)
@@ -65,17 +65,15 @@ class Fused:
             return score_of(strengths + TAGS_IN_SEARCH * tag_score(rows))
 
         def explain(row: int, photo: Photo) -> list[str]:
-            reasons = tags.explain(row, photo)
-            if carried[row]:
-                return reasons
-            if found[row] and own and own.found[row]:
-                return [
-                    *(word.explain(scope) for word in own_words if not word.term.carried[row]),
-                    *reasons,
-                ]
-            if found[row] and not text.found[row]:
-                return reasons
-            return [looks_like(str(words), is_found=found[row]), *reasons]
+            if found[row] and not carried[row] and own and own.found[row]:
+                inferred = [word.explain(scope) for word in own_words if not word.term.carried[row]]
+            elif (text.found[row] and not carried[row]) or not found[row]:
+                inferred = [looks_like(str(words), is_found=found[row])]
+            else:
+                return tags.explain(row, photo)
+            return inferred + [
+                term.explain(scope, row, photo) for term in terms if term.carried[row]
+            ]
 
         return Match(found, scope.visible, explain, score, tags.tags)
 

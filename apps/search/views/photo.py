@@ -5,7 +5,10 @@ from apps.accounts.access import open_to_visitors
 from apps.photos.models import Photo
 from apps.search import selectors
 from apps.search.query import Filter
+from apps.search.scope import Scope
+from apps.search.suggestions.default import Suggestion
 from apps.search.suggestions.methods import DEFAULT_METHOD, METHODS, suggestions_for
+from apps.search.words import number_forms, plain_text
 
 SUGGESTIONS_SHOWN = 8
 LEAST_SCORE_SHOWN = 0.04
@@ -17,14 +20,9 @@ def photo(request: HttpRequest, pk: int) -> HttpResponse:
     related = selectors.related(request.user, shown, selectors.Asked())
     groups = selectors.related_by_facet(related, shown)
     can_edit = shown.is_editable_by(request.user)
-    row = selectors.row_of(related.scope, shown)
     method = next((name for name in METHODS if name == request.GET.get("suggest")), DEFAULT_METHOD)
-    least = LEAST_SCORE_SHOWN if method == DEFAULT_METHOD else 0
-    suggestions = (
-        suggestions_for(related.scope, row, method)[:SUGGESTIONS_SHOWN] if can_edit else []
-    )
     context = {
-        "suggestions": [each for each in suggestions if each.score >= least],
+        "suggestions": _worth_showing(related.scope, shown, method) if can_edit else [],
         "suggest": method,
         "suggestion_methods": list(METHODS),
         "photo": shown,
@@ -36,3 +34,15 @@ def photo(request: HttpRequest, pk: int) -> HttpResponse:
         "groups": [(tag and Filter("tag", tag), hits) for tag, hits in groups.items()],
     }
     return render(request, "search/photo.html", context)
+
+
+def _worth_showing(scope: Scope, photo: Photo, method: str) -> list[Suggestion]:
+    """Return the likely suggestions, and only one of a word's singular and plural."""
+    least = LEAST_SCORE_SHOWN if method == DEFAULT_METHOD else 0
+    taken, shown = {plain_text(name) for name in photo.tag_names}, []
+    for suggestion in suggestions_for(scope, selectors.row_of(scope, photo), method):
+        word = plain_text(suggestion.name)
+        if suggestion.score >= least and taken.isdisjoint(number_forms(word)):
+            taken.add(word)
+            shown.append(suggestion)
+    return shown[:SUGGESTIONS_SHOWN]

@@ -17,6 +17,8 @@ from apps.vision.model.towers import Peaks, Tower, read_weight, weight_shape
 
 TOKEN_TABLE = "text_model.embeddings.token_embedding.weight"
 TOKENS_AT_ONCE = 8192
+# Taking out more axes than one in this many would take meaning with them.
+DIMENSIONS_PER_AXIS = 50
 # Outliers sit in the same channels whatever the input, so a few samples find them.
 SAMPLE_PICTURES = ["astronaut", "coffee", "chelsea", "rocket", "page", "hubble_deep_field"]
 SAMPLE_TEXTS = [
@@ -39,7 +41,7 @@ def convert(source: Path, target: Path, *, quantised: bool) -> None:
                 Tower(source, side, Precision.BLOCKS, peaks).write(path)
             else:
                 Tower(source, side, Precision.FULL).write(path)
-        _write_starter_tags(target)
+        _write_word_tables(target)
     except (SafetensorError, KeyError, ValueError, TypeError) as error:
         raise RefusedError(
             _("%(folder)s is damaged, or is not a fixed-resolution SigLIP 2 model: %(cause)r")
@@ -73,11 +75,20 @@ def _write_text_tables(source: Path, target: Path) -> None:
             file.write(read_weight(source, TOKEN_TABLE, rows).astype("<f2").tobytes())
 
 
-def _write_starter_tags(target: Path) -> None:
-    lines = Path(__file__).with_name("starter-tags.txt").read_text().splitlines()
-    names = [name for line in lines for name in line.split(", ")]
+def _write_word_tables(target: Path) -> None:
+    encoder = Encoder(target)
+    names = [name for line in _lists_in("starter-tags.txt") for name in line]
     (target / "starter.json").write_text(json.dumps(names))
-    np.save(target / "starter.npy", Encoder(target).texts(names))
+    np.save(target / "starter.npy", encoder.texts(names))
+    # The same phrases in each language, English first. What differs is the language itself.
+    means = np.array([encoder.texts(line).mean(axis=0) for line in _lists_in("translations.txt")])
+    _left, _sizes, axes = np.linalg.svd(means[1:] - means[0], full_matrices=False)
+    np.save(target / "languages.npy", axes[: encoder.dimensions // DIMENSIONS_PER_AXIS])
+
+
+def _lists_in(name: str) -> list[list[str]]:
+    lines = Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
+    return [line.split(", ") for line in lines]
 
 
 def _measure_peaks(source: Path, path: Path, side: str) -> Peaks:

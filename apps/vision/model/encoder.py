@@ -23,7 +23,7 @@ GPU_PROVIDERS = [
 ]
 REMEMBERED_TEXTS = 4096
 PIECES_OF_STRANGE_WORD = 3
-# A photo's thumbnail fits this box, so a picture searched with is seen as its upload would be.
+# A thumbnail's box: the model's square needs no more.
 DECODED_BOX = (960, 480)
 
 
@@ -83,8 +83,9 @@ class Encoder:
         return text.isascii() and pieces >= PIECES_OF_STRANGE_WORD * len(text.split())
 
     def directions(self, text_vectors: np.ndarray) -> np.ndarray:
-        """Take out what all words have in common, which some photos fit better than others."""
+        """Take out what all words have in common, and what only tells the language."""
         centred = text_vectors.reshape(-1, self.dimensions) - self._any_word
+        centred -= centred @ self._languages.T @ self._languages
         return centred / np.linalg.norm(centred, axis=1, keepdims=True)
 
     @cached_property
@@ -107,7 +108,13 @@ class Encoder:
 
     def text_tokens(self, text: str) -> np.ndarray:
         ids = self._tokenizer.encode(" ".join(text.lower().split()), self.places)
-        return self._token_table[ids].astype(np.float32)[None]
+        # Mapped afresh each time, or every page ever read of its 400 MB would stay resident.
+        return self._mapped("tokens")[ids].astype(np.float32)[None]
+
+    def keep_only(self, side: str) -> None:
+        """Free the other tower, in a process that uses one at a time."""
+        with self._loading:
+            self._sessions = {side: self._sessions[side]} if side in self._sessions else {}
 
     def _text(self, text: str) -> np.ndarray:
         return self._run("text", self.text_tokens(text))
@@ -116,8 +123,13 @@ class Encoder:
         with self._loading:
             if side not in self._sessions:
                 self._sessions[side] = open_session(self.folder / f"{side}.onnx")
-        vector = self._sessions[side].run(["vector"], {"tokens": tokens})[0].ravel()
+            session = self._sessions[side]
+        vector = session.run(["vector"], {"tokens": tokens})[0].ravel()
         return vector / np.linalg.norm(vector)
+
+    @cached_property
+    def _languages(self) -> np.ndarray:
+        return self._mapped("languages")
 
     @cached_property
     def _any_word(self) -> np.ndarray:
@@ -126,10 +138,6 @@ class Encoder:
     @cached_property
     def _tokenizer(self) -> Tokenizer:
         return Tokenizer(*(self._mapped(field.name) for field in fields(Tokenizer)))
-
-    @cached_property
-    def _token_table(self) -> np.ndarray:
-        return self._mapped("tokens")
 
     def _mapped(self, name: str) -> np.ndarray:
         return np.asarray(np.load(self.folder / f"{name}.npy", mmap_mode="r"))

@@ -1,0 +1,78 @@
+"""Made-up photo vectors with the shape of SigLIP 2's, which real text queries find."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+import numpy as np
+from django.db import transaction
+from django.db.models import Max
+
+from apps.engine.tags.learning import unit
+from apps.photos.changes import current_revision
+from apps.vision import selectors, services, store
+from apps.vision.models import PhotoVector, PictureModel, TagVector
+from benchmarks.collection import Collection
+from benchmarks.filling import insert
+
+BATCH = 20_000
+# Lengths, from real photos: what all have in common, the subject, the look, and what is its own.
+COMMON, SUBJECT, LOOK, OWN = 0.72, 0.14, 0.45, 0.48
+NOISE_ROWS = 8191
+
+
+def fill_vectors(collection: Collection) -> None:
+    """Give a filled site's photos and tags vectors under the configured model, and publish them.
+
+    The photos of topic t show the starter tag t modulo their number: search for those.
+    """
+    services.install_configured_model()
+    sight = selectors.sight()
+    if sight is None or sight.model.last_photo_vector:
+        return
+    model, subjects, random = sight.model, sight.encoder.topics, np.random.default_rng(0)
+    photos = chain.from_iterable(made_up_vectors(collection.topics, subjects))
+    layouts = random.integers(2**63, size=len(collection)).tolist()
+    names = unit(
+        subjects[random.integers(len(subjects), size=(len(collection.names), 2))].sum(axis=1)
+    )
+    with transaction.atomic():
+        insert(
+            PhotoVector(model=model),
+            ["subject_id", "layout", "vector"],
+            zip(collection.lists.ids.tolist(), layouts, map(store.packed, photos), strict=True),
+        )
+        insert(
+            TagVector(model=model),
+            ["subject_id", "key", "vector"],
+            zip(collection.names, collection.names.values(), map(store.packed, names), strict=True),
+        )
+        PictureModel.objects.update(
+            photos_revision=current_revision(),
+            tags_revision=current_revision(),
+            last_photo_vector=PhotoVector.objects.aggregate(last=Max("pk"))["last"],
+            last_tag_vector=TagVector.objects.aggregate(last=Max("pk"))["last"],
+        )
+    services.publish_vectors()
+
+
+def made_up_vectors(
+    clusters: np.ndarray, subjects: np.ndarray, seed: int = 0
+) -> Iterator[np.ndarray]:
+    """Yield unit vectors in batches, one for each of `clusters`. `subjects` are text directions."""
+    random, width = np.random.default_rng(seed), subjects.shape[1]
+    spread = np.exp(0.3 * random.standard_normal(width))
+
+    def directions(count: int) -> np.ndarray:
+        return unit(random.standard_normal((count, width)) * spread)
+
+    count = clusters.max() + 1
+    centres = COMMON * directions(1) + LOOK * directions(count)
+    centres += SUBJECT * subjects[np.arange(count) % len(subjects)]
+    # Sums of three stored rows, since drawing 768 million numbers would take most of the time.
+    noise = directions(NOISE_ROWS) * np.float32(OWN / 3**0.5)
+    for start in range(0, len(clusters), BATCH):
+        vectors = centres[clusters[start : start + BATCH]]
+        for _ in range(3):
+            vectors += noise[random.integers(NOISE_ROWS, size=len(vectors))]
+        vectors += 0.05 * subjects[random.integers(len(subjects), size=len(vectors))]
+        yield unit(vectors)
