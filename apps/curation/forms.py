@@ -24,7 +24,7 @@ class PhotoIdsField(forms.Field):
 
 class SelectForm(forms.Form):
     photos = PhotoIdsField(label=_("Photos"), required=False)
-    without = PhotoIdsField(label=_("Photos"), required=False)
+    unticked = PhotoIdsField(label=_("Photos"), required=False)
 
 
 class ChangeForm(forms.Form):

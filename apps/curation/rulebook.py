@@ -7,7 +7,8 @@ from django.utils.translation import gettext as _
 
 from apps.accounts.models import Member
 from apps.core.errors import ConflictError, NotAllowedError, RefusedError
-from apps.photos.models import TagRule
+from apps.photos.changes import changing_photos
+from apps.photos.models import Photo, Tag, TagRule
 from apps.photos.tags import key_of
 
 ALIAS, IMPLICATION = TagRule.Kind.ALIAS.value, TagRule.Kind.IMPLICATION.value
@@ -89,13 +90,27 @@ class Rulebook:
             ) from error
 
 
-def take_back(actor: Member, added: Listed, removed: Listed) -> None:
-    """Reverse a difference that `Rulebook.store` returned."""
+def respell(name: str) -> None:
+    """Change a tag's capitals."""
+    key = key_of(name)
+    with changing_photos() as changed:
+        Tag.objects.filter(key=key).update(name=name)
+        TagRule.objects.filter(key=key).update(name=name)
+        TagRule.objects.filter(target_key=key).update(target=name)
+        # The index rereads the names on each photo that is logged, so one is enough.
+        carriers = Photo.objects.live().filter(taggings__tag__key=key)
+        changed.update(carriers.values_list("pk", flat=True)[:1])
+
+
+def take_back(actor: Member, added: Listed, removed: Listed, spelling: str = "") -> None:
+    """Reverse a difference that `Rulebook.store` returned, or go back to a `spelling`."""
     book, made = Rulebook(actor), {Rule.of(*rule) for rule in added}
     if not made <= book.rules:
         raise ConflictError(_("These tags have been changed again. Undo the later change first."))
     book.rules = book.rules - made | {Rule.of(*rule) for rule in removed}
     book.store()
+    if spelling:
+        respell(spelling)
 
 
 def _listed(rules: set[Rule]) -> Listed:

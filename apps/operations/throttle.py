@@ -38,6 +38,8 @@ COSTLY_ROUTES = {
     "api:password",
     "api:schema",
     "api:export-cases",
+    "api:download",
+    "api:selection-download",
     "similar-cases",
     "api:similar-cases",
 }

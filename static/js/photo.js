@@ -30,7 +30,7 @@ if (textarea) {
       form.dataset.version = photo.version;
       // An edit made meanwhile is waiting its turn, and must not be drawn over.
       if (textarea.value === sent) show(photo);
-      say(gettext("Saved."));
+      say(photo.tags.length > sent.split("\n").length ? gettext("Saved, with the tags that these imply.") : gettext("Saved."));
       refresh(document.getElementById("related"), document.getElementById("suggestions")).catch(() => {});
     } catch (error) {
       say(`${error.message} ${gettext("Your change was not saved.")}`, "problem");

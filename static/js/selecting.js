@@ -16,7 +16,7 @@ class Selector {
 
     // The boxes cover one page, so these fields speak for them.
     for (const box of this.boxes) box.removeAttribute("name");
-    this.fields = ["photos", "without"].map((name) => element("input", { type: "hidden", name }));
+    this.fields = ["photos", "unticked"].map((name) => element("input", { type: "hidden", name }));
     bar.append(...this.fields);
     this.toggle.hidden = false;
     this.listen();

@@ -1,9 +1,13 @@
+import numpy as np
 import pytest
 
+from apps.core.errors import RefusedError
 from apps.curation.selectors.duplicates import duplicates_in
+from apps.engine.pictures.vectors import Vectors
 from apps.jobs.scheduler import run_until_idle
 from apps.operations.evaluation.labelled import scope_over
 from apps.photos.models import Photo
+from apps.photos.services.editing import remove_tag
 from tests.support.people import Person
 from tests.support.tidying import bulk, command, created, tags_of, undo
 
@@ -56,9 +60,11 @@ def test_any_tag_can_be_renamed_and_renamed_back(admin, name):
 
 def test_a_rename_may_change_only_capitals(admin):
     admin.upload("paris"), admin.upload("paris")
-    rename(admin, "paris", "Paris")
+    edit = rename(admin, "paris", "Paris")
     assert completions(admin, "par") == ["Paris"]
     assert rules(admin) == []
+    undo(admin, edit)
+    assert completions(admin, "par") == ["paris"]
 
 
 def test_a_rename_never_merges_unasked(admin):
@@ -124,6 +130,8 @@ def test_an_implied_tag_stays_and_the_member_is_told_why(admin):
     photo = admin.upload("dog", "poodle")
     imply(admin, "poodle", "dog")
     assert bulk(admin, [photo], remove_tags=["dog"])["left"] == {"implied": 1}
+    with pytest.raises(RefusedError, match="“poodle” implies “dog”"):
+        remove_tag(actor=admin.member, photo=Photo.objects.get(), name="dog")
     assert tags_of(admin, photo) == [["dog", "poodle"]]
     bulk(admin, [photo], remove_tags=["dog", "poodle"])
     assert tags_of(admin, photo) == [[]]
@@ -210,6 +218,15 @@ def test_tags_that_keep_the_same_company_are_proposed():
     pairs = [{pair.name, pair.into} for pair in found]
     assert {"autumn", "fall"} in pairs
     assert {"sea", "city"} not in pairs
+
+
+def test_rare_tags_are_judged_by_their_names_and_not_by_one_photos_company():
+    scope = scope_over([["xmas", "tree"], ["christmas", "snow"], ["tattoo", "cigarette"]] * 2)
+    assert duplicates_in(scope, None) == []
+    directions = np.eye(len(scope.names), 64, dtype=np.float32)
+    directions[scope.names.index("xmas")] = directions[scope.names.index("christmas")]
+    (pair,) = duplicates_in(scope, Vectors.of(np.arange(len(directions)), directions))
+    assert ({pair.name, pair.into}, pair.reason) == ({"xmas", "christmas"}, "meaning")
 
 
 def test_a_proposal_goes_once_it_is_merged_or_kept_apart(admin):

@@ -79,7 +79,7 @@ class SelectionViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
         body = validated(NewSelectionSerializer, request.data)
         selection = select(
             member=member_of(request),
-            asked=asked_in(body) if "q" in body else None,
+            asked=asked_in({"q": body["q"], "method": body["method"]}) if "q" in body else None,
             photos=body["photos"],
             without=body["without"],
         )

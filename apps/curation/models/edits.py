@@ -33,7 +33,7 @@ class Edit(models.Model):
     actor = models.ForeignKey(Member, models.CASCADE, related_name="+")
     summary = models.TextField()
     change = models.JSONField(default=dict)  # the fields of `changes.PhotoChange`
-    # For a change of tag rules: those `added` and `removed`, each as [kind, name, target].
+    # For a change of tag rules: the arguments of `rulebook.take_back`.
     rules = models.JSONField(null=True, blank=True)
     count = models.PositiveIntegerField()
     applied = models.PositiveIntegerField(default=0)  # rises to `count`; undoing lowers it to 0

@@ -25,7 +25,9 @@ MOST_USED = 2000  # tags among which meanings are compared, and for which slips 
 SHORTEST_WITH_A_SLIP = 5
 RARE_SLIP_FROM_LENGTH = 7
 RARE_SLIP_RATIO = 10
+COMPANY_FROM_USES = 10  # any two tags of one photo keep the same company
 NAME_WEIGHT = 0.7
+NAME_ALONE_COSTS = 0.05
 SAME_MEANING = 0.8
 SAME_COMPANY = 0.95
 SLIP_MEANING = 0.7
@@ -113,7 +115,7 @@ def _slips(words: dict[int, str], counts: NDArray, meanings: "_Meanings") -> Ite
     for tag, text in words.items():
         if len(text) >= SHORTEST_WITH_A_SLIP:
             by_length[len(text)].append(tag)
-    common = {tag for tag in list(words)[:MOST_USED] if counts[tag] > 1}
+    common = set(list(words)[:MOST_USED])
     for length, group in by_length.items():
         wanted = [tag for tag in group if tag in common]
         near = [tag for size in (length - 1, length, length + 1) for tag in by_length.get(size, ())]
@@ -140,12 +142,14 @@ class _Meanings:
         self.model, self.names = scope.model, names
 
     def between(self, tags: NDArray[np.int64]) -> NDArray[np.float32]:
-        company = self._cosines(
-            tags < self.model.size, self.model.vectors[tags[tags < self.model.size]]
-        )
+        has_company = tags < self.model.size
+        has_company[has_company] = self.model.uses[tags[has_company]] >= COMPANY_FROM_USES
+        company = self._cosines(has_company, self.model.vectors[tags[has_company]])
         if self.names is None:
             return company
-        return NAME_WEIGHT * self._cosines(*self.names.find(tags)) + (1 - NAME_WEIGHT) * company
+        names = self._cosines(*self.names.find(tags))
+        blend = NAME_WEIGHT * names + (1 - NAME_WEIGHT) * company
+        return np.where(np.outer(has_company, has_company), blend, names - NAME_ALONE_COSTS)
 
     def pairs(self, words: dict[int, str]) -> Iterator[Pair]:
         """Yield the tags that are each other's closest, and close."""

@@ -13,7 +13,7 @@ from apps.accounts.models import Member
 from apps.core.errors import ConflictError, RefusedError
 from apps.curation.changes import quoted
 from apps.curation.models import DistinctTags, Edit
-from apps.curation.rulebook import IMPLICATION, Rule, Rulebook
+from apps.curation.rulebook import IMPLICATION, Rule, Rulebook, respell
 from apps.curation.services import edits
 from apps.photos.changes import NO_PHOTO, changing_photos
 from apps.photos.models import Photo, Tag, Tagging, TagRule
@@ -24,7 +24,7 @@ from apps.vision import rejections
 
 def rename_tag(*, actor: Member, name: str, new_name: str) -> Edit:
     """Give a tag a name that is not in use. The old one stays as an alias."""
-    with changing_photos() as changed:
+    with changing_photos():
         book = Rulebook(actor)
         old, new = _seen_name(actor, book.current_name(_one(name))), _one(new_name)
         taken = book.current_name(new)
@@ -34,8 +34,9 @@ def rename_tag(*, actor: Member, name: str, new_name: str) -> Edit:
             )
         summary = _("Rename “%(old)s” to “%(new)s”.") % {"old": old, "new": new}
         if key_of(old) == key_of(new):
-            changed.update(_respell(actor, new))
-            return Edit.objects.create(actor=actor, summary=summary, count=0)
+            respell(new)
+            rules = {"added": [], "removed": [], "spelling": old}
+            return Edit.objects.create(actor=actor, summary=summary, count=0, rules=rules)
         _merge(book, old, new)
         return _carry_out(book, new, [old], summary)
 
@@ -103,16 +104,6 @@ def _carry_out(book: Rulebook, target: str, affected: list[str], summary: str) -
         (every,) = integer_columns(carriers.order_by(), "photo_id")
         ids = np.append(seen, np.setdiff1d(every, seen))
         return edits.begin(book.actor, ids, len(seen), summary=summary, rules=difference)
-
-
-def _respell(actor: Member, name: str) -> list[int]:
-    """Change a tag's capitals. Return a photo to log, from which the index rereads the name."""
-    key = key_of(name)
-    Tag.objects.filter(key=key).update(name=name)
-    TagRule.objects.filter(key=key).update(name=name)
-    TagRule.objects.filter(target_key=key).update(target=name)
-    carriers = Photo.objects.visible_to(actor).filter(taggings__tag__key=key)
-    return list(carriers.values_list("pk", flat=True)[:1])
 
 
 def _one(name: str) -> str:

@@ -23,10 +23,12 @@ TAGS_OFFERED = 12
 
 @require_POST
 def select(request: HttpRequest) -> HttpResponse:
+    ticks = cleaned(SelectForm(request.POST))
     selection = selections.select(
         member=member_of(request),
         asked=asked_in(request.POST) if request.POST.get("all") else None,
-        **cleaned(SelectForm(request.POST)),
+        photos=ticks["photos"],
+        without=ticks["unticked"],
     )
     if "download" in request.POST:
         return redirect("api:selection-download", selection.pk)
