@@ -9,8 +9,8 @@ from apps.ontologies.browsing import Neighbour, Neighbourhood
 
 WIDTH, BOX_WIDTH, BOX_HEIGHT, ROW = 720, 190, 40, 48
 LEFT, MIDDLE, RIGHT = 1, (WIDTH - BOX_WIDTH) // 2, WIDTH - BOX_WIDTH - 1
-MOST_OF_A_KIND = 7
-LINE_LENGTH = 26
+MOST_OF_A_KIND = 6
+LINE_LENGTH = 22
 
 
 @dataclass(frozen=True)

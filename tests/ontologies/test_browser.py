@@ -45,7 +45,7 @@ def test_an_admin_imports_curates_reverts_and_loads_a_release(page):
     expect(page.get_by_text("Reverted.", exact=True)).to_be_visible()
     assert_accessible(page)
 
-    page.get_by_role("link", name="Export and releases").click()
+    page.get_by_role("link", name="Import, export").click()
     choose_file(page, released(("name: dog", 'name: Dog\ndef: "Barks." []')))
     page.get_by_role("button", name="Preview the differences").click()
     expect(page.get_by_text("The release has “Dog”.")).to_be_visible()

@@ -196,6 +196,9 @@ def _labelled(text):
 # Ten million copies: far past the limit, yet harmless to the machine if a guard fails.
 NESTED = '<!ENTITY e0 "ha">' + "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(7))
 FORWARD = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(6, -1, -1))
+SHARED_LIST = f"_:all owl:intersectionOf ({':a ' * 500}) ." + "".join(
+    f":c{n} rdfs:subClassOf _:all . " for n in range(500)
+)
 REFUSED = {
     "nested entities": (rdf_xml(NESTED, _labelled("&e7;")), "expand too far"),
     "entities declared late": (
@@ -220,6 +223,8 @@ REFUSED = {
     "OBO without an id": ("[Term]\nname: a", "Line 1"),
     "a table of something else": ("a,b\n1,2", "label"),
     "a row without an id": ("id,label\n1,a\n,b", "Row 3"),
+    "a rounded id": ("id,label\n1.23457E+11,a", "Save ids as text"),
+    "one list, often": (PREFIXES + SHARED_LIST, "too far"),
     "one id, two labels": ("id,label\n1,a\n1,b", "Row 3"),
     "a doubtful parent column": ("id,label,its parent node\n1,a,", "name it “parents”"),
     "a doubtful truth value": ("id,label,obsolete\n1,a,perhaps", "perhaps"),
@@ -243,7 +248,7 @@ def test_the_size_limit_holds_after_unpacking(settings):
 @pytest.mark.parametrize(
     "text",
     [
-        "id,label,parents\n1,a,\n2,b,1\n3,c,1; 2",
+        "id,label,parents\n-,-,-\n1,a,\n2,b,1\n3,c,1; 2",
         "Term;RID;Parent_RID\r\na;1;N/A\r\nb;2;1\r\nc;3;1\r\nc;3;2\r\n",
         'My terms\n\nCode\tName\tParent\n1\ta\t\n2\tb\tA\n3\tc\t"a, b"',
         "id,label,parent\n1,a,\n2,b,1.0\n3,c,1.0\n3,c,2.0",

@@ -14,6 +14,7 @@ _QUOTED = re.compile(r'"((?:[^"\\]+|\\.)*+)"\s*(\w*)')
 # A value ends at " ! comment", and may close with {name="value"} modifiers.
 _COMMENT = re.compile(r"\s!(?:\s|$)")
 _MODIFIERS = re.compile(r'\s\{[^{}="]++=(?:[^{}"]|"(?:[^"\\]|\\.)*+")*+\}$')
+_MAX_MODIFIERS_LENGTH = 2000  # The search is quadratic in this.
 _WORD = re.compile(r"(?:[^\s\\!]+|\\.)++")
 _TO_ESCAPE = str.maketrans(
     {"\n": "\\n", "\t": "\\t"} | {character: f"\\{character}" for character in '\\"!{}'}
@@ -73,7 +74,7 @@ def _read_header(document: Document, pairs: list[tuple[str, str]]) -> None:
         elif tag == "idspace" and len(words) > 1:
             document.prefixes[words[0]] = words[1]
         elif tag == "property_value" and len(words) > 1:
-            name, quoted = re.split("[:/]", words[0])[-1], _QUOTED.search(value)
+            name, quoted = re.split("[:/]", words[0])[-1], _QUOTED.match(value, value.find('"'))
             if name in _PROPERTIES:
                 setattr(document, _PROPERTIES[name], _unescape(quoted[1]) if quoted else words[1])
 
@@ -112,7 +113,9 @@ def _words(value: str) -> list[str]:
 
 
 def _plain(value: str) -> str:
-    return _unescape(_MODIFIERS.sub("", _COMMENT.split(value, maxsplit=1)[0].rstrip()))
+    text = _COMMENT.split(value, maxsplit=1)[0].rstrip()
+    modifiers = text.endswith("}") and _MODIFIERS.search(text, len(text) - _MAX_MODIFIERS_LENGTH)
+    return _unescape(text[: modifiers.start()] if modifiers else text)
 
 
 def _quoted(value: str) -> tuple[str, str]:

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -77,7 +76,7 @@ def _statements(data: bytes, syntax: pyoxigraph.RdfFormat) -> dict[str, Properti
     """Return what is said of each subject. A blank node is named `_:…`."""
     subjects: dict[str, Properties] = defaultdict(dict)
     # A prefix can stand for any length of text, as an entity can.
-    allowance = 50 * len(data) + 2**20
+    allowance = min(50 * len(data) + 2**20, 10 * settings.MAX_ONTOLOGY_BYTES)
     name_of = cache(_name_of)
     try:
         for quad in pyoxigraph.parse(data, syntax, base_iri=iris.LOCAL, lenient=True):
@@ -113,6 +112,8 @@ class _Reader:
     def __init__(self, subjects: dict[str, Properties]) -> None:
         self.subjects = subjects
         self.result = Document()
+        # Many classes can share one long list, which would be walked once for each of them.
+        self.allowance = 50 * sum(len(each) for said in subjects.values() for each in said.values())
         stated = {iri: self.text(iri, OBO_IN_OWL + "id").strip() for iri in subjects}
         counts = Counter(stated.values())
         self.stated_ids = {iri: code for iri, code in stated.items() if code and counts[code] == 1}
@@ -218,9 +219,13 @@ class _Reader:
             if text.strip() and not text.startswith("_:")
         ]
 
-    def values(self, subject: str, *names: str) -> Iterator[Value]:
+    def values(self, subject: str, *names: str) -> list[Value]:
         properties = self.subjects.get(subject, {})
-        return (value for name in names for value in properties.get(name, ()))
+        found = [value for name in names for value in properties.get(name, ())]
+        self.allowance -= len(found)
+        if self.allowance < 0:
+            raise TooLargeError(_("The file's class expressions expand too far."))
+        return found
 
     def resources(self, subject: str, *names: str) -> list[str]:
         return [text for text, language in self.values(subject, *names) if language is None]

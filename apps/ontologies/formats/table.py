@@ -33,6 +33,7 @@ _HEADINGS = {
     "consider": [],
 }  # fmt: skip
 _BLANKS = {"na", "n/a", "nan", "null", "none", "-", "#n/a", "\\n", "owl:thing", THING.lower()}
+_ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
 _YES = {"true", "yes", "y", "1", "1.0", "x", "t"}
 _NO = {"false", "no", "n", "0", "0.0", "f", "", *_BLANKS}
 
@@ -43,10 +44,10 @@ def read(data: bytes) -> Document:
     # BioPortal separates with bars. A table with every column is an export, where a bar is text.
     has_bars = not _HEADINGS.keys() <= set(table.columns)
     for row in table.rows:
-        code = row["id"] if "id" in table.columns else one_line(row["label"])
-        if not code:
-            raise RefusedError(_("Row %(line)d has no id.") % {"line": row.line})
-        _read_row(row, document.term(code), has_bars)
+        is_rule = not "".join(row.cells.values()).strip("-–—")
+        if not is_rule:
+            code = _id_in(row, "id" if "id" in table.columns else "label")
+            _read_row(row, document.term(code), has_bars)
     _read_references(document.terms)
     unread = [name for name in table.columns if name not in _HEADINGS]
     if "parents" not in table.columns and (doubtful := [n for n in unread if "parent" in n]):
@@ -55,6 +56,18 @@ def read(data: bytes) -> Document:
     if "parents" not in table.columns:
         document.warnings.append(_("No column is named “parents”, so the terms form a flat list."))
     return document
+
+
+def _id_in(row: Row, column: str) -> str:
+    code = one_line(row[column])
+    if not code:
+        raise RefusedError(_("Row %(line)d has no id.") % {"line": row.line})
+    if _ROUNDED_NUMBER.fullmatch(code):
+        message = _(
+            "Row %(line)d has the id %(id)s, which a spreadsheet rounded. Save ids as text."
+        )
+        raise RefusedError(message % {"line": row.line, "id": code})
+    return code
 
 
 def _read_row(row: Row, term: Record, has_bars: bool) -> None:
