@@ -98,8 +98,9 @@ def find_similar(
     rows = scored.best(limit, allowed)
     row_of = dict(zip(snapshot.case_ids[rows].tolist(), rows.tolist(), strict=True))
     named = [vocabulary.outcomes[outcome] for outcome in outcomes]
+    matches = _matches(snapshot, scored, rows.tolist())
     results = [
-        _result(snapshot, scored, row_of[each.case.pk], each, named)
+        _result(scored, row_of[each.case.pk], each, matches, named)
         for each in shown_by_id(base, list(row_of))
     ]
     labels = [vocabulary.labels[term] for term in scored.query] + named
@@ -144,16 +145,23 @@ def _read_image(snapshot: Snapshot, file: IO[bytes], region: Sequence[int] | Non
     return snapshot.learnt.vocabulary.numbers(learning.level_ids(levels))
 
 
-def _result(
-    snapshot: Snapshot, scored: Scored, row: int, shown: Shown, outcomes: list[str]
-) -> Result:
+def _matches(snapshot: Snapshot, scored: Scored, rows: list[int]) -> dict[int, list[Match]]:
+    """Go term by term, so that each one's row of the similarity is computed once."""
     ids, labels = snapshot.learnt.vocabulary.ids, snapshot.learnt.vocabulary.labels
-    why = []
-    for term, strength in zip(scored.query.tolist(), scored.strengths[row].tolist(), strict=True):
-        path = snapshot.ranker.path(scored.method, term, row)
-        matched = ids[path[-1]] if path else None
-        steps = [labels[step] for step in path]
-        why.append(Match(ids[term], labels[term], matched, steps, round(strength, 4)))
+    matches: dict[int, list[Match]] = {row: [] for row in rows}
+    for column, term in enumerate(scored.query.tolist()):
+        paths = snapshot.ranker.paths(scored.method, term, rows)
+        strengths = scored.strengths[rows, column].tolist()
+        for row, path, strength in zip(rows, paths, strengths, strict=True):
+            matched, steps = ids[path[-1]] if path else None, [labels[step] for step in path]
+            matches[row].append(Match(ids[term], labels[term], matched, steps, round(strength, 4)))
+    return matches
+
+
+def _result(
+    scored: Scored, row: int, shown: Shown, matches: dict[int, list[Match]], outcomes: list[str]
+) -> Result:
+    why = matches[row]
     for outcome in outcomes:
         if outcome == shown.case.outcome:
             why.append(Match(outcome, outcome, outcome, [outcome], 1.0))

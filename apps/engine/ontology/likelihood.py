@@ -1,5 +1,7 @@
 """The default match: how much likelier a query's terms are for one case than for the base."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -44,30 +46,29 @@ class LikelihoodMatch:
         np.minimum(shares.data, np.repeat(own.data, np.diff(shares.indptr)), out=shares.data)
         return np.log1p(shares.T @ weights), np.log1p(own.data @ weights)
 
-    def closest(self, term: int, candidates: Indices) -> list[int]:
-        """Return the path from `term` to the candidate that shares most with it, if any does."""
-        gains = dict(zip(*(each.tolist() for each in self._gains(term)), strict=True))
-        ancestors = self.hierarchy.ancestors
-        meetings = [
-            (gains[above], -steps, above, candidate)
-            for candidate in candidates.tolist()
-            for above, steps in zip(
-                members(ancestors, candidate).tolist(),
-                entries(ancestors, candidate).tolist(),
-                strict=True,
-            )
-            if above in gains
-        ]
-        if not meetings:
-            return []
-        *_, above, candidate = (0, term, term) if term in candidates else max(meetings)
-        return self._climb(term, above) + self._climb(candidate, above)[-2::-1]
+    def kinship(self, term: int) -> tuple[Floats, Callable[[int], list[int]]]:
+        """Return how much each term shares with this one, and a way to get the path to it."""
+        shared, meeting = np.zeros(self.hierarchy.size), np.zeros(self.hierarchy.size, int)
+        above, gains = self._gains(term)
+        for at in np.argsort(gains):
+            below = members(self.hierarchy.descendants, above[at])
+            shared[below], meeting[below] = gains[at], above[at]
+        # Of those that share as much, the highest is the nearest.
+        shared *= 1 - 1e-6 * self.hierarchy.depths
+        shared[term], meeting[term] = np.inf, term
+
+        def path_to(other: int) -> list[int]:
+            return self._climb(term, meeting[other]) + self._climb(other, meeting[other])[-2::-1]
+
+        return shared, path_to
 
     def _climb(self, term: int, ancestor: int) -> list[int]:
         path = [term]
         while path[-1] != ancestor:
             parents = members(self.hierarchy.parents, path[-1]).tolist()
-            path.append(min(parents, key=lambda parent: self._steps(parent, ancestor)))
+            if len(parents) > 1:
+                parents.sort(key=lambda parent: self._steps(parent, ancestor))
+            path.append(parents[0])
         return path
 
     def _steps(self, term: int, ancestor: int) -> float:

@@ -1,9 +1,9 @@
 """Scoring a base's cases against a query, and saying why."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -70,15 +70,17 @@ class Ranker:
             scores = (scores * len(query) + is_named) / (len(query) + 1)
         return Scored(method, query, scores, strengths, factor)
 
-    def path(self, method: Method, term: int, case: int) -> list[int]:
-        """Return the terms from a query's term to the one that it matched, or none."""
-        candidates = members(self.cases.terms, case)
+    def paths(self, method: Method, term: int, cases: Iterable[int]) -> list[list[int]]:
+        """Return, for each case, the terms from a query's term to the one that it matched."""
         if method == Method.LIKELIHOOD:
-            return self._likelihood.closest(term, candidates)
-        values = self._values(term, method)[candidates]
-        if not values.any():
-            return []
-        return self.model.row(term).path_to(int(candidates[values.argmax()]))
+            values, path_to = self._likelihood.kinship(term)
+        else:
+            values, path_to = self._values(term, method), self.model.row(term).path_to
+        path_to = cache(path_to)
+        return [
+            path_to(int(own[values[own].argmax()])) if values[own].any() else []
+            for own in (members(self.cases.terms, case) for case in cases)
+        ]
 
     def shares(
         self, terms: Collection[int], allowed: NDArray[np.bool_] | None = None
