@@ -7,14 +7,14 @@ const labelOf = (line) => line.replace(/ \[\[.+\]\]$/, "");
 
 const suggestFrom = (ontology) => async (text) => {
   const { results } = await api(`ontologies/${ontology}/terms/?${new URLSearchParams({ q: text, obsolete: false, limit: 8 })}`);
-  return results.map((term) => ({ label: term.label, note: term.id }));
+  return results.map((term) => ({ label: term.label, note: term.id.split(/[/#]/).at(-1), id: term.id }));
 };
 
 /** For a box that holds one term. */
 export function completeTerm(input) {
   complete(input, {
     suggest: suggestFrom(input.dataset.term),
-    choose: (term) => { input.value = `${term.label} [[${term.note}]]`; },
+    choose: (term) => { input.value = `${term.label} [[${term.id}]]`; },
   });
 }
 
@@ -28,7 +28,7 @@ export class TermPicker {
     textarea.hidden = true;
     textarea.after(element("div", { className: "term-picker" }, this.chips, element("div", { className: "completing" }, this.input)));
 
-    complete(this.input, { suggest: suggestFrom(textarea.dataset.terms), choose: (term) => this.add(`${term.label} [[${term.note}]]`) });
+    complete(this.input, { suggest: suggestFrom(textarea.dataset.terms), choose: (term) => this.add(`${term.label} [[${term.id}]]`) });
     this.input.addEventListener("keydown", (event) => {
       if (event.key !== "Enter" || event.isComposing || !this.input.value.trim()) return;
       event.preventDefault();

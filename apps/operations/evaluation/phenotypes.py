@@ -28,7 +28,7 @@ from apps.ontologies.graph import graph_from
 from apps.operations.evaluation.results import Result
 
 FEWEST_TERMS = 5
-TIMED_QUERIES = 50
+TIMED_QUERIES = 100
 # Runs in the scratch site, and prints the seconds that each query takes through REST.
 TIME_QUERIES = """
 import json, sys, time
@@ -155,7 +155,8 @@ def _time_site(folder: Path, profiles: Profiles) -> dict[str, dict[str, float]]:
         clock: {
             "import (s)": imported[column],
             "first query (ms)": milliseconds[0, column],
-            "95% of others (ms)": np.quantile(milliseconds[1:, column], 0.95),
+            "median (ms)": np.median(milliseconds[:, column]),
+            "95% (ms)": np.quantile(milliseconds[:, column], 0.95),
             "peak memory (MB)": peak >> (20 if sys.platform == "darwin" else 10),
         }
         for column, clock in enumerate(["wall clock", "processor"])
