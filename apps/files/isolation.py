@@ -3,6 +3,7 @@
 Processes start on demand, at most one a core, and stop after a short idle time.
 """
 
+import logging
 import os
 import pickle
 import resource
@@ -111,6 +112,7 @@ def _serve() -> None:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     warnings.simplefilter("ignore")
+    logging.disable()
     settings.configure(USE_I18N=False)
     answers.write(b"+")
     answers.flush()

@@ -25,6 +25,7 @@ ImageFile.LOAD_TRUNCATED_IMAGES = True
 
 FORMATS = ["JPEG", "PNG", "WEBP", "GIF", "TIFF", "AVIF", "HEIF"]
 JPEG_QUALITY = 85
+STRIP_ROWS = 64
 # The EXIF orientation that turns a picture clockwise by so many degrees.
 CLOCKWISE = {0: 1, 90: 6, 180: 3, 270: 8}
 SRGB = ImageCms.createProfile("sRGB")
@@ -103,7 +104,7 @@ def render(image: Image.Image, box: Size, orientation: int) -> Picture:
     target = fitted(image.size, box[::step])
     profile = image.info.get("icc_profile")
     image.draft(None, target)
-    pixels = _to_srgb(shrink(_to_eight_bits(image), target), profile)
+    pixels = _to_srgb(shrink(_averaged_down(image, target), target), profile)
     if orientation in UPRIGHTING:
         pixels = pixels.transpose(UPRIGHTING[orientation])
     pixels.info = {}
@@ -120,10 +121,7 @@ def shrink(image: Image.Image, size: Size) -> Image.Image:
         return image.copy()
     if image.mode not in ("RGB", "L"):
         return image.resize(size, Image.Resampling.BICUBIC, reducing_gap=2)
-    # The SIMD resizer copies its input, so a huge picture is first averaged down.
-    factor = min(image.width // size[0], image.height // size[1]) // 2
-    source = image.reduce(factor) if factor > 1 else image
-    return pic_scale.resize(source, size, pic_scale.Resampling.LANCZOS)
+    return pic_scale.resize(image, size, pic_scale.Resampling.LANCZOS)
 
 
 def to_jpeg(pixels: Image.Image, box: Size) -> bytes:
@@ -132,6 +130,23 @@ def to_jpeg(pixels: Image.Image, box: Size) -> bytes:
     small = pixels if size == pixels.size else shrink(pixels, size)
     small.save(encoded, "JPEG", quality=JPEG_QUALITY)
     return encoded.getvalue()
+
+
+def _averaged_down(image: Image.Image, target: Size) -> Image.Image:
+    """Bring a picture to eight bits and a few times `target`, without a second full-size copy."""
+    factor = max(image.width // target[0], image.height // target[1]) // 2
+    # Levels of these two modes are scaled by the brightest, which a strip does not know.
+    if factor < 2 or image.mode in ("I", "F"):
+        return _to_eight_bits(image)
+    boxes = [
+        (0, top, image.width, min(top + STRIP_ROWS * factor, image.height))
+        for top in range(0, image.height, STRIP_ROWS * factor)
+    ]
+    strips = [_to_eight_bits(image.crop(box)).reduce(factor) for box in boxes]
+    small = Image.new(strips[0].mode, (strips[0].width, sum(strip.height for strip in strips)))
+    for number, strip in enumerate(strips):
+        small.paste(strip, (0, number * STRIP_ROWS))
+    return small
 
 
 def _to_eight_bits(image: Image.Image) -> Image.Image:

@@ -97,6 +97,14 @@ def test_two_hundred_megapixels_are_decoded_small(shown, settings):
     assert (photo["width"], photo["height"], pixels.shape) == (50_000, 4000, (154, 1920, 3))
 
 
+def test_a_huge_transparent_picture_needs_memory_for_one_copy_only(shown, settings):
+    image = Image.new("RGBA", (8000, 8000))
+    image.paste((*BLUE, 255), (0, 4000, 8000, 8000))
+    settings.DECODE_BYTES = 650 * 2**20
+    _photo, pixels = shown(encoded(image, "PNG", compress_level=1))
+    assert_near(pixels[[0, 950, 970, -1], -1], [(255, 255, 255)] * 2 + [BLUE] * 2)
+
+
 def test_a_motion_photo_is_one_still_from_its_first_picture(shown):
     first, second = Image.new("RGB", (60, 40), RED), Image.new("RGB", (30, 20), BLUE)
     photo, pixels = shown(encoded(first, "MPO", save_all=True, append_images=[second]) + video())

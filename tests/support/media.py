@@ -10,8 +10,11 @@ import av
 import numpy as np
 import tifffile
 from PIL import ExifTags, Image
+from pillow_heif import register_heif_opener
 
 from tests.support.files import encoded
+
+register_heif_opener()
 
 NAMESPACES = {
     "x": "adobe:ns:meta/",
