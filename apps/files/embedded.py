@@ -62,7 +62,7 @@ class Embedded:
 
     def add_iptc(self, block: bytes) -> None:
         for number, value in _iptc_fields(block):
-            self.iptc[number].append(text_of(value).strip("\0 "))
+            self.iptc[number].append(text_of(value).replace("\0", "").strip())
 
     def metadata(self) -> Metadata:
         xmp = self.xmp.metadata()

@@ -105,7 +105,7 @@ class Source(models.Model):
     owner = models.ForeignKey(Member, models.CASCADE, related_name="+", db_index=False)
     key = models.CharField(max_length=32)
     fingerprint = models.CharField(max_length=32)
-    sha256 = models.CharField(max_length=64, db_index=True)
+    sha256 = models.CharField(max_length=64)
     look = models.CharField(max_length=32)  # a hash of its pixels, which outlasts a re-save
     said = models.JSONField()  # see `said.Said`
     photo = models.ForeignKey(Photo, models.SET_NULL, null=True, blank=True, related_name="+")
@@ -114,6 +114,7 @@ class Source(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["owner", "key"], name="one_source_a_place")]
+        indexes = [models.Index(fields=["sha256", "owner"], name="sources_by_hash")]
 
     @property
     def was_deleted(self) -> bool:

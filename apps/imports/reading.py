@@ -1,6 +1,7 @@
-"""The slow part of importing a file, in three steps. Only `plan` uses the database."""
+"""The slow part of importing a file, in three steps. Threads run `fetch` and `decode`."""
 
 import io
+from collections import Counter
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -66,8 +67,30 @@ def fetch(reading: Reading) -> None:
         raise RefusedError(_("It cannot be read: %(cause)s") % {"cause": error.strerror}) from error
 
 
-def plan(reading: Reading, record: Import, options: Options) -> None:
-    """Work out how much decoding the file needs."""
+def never_seen(readings: list[Reading], record: Import) -> set[str]:
+    """Return the keys of the files that are plainly new. Asking for many at once saves queries."""
+    hashes = Counter(reading.sha256 for reading in readings)
+    keys = [reading.candidate.key for reading in readings]
+    sources = Source.objects.filter(owner=record.owner)
+    seen = {
+        *sources.filter(key__in=keys).values_list("key", flat=True),
+        *sources.filter(sha256__in=hashes).values_list("sha256", flat=True),
+        *Photo.objects.filter(sha256__in=hashes).values_list("sha256", flat=True),
+        *(sha256 for sha256, count in hashes.items() if count > 1),
+    }
+    return {key for key, r in zip(keys, readings, strict=True) if not {key, r.sha256} & seen}
+
+
+def plan(readings: list[Reading], record: Import, options: Options) -> None:
+    """Work out how much decoding each file needs."""
+    new = never_seen(readings, record)
+    for reading in readings:
+        reading.turn = reading.candidate.turn
+        if reading.refusal is None and reading.candidate.key not in new:
+            _plan_known(reading, record, options)
+
+
+def _plan_known(reading: Reading, record: Import, options: Options) -> None:
     sources = Source.objects.filter(owner=record.owner).select_related("photo")
     twin = sources.filter(sha256=reading.sha256).first()
     copies = dict(Photo.objects.filter(sha256=reading.sha256).values_list("owner", "turn"))

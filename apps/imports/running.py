@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
+from itertools import islice
 
 from django.db import transaction
 from django.utils import timezone
@@ -80,7 +81,7 @@ class Run:
             fetched = _ahead(pool, steps.fetch, map(Reading, self.to_read))
             decode = partial(steps.decode, options=self.options, is_dry_run=self.is_dry_run)
             batch, since = [], time.monotonic()
-            for reading in _ahead(pool, decode, map(self._planned, fetched)):
+            for reading in _ahead(pool, decode, self._planned(fetched)):
                 batch.append(reading)
                 if len(batch) == COMMIT_FILES or time.monotonic() - since > COMMIT_SECONDS:
                     yield batch
@@ -90,14 +91,15 @@ class Run:
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _planned(self, reading: Reading) -> Reading:
-        if reading.refusal is None:
-            steps.plan(reading, self.record, self.options)
-        return reading
+    def _planned(self, readings: Iterator[Reading]) -> Iterator[Reading]:
+        while some := list(islice(readings, THREADS)):
+            steps.plan(some, self.record, self.options)
+            yield from some
 
     def _commit(self, batch: list[Reading]) -> list[Line]:
         with changing_photos() as changed:
-            lines = [self._settle(reading) for reading in batch]
+            new = steps.never_seen(batch, self.record)
+            lines = [self._settle(reading, reading.candidate.key in new) for reading in batch]
             self._report(lines)
             if self.is_dry_run:
                 transaction.set_rollback(True)
@@ -113,12 +115,12 @@ class Run:
                     renditions.delete_files(old)
         return lines
 
-    def _settle(self, reading: Reading) -> Line:
+    def _settle(self, reading: Reading, is_new: bool) -> Line:
         error = reading.refusal
         if error is None:
             try:
                 with transaction.atomic():
-                    return self.settler.settle(reading)
+                    return (self.settler.add if is_new else self.settler.settle)(reading)
             except RefusedError as refusal:
                 error = refusal
         is_meant_as_photo = reading.candidate.entry.suffix in MEDIA_SUFFIXES

@@ -24,7 +24,7 @@ def deleted_reason() -> str:
 
 @dataclass
 class Settler:
-    """Call `settle` inside `changing_photos`. For a dry run, roll that transaction back."""
+    """Call it inside `changing_photos`. For a dry run, roll that transaction back."""
 
     record: Import
     options: Options
@@ -32,6 +32,13 @@ class Settler:
     bytes_needed: int = 0
     replaced: list[str] = field(default_factory=list)  # hashes of originals that were saved again
     _would_add: set[str] = field(default_factory=set)
+
+    def add(self, reading: Reading) -> Line:
+        """Settle a file whose place and bytes are both new."""
+        said = self._said_of(reading)
+        line = self._add(reading, said)
+        self._remember(reading, None, line.photo, said, is_applied=True)
+        return line
 
     def settle(self, reading: Reading) -> Line:
         candidate = reading.candidate
@@ -42,8 +49,7 @@ class Settler:
         known = own or sources.filter(sha256=reading.sha256).first()
         photo = Photo.objects.filter(owner=self.record.owner, sha256=reading.sha256).first()
         photo = photo or (known.photo if known else None)
-        said = candidate.said(self.options)
-        said = replace(said, layers=said.layers | reading.layers)
+        said = self._said_of(reading)
         if own is not None and own.undone is None:
             # A manifest or sidecar that is left out this time has not withdrawn what it said.
             said = replace(said, layers=Said.from_json(own.said).layers | said.layers)
@@ -66,6 +72,10 @@ class Settler:
             sources.filter(pk=here.pk).update(key=digest(f"{here.key}{here.pk}"))
         self._remember(reading, own, photo, said, is_applied=line.outcome != Outcome.SKIPPED)
         return line
+
+    def _said_of(self, reading: Reading) -> Said:
+        said = reading.candidate.said(self.options)
+        return replace(said, layers=said.layers | reading.layers)
 
     def _add(self, reading: Reading, said: Said) -> Line:
         candidate, original = reading.candidate, reading.original

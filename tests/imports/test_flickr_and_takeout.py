@@ -1,9 +1,12 @@
 """The exports of Flickr and of Google Photos."""
 
+import io
 import json
 
+from django.core.management import call_command
+
 from tests.support.files import picture
-from tests.support.media import exif, video, zipped
+from tests.support.media import exif, video, xmp, zipped
 
 
 def flickr(documents, pictures):
@@ -116,3 +119,30 @@ def test_a_takeout_is_private_until_its_owner_takes_the_offer(folder, other, set
     assert f"--share {folder.last_import()}" in result.text
     folder.command("--share", folder.last_import())
     assert len(other.finds()) == 3
+
+
+def test_what_came_from_flickr_survives_an_export_and_an_import(folder, other, tmp_path):
+    documents = {"photo_11111111.json": {"rotation": 90, "tags": ["=b;c", "a"], "name": "T"}}
+    own = xmp(lr_hierarchicalSubject=["Peru|Lima"], dc_subject=["removed"], xmp_Rating=3)
+    pictures = {"a_11111111_o.jpg": picture((60, 40), xmp=own), "b_22222222.mp4": video()}
+    folder.write(flickr(documents, pictures)).run()
+    folder.edit("a_11111111_o.jpg", tags=["a", "Lima", "=b;c", "Peru"], creator="Ann")
+    call_command("export", str(tmp_path / "out"), stdout=io.StringIO())
+    before = folder.photos()
+    for name in before:
+        folder.delete(name)
+    folder.owner.post("trash/empty/")
+    assert not folder.command(tmp_path / "out", "--owner", "other").failed
+    after = {photo["filename"]: photo for photo in other.get("photos/").json()["results"]}
+    same = [
+        "tags",
+        "keyword_paths",
+        "title",
+        "creator",
+        "rating",
+        "visibility",
+        "width",
+        "duration",
+    ]
+    for name, photo in before.items():
+        assert [after[name][field] for field in same] == [photo[field] for field in same]

@@ -16,7 +16,7 @@ from apps.imports.said import Layer
 from apps.imports.sources.matching import match_names
 from apps.photos.models import Visibility
 from apps.photos.services.editing import clean_fields
-from apps.photos.tags import clean_tags
+from apps.photos.tags import clean_line, clean_tags
 
 REQUIRED = ["file", "tags"]
 ALIASES = {
@@ -94,7 +94,7 @@ def _describe(candidate: Candidate, layer: Layer, row: Row, dates: DateColumn) -
     texts = {name: row[name] for name in ("title", "description", "creator", "copyright")}
     metadata = Metadata(
         keywords=clean_tags(row.items_in("tags")),
-        paths=[path.split("|") for path in row.items_in("keyword_paths")],
+        paths=[clean_line(path).split("|") for path in row.items_in("keyword_paths")],
         **clean_fields(**texts, taken=dates.read(row["taken"]), rating=_rating(row["rating"])),
     )
     candidate.tell(layer, metadata, _visibility(row["visibility"]))
@@ -118,7 +118,9 @@ def _rating(cell: str) -> int:
 
 
 def _visibility(cell: str) -> str:
-    spellings = {"": ""} | {
+    if cell in ("", *Visibility.values):
+        return cell
+    spellings = {
         str(word).lower(): value for value, label in Visibility.choices for word in (value, label)
     }
     if cell.lower() not in spellings:
