@@ -28,7 +28,7 @@ TYPICAL_PHOTOS = 16
 class Chart:
     distances: NDArray[np.float32]
     clusters: NDArray[np.intp]
-    places: NDArray[np.float32]
+    places: NDArray[np.floating]
 
 
 class Atlas:

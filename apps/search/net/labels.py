@@ -9,7 +9,7 @@ from apps.engine.visual.graph import EdgeRule
 MEASURES = {
     "default": _("Everything known"),
     "visual": _("How the photos look"),
-    "flickr": _("Flickr distance, as published"),
+    "flickr": _("Flickr distance"),
 }
 FORMULAS = {"jaccard": "Jaccard", "overlap": "Overlap", "dice": "Dice", "pmi": "PMI", "ngd": "NGD"}
 RULES = {

@@ -1,6 +1,6 @@
 // What part of the net is in view, and the gestures that change it.
 
-const LARGEST_SCALE = 110;
+const LARGEST_SCALE = 130;
 const FLIGHT_MILLISECONDS = 450;
 const DRAG_STARTS_AT = 5;
 const KEY_STEP = 80;

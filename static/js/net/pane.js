@@ -2,9 +2,9 @@
 import { animate } from "./camera.js";
 import { Room, shortened } from "./labels.js";
 
-const PICTURE_FROM_RADIUS = 10;
-const LARGEST_RADIUS = 40;
-const DIMMED = 0.16;
+const PICTURE_FROM_RADIUS = 8;
+const LARGEST_RADIUS = 44;
+const DIMMED = 0.22;
 const WASH_SIDE = 192;
 const EDGE_REACH = 5;
 // A canvas paints about this many pixels of line in a frame. Beyond it, the weakest edges wait
@@ -80,12 +80,13 @@ export class Pane {
     for (const node of graph.nodes) {
       node.left = (node.at.x - x) * scale + width / 2;
       node.top = (node.at.y - y) * scale + height / 2;
-      node.radius = Math.max(Math.min(scale * 0.52, LARGEST_RADIUS), 3) * (0.65 + 0.7 * node.size);
+      node.radius = Math.max(Math.min(scale * 0.54, LARGEST_RADIUS), 2.2) * (0.65 + 0.7 * node.size);
     }
     const [chosen, pointed] = [scene.chosen, scene.pointed].map((choice) => graph.partFor(choice ?? {}));
-    const lit = new Set([...chosen.nodes, ...(scene.isFocused ? [] : pointed.nodes)]);
+    const lit = new Set([...chosen.nodes, ...pointed.nodes]);
     const isDimming = chosen.nodes.length > 0 || scene.pointed?.cluster !== undefined;
-    const isShown = (node) => !scene.isFocused || lit.has(node);
+    const inFocus = new Set(graph.neighbourhood(scene.focused));
+    const isShown = (node) => !scene.focused || inFocus.has(node);
     const isInView = ({ left, top, radius }) => left > -radius && top > -radius && left < width + radius && top < height + radius;
     const isAside = ({ a, b }) => Math.max(a.left, b.left) < 0 || Math.min(a.left, b.left) > width || Math.max(a.top, b.top) < 0 || Math.min(a.top, b.top) > height;
     const opacityOf = (node) => (isDimming && !lit.has(node) ? DIMMED : 1);
@@ -97,8 +98,8 @@ export class Pane {
     this.drawnEdges = [...chosen.edges, ...(edges.length < 1200 ? edges : [])];
     this.drawnNodes = nodes;
 
-    if (!scene.isFocused) this.#drawWash(width, height, isDimming ? 0.4 : 1);
-    this.#drawEdges(edges, (isDimming && !scene.isFocused ? 0.3 : 1) * Math.min(0.6, 14 / Math.sqrt(edges.length + 300)));
+    if (!scene.focused) this.#drawWash(width, height, isDimming ? 0.4 : 1);
+    this.#drawEdges(edges, (isDimming && !scene.focused ? 0.3 : 1) * Math.min(0.6, 14 / Math.sqrt(edges.length + 300)));
     this.#drawLitEdges(litEdges);
     const marked = new Set([scene.chosen, scene.pointed].flatMap((choice) => choice?.pair ?? [choice?.concept]));
     const rank = (node) => marked.has(node.name) * 2 + lit.has(node);
@@ -119,14 +120,14 @@ export class Pane {
       brush.globalAlpha = 0.3;
       for (const { x, y, cluster } of graph.nodes) {
         const colour = palette.clusters.get(cluster);
-        brush.fillStyle = brush.createRadialGradient(x, y, 0, x, y, 4.5);
+        brush.fillStyle = brush.createRadialGradient(x, y, 0, x, y, 3.6);
         for (const share of [0, 0.25, 0.5, 0.75, 1]) brush.fillStyle.addColorStop(share, `rgb(from ${colour} r g b / ${(1 - share ** 2) ** 2})`);
         brush.fillRect(x - 5, y - 5, 10, 10);
       }
       this.wash = { picture, reach, palette };
     }
     const { picture, reach } = this.wash;
-    pen.globalAlpha = 0.2 * opacity;
+    pen.globalAlpha = 0.24 * opacity;
     const side = 2 * reach * camera.scale;
     pen.drawImage(picture, (-reach - camera.x) * camera.scale + width / 2, (-reach - camera.y) * camera.scale + height / 2, side, side);
   }

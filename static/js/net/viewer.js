@@ -26,7 +26,7 @@ const scene = {
   palette: readPalette(root),
   chosen: null,
   pointed: null,
-  isFocused: false,
+  focused: undefined,
 };
 const panes = figures.map((figure) => new Pane(figure.querySelector("canvas"), scene));
 const panel = new Panel(root, { choose: (choice) => choose(choice, { isFlying: true }), point });
@@ -40,21 +40,32 @@ function point(choice) {
 }
 
 function choose(choice, { isFlying = false, isRemembered = true, measure = controls.measure.value } = {}) {
-  const wasFocused = scene.isFocused;
+  const { focused } = scene;
   scene.chosen = choice && graphs[0]?.partFor(choice).nodes.length ? choice : null;
   scene.pointed = null;
-  scene.isFocused &&= Boolean(scene.chosen) && !scene.chosen.pair;
-  Object.assign(focusButton, { hidden: !scene.chosen || Boolean(scene.chosen.pair), ariaPressed: String(scene.isFocused) });
+  // A link of the concept in focus can be opened without leaving it.
+  if (focused && !scene.chosen?.pair?.includes(focused)) focusOn(scene.chosen?.concept);
+  else if (!focused && isFlying && scene.chosen) scene.camera.flyTo(framing(scene.chosen));
+  focusButton.hidden = !focused && scene.chosen?.concept === undefined;
   panel.show(scene.chosen, graphs[0], measure);
-  if ((isFlying && scene.chosen && !scene.chosen.pair) || wasFocused) scene.camera.flyTo(framing(scene.chosen));
   if (isRemembered) history.pushState(null, "", address());
   redraw();
 }
 
-function focus(isFocused) {
-  scene.isFocused = isFocused;
-  focusButton.ariaPressed = String(isFocused);
-  scene.camera.flyTo(framing(isFocused ? scene.chosen : null));
+/** Show only one concept and its neighbours or, without a name, everything again. */
+function focusOn(name) {
+  const centre = graphs[0]?.byName.get(name)?.home;
+  scene.focused = centre && name;
+  focusButton.ariaPressed = String(Boolean(centre));
+  graphs.forEach((graph, side) => {
+    graph.gather(scene.focused, centre);
+    panes[side].show(graph);
+  });
+  scene.camera.flyTo(framing(centre && { concept: name }));
+}
+
+function changeFocus(name) {
+  focusOn(name);
   history.replaceState(null, "", address());
 }
 
@@ -67,7 +78,7 @@ function framing(choice) {
 function address() {
   const { concept, pair, cluster } = scene.chosen ?? {};
   const settings = SETTINGS.filter((name) => controls[name].selectedIndex > 0).map((name) => [name, controls[name].value]);
-  const choice = Object.entries({ concept, a: pair?.[0], b: pair?.[1], cluster, focus: scene.isFocused ? 1 : undefined });
+  const choice = Object.entries({ concept, a: pair?.[0], b: pair?.[1], cluster, focus: scene.focused });
   const query = new URLSearchParams([...settings, ...choice.filter(([, value]) => value !== undefined)]);
   return query.size ? `?${query}` : location.pathname;
 }
@@ -81,7 +92,7 @@ async function openAddress() {
   }
   const isSame = graphs.length && before === SETTINGS.map((name) => controls[name].value).join();
   if (!isSame && !(await load())) return;
-  scene.isFocused = query.has("focus");
+  if (scene.focused || query.has("focus")) focusOn(query.get("focus"));
   const choices = { concept: { concept: query.get("concept") }, a: { pair: [query.get("a"), query.get("b")] }, cluster: { cluster: Number(query.get("cluster")) } };
   choose(choices[Object.keys(choices).find((name) => query.has(name))], { isFlying: true, isRemembered: false });
 }
@@ -96,14 +107,14 @@ async function load() {
   figures.forEach((figure) => { figure.ariaBusy = "true"; });
   try {
     const answers = await Promise.all(queries.map((query) => api(`concepts/net/?${query}&most_edges=${MOST_EDGES}`, { signal })));
-    graphs = answers.map((answer) => new Graph(answer));
+    figures[1].hidden = answers.length < 2;
+    graphs = answers.map((answer) => new Graph(answer, figures[0].clientHeight > figures[0].clientWidth));
   } catch (error) {
     if (!signal.aborted) figures[0].querySelector("figcaption").replaceChildren(element("span", { className: "problem" }, error.message));
     return false;
   } finally {
     if (!signal.aborted) figures.forEach((figure) => { figure.ariaBusy = "false"; });
   }
-  figures[1].hidden = graphs.length < 2;
   graphs.forEach((graph, side) => {
     panes[side].show(graph);
     const title = graphs.length > 1 ? [element("strong", {}, selects[side].selectedOptions[0].text)] : [];
@@ -115,7 +126,7 @@ async function load() {
   const whole = framing(null);
   scene.camera.smallestScale = whole.scale / 2;
   if (isFirst) scene.camera.moveTo(whole);
-  else scene.camera.flyTo(scene.isFocused ? framing(scene.chosen) : whole);
+  else focusOn(scene.focused);
   return true;
 }
 
@@ -134,7 +145,7 @@ panes.forEach((pane, side) => {
     const choice = choiceAt(event);
     if (event.detail < 2 && (choice || scene.chosen)) choose(choice, { measure: controls[SETTINGS[side]].value });
   });
-  canvas.addEventListener("dblclick", () => (scene.chosen?.concept === undefined ? scene.camera.zoomSmoothly(2) : focus(true)));
+  canvas.addEventListener("dblclick", () => (scene.chosen?.concept === undefined ? scene.camera.zoomSmoothly(2) : changeFocus(scene.chosen.concept)));
   canvas.addEventListener("pointermove", (event) => {
     if (event.buttons) return;
     point(choiceAt(event));
@@ -169,10 +180,10 @@ controls.addEventListener("change", async () => {
   // Each measure has clusters of its own.
   if (await load()) choose(scene.chosen?.cluster === undefined ? scene.chosen : null);
 });
-focusButton.onclick = () => focus(!scene.isFocused);
+focusButton.onclick = () => changeFocus(scene.focused ? undefined : scene.chosen?.concept);
 document.getElementById("zoom-in").onclick = () => scene.camera.zoomSmoothly(1.7);
 document.getElementById("zoom-out").onclick = () => scene.camera.zoomSmoothly(1 / 1.7);
-document.getElementById("zoom-fit").onclick = () => focus(false);
+document.getElementById("zoom-fit").onclick = () => changeFocus();
 root.addEventListener("keydown", (event) => event.key === "Escape" && scene.chosen && choose(null));
 addEventListener("popstate", openAddress);
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
