@@ -50,6 +50,10 @@ class Cluster:
             return _("Not linked to any other")
         return ", ".join(node.name for node in self.nodes[:NAMES_IN_A_TITLE])
 
+    @property
+    def cover(self) -> int:
+        return self.nodes[0].cover
+
     @cached_property
     def searched(self) -> list[Node]:
         """The first concepts, as many as one search can name."""

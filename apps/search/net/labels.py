@@ -30,5 +30,8 @@ def measure_label(key: str) -> str:
     if key in MEASURES:
         return str(MEASURES[key])
     formula, _dash, source = key.partition("-")
-    counted = label_of(source) if source else gettext("Tagged together")
-    return f"{counted} ({FORMULAS[formula]})"
+    counted = label_of(source) if source else gettext("tags")
+    return gettext("%(formula)s on %(counted)s") % {
+        "formula": FORMULAS[formula],
+        "counted": counted,
+    }

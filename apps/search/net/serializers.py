@@ -50,6 +50,7 @@ class EdgeSerializer(serializers.Serializer):
 class ClusterSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     name = serializers.CharField()
+    cover = serializers.IntegerField(help_text="The id of a typical photo.")
     query = serializers.CharField(help_text="A search for the photos of its first 25 concepts.")
 
 

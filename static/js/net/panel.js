@@ -21,10 +21,10 @@ export class Panel {
   }
 
   listClusters({ clusters }) {
-    this.root.querySelector(".legend").replaceChildren(...clusters.map(({ id, name, nodes }) => element("li", {}, element(
+    this.root.querySelector(".legend").replaceChildren(...clusters.map(({ id, name, cover, nodes }) => element("li", {}, element(
       "button",
       { className: `cluster cluster-${id}`, value: id },
-      element("img", { src: `/api/v1/photos/${nodes.find((node) => name.startsWith(node.name))?.cover ?? nodes[0].cover}/thumbnail/`, alt: "" }),
+      element("img", { src: `/api/v1/photos/${cover}/thumbnail/`, alt: "" }),
       element("span", {}, name, element("span", { className: "hint" }, conceptCount(nodes.length))),
     ))));
   }
