@@ -20,6 +20,7 @@ from apps.photos.models import Photo
 from apps.photos.selectors import integer_columns
 from apps.photos.services.trash import trash_photo
 from apps.search.scope import scope_of
+from apps.vision import store
 from apps.vision.models import PhotoVector
 from apps.vision.selectors import sight
 
@@ -36,7 +37,7 @@ shelf: Shelf[np.ndarray] = Shelf(
 
 def is_stale() -> bool:
     now, facts = sight(), shelf.facts()
-    if now is None or not now.model.last_photo_vector:
+    if now is None or not now.model.last_photo_vector or store.PHOTOS.is_due(now.model):
         return False
     newer = now.model.last_photo_vector - facts.get("last_vector", 0)
     return facts.get("model") != now.model.key or newer > facts["photos"] // PHOTOS_PER_NEW_ONE

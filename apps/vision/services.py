@@ -57,7 +57,7 @@ def embed_photos() -> bool:
             rows = [_look_at(photo, model, encoder) for photo in photos]
             store.PHOTOS.save(model, rows)
             left -= len(rows)
-            report_progress(total - max(left, 0), total)
+            store.report_share(total - max(left, 0), total)
     return found_work
 
 
@@ -80,7 +80,7 @@ def embed_tags() -> bool:
                 for (pk, key), vector in zip(some, vectors, strict=True)
             ]
             store.TAGS.save(model, rows)
-            report_progress(start + len(some), len(tags))
+            store.report_share(start + len(some), len(tags))
     return found_work
 
 

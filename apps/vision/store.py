@@ -68,7 +68,9 @@ class Store:
                 read = _Read(identity, published, last_published, published or empty)
             if read.last_row < self.last_row(model):
                 newer = self._rows(model).filter(pk__gt=read.last_row, pk__lte=self.last_row(model))
-                ids, vectors = _arrays(list(_readable(newer)), model.dimensions)
+                # More than this are waiting only while lost arrays are published again.
+                rows = list(_readable(newer).reverse()[: 3 * LONGEST_TAIL])[::-1]
+                ids, vectors = _arrays(rows, model.dimensions)
                 extended = read.vectors.extended(ids, vectors)
                 read = _Read(identity, published, self.last_row(model), extended)
             self._read = read
@@ -95,7 +97,7 @@ class Store:
             codes.write(count, vectors)
             ids[count : count + len(vectors)] = some_ids
             count += len(vectors)
-            report_progress(count, most)
+            report_share(count, most)
         by_row = {name: getattr(codes, name)[:count] for name in ("steps", "coarse", "fine")}
         arrays = {"ids": ids[:count], "centre": codes.centre, "spread": codes.spread, **by_row}
         self.shelf(model).publish(arrays, count=count, last_row=self.last_row(model))
@@ -110,6 +112,11 @@ class Store:
 
 PHOTOS = Store("photo", PhotoVector)
 TAGS = Store("tag", TagVector)
+
+
+def report_share(done: int, total: int) -> None:
+    """Every member sees the site's jobs, and a count would tell them of private photos."""
+    report_progress(100 * done // max(total, 1), 100)
 
 
 def packed(vector: np.ndarray) -> bytes:

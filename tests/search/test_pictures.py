@@ -66,11 +66,13 @@ def test_an_absent_thing_has_no_match_and_guesses_stay_apart(owner, reds):
         *[False] * 3,
         *[True] * 6,
     ]
+    scores = [photo["score"] for photo in owner.search("red", weak=True)["results"]]
+    assert scores == sorted(scores, reverse=True)
     page = owner.pages.get("/?q=zebra")
     assert (page.context["page"].paginator.count, len(page.context["guesses"])) == (0, 9)
 
 
-@pytest.mark.parametrize("others", [{"green": 2}, {"green": 6, "blue": 6}, {}])
+@pytest.mark.parametrize("others", [{"blue": 1}, {"green": 2}, {"green": 6, "blue": 6}, {}])
 def test_a_word_on_three_photos_finds_their_like(owner, others):
     tagged, like = add(owner, "red", 3, "Rex"), add(owner, "red", 8 if not others else 2)
     for colour, count in others.items():
@@ -173,3 +175,13 @@ def test_a_rejection_is_learnt_from(owner, reds):
     assert like_it not in owner.finds("rose")
     assert "rose" not in suggested(owner, like_it)
     assert reds < set(owner.finds("rose"))
+
+
+def test_an_own_word_combines_with_other_words(owner, reds):
+    add(owner, "red", 3, "Rex")
+    [on_trip] = add(owner, "red", 1, "trip")
+    add(owner, "blue", 1, "trip")
+    scheduler.run_until_idle()
+    [hit] = owner.search("Rex on a trip")["results"]
+    assert hit["id"] == on_trip
+    assert hit["why"] == "inferred: looks like the photos tagged Rex; tagged trip"

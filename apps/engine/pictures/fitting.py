@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apps.engine.pictures.gallery import Floats, Gallery, Rows
+from apps.engine.tags.learning import unit
 
 # A thing is there only if some photo fits this well. Others then count from a share of the best.
 SURE_FIT = 0.16
@@ -34,7 +35,7 @@ LEAST_SEPARATION = 2
 SHARE_OF_WAY = 0.65
 CUT_SEPARATION = 3.25
 SHORTEST_WAY = 0.01
-LESSON_FEEDBACK_WEIGHT = 4
+REORDERED, SUBJECT_FROM_BEST, SUBJECT_WEIGHT = 600, 15, 3
 # Being like a rejected photo counts against a photo from this cosine on.
 DOUBT_FROM = 0.75
 DOUBT_WEIGHT = 2
@@ -102,7 +103,7 @@ def learn_word(gallery: Gallery, examples: Floats) -> Lesson:
     centre = (others.sum(axis=0) + mean * UNRELATED / (mean @ mean)) / (len(others) + 1)
     way = float(kinship - 2 * mean @ centre + centre @ centre)
     direction = ((mean - centre) / max(way, SHORTEST_WAY)).astype(np.float32)
-    scatter = float(np.sqrt((((others - centre) @ direction) ** 2).sum() / (len(others) + 1)))
+    scatter = float((others @ direction).std()) if len(others) else 0.0
     is_sure = way > SHORTEST_WAY and LEAST_SEPARATION * scatter <= 1
     cut = max(SHARE_OF_WAY, CUT_SEPARATION * scatter)
     return Lesson(direction, -float(direction @ centre), cut, is_sure)
@@ -113,9 +114,12 @@ def fit_lesson(gallery: Gallery, lesson: Lesson) -> Fits:
     gallery.recheck_around(lesson.cut - lesson.offset, ways, lesson.direction)
     ways += np.float32(lesson.offset)
     found = ways >= (lesson.cut if lesson.is_sure else np.inf)
-    if found.any():
-        ways[top] += LESSON_FEEDBACK_WEIGHT * _likeness_to(gallery, top[found[top]][:FED_BACK], top)
     ways /= np.float32(lesson.cut)
+    # Photos of the same subject as the best ones move up. That reorders, and no more.
+    subjects = gallery.subjects_of(gallery.at(top[:REORDERED]))
+    ways[top[:REORDERED]] += (
+        SUBJECT_WEIGHT * subjects @ unit(subjects[:SUBJECT_FROM_BEST].sum(axis=0))
+    )
     return Fits(ways, found, top)
 
 

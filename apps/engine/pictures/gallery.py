@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apps.engine.pictures.vectors import NO_SLOT, Vectors
+from apps.engine.tags.learning import unit
 
 Floats = NDArray[np.float32]
 Rows = NDArray[np.int64]
@@ -16,6 +17,7 @@ RECHECKED_AT_MOST = 20_000
 RECHECKED_AT_TOP = 2000
 ERRORS_AROUND_CUT = 4
 SAMPLE_SIZE = 512
+STANDS_OUT_FROM = 0.03
 # Imagined photos at the origin, so that a handful of real ones do not centre to noise.
 CENTRE_SHRINKAGE = 2
 
@@ -48,6 +50,10 @@ class Gallery:
     def sample_of(self, rows: Rows, most: int) -> Floats:
         """Return the vectors of at most `most` of those rows that have one."""
         return self.at(spread_over(rows[self.has_vector[rows]], most))
+
+    def subjects_of(self, vectors: Floats) -> Floats:
+        """Return unit vectors over the topics, in which only those that stand out count."""
+        return unit((vectors @ self.topics.T - STANDS_OUT_FROM).clip(0) ** 2)
 
     def products(self, query: Floats) -> tuple[Floats, Rows]:
         """Return each row's product with a query, or -inf, and the top rows, best first.

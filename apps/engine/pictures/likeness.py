@@ -12,12 +12,11 @@ POOL = 600
 # Beside the centred vector itself: its fit to every topic, and the few topics that stand out.
 TOPIC_WEIGHT = 0.6
 STANDING_OUT_WEIGHT = 0.8
-STANDS_OUT_FROM = 0.03
 NEIGHBOURS = 5
 OWN_WEIGHT = 2.2
 # Related photos reach this in a mean of two cosines that owe nothing to the collection.
 LEAST_KINSHIP = 0.6
-# The closest few need less.
+# The closest few of many need less.
 CLOSEST, LEAST_KINSHIP_OF_CLOSEST = 12, 0.48
 TOPICS_SHARE_OF_KINSHIP = 0.25
 # Photos this alike are one picture, and lead whatever their neighbours say.
@@ -46,12 +45,12 @@ def alike(gallery: Gallery, vector: Floats, own_row: int | None = None) -> Liken
     found = np.zeros(len(scores), bool)
     if len(pool):
         vectors = np.vstack([vector, gallery.at(pool)])
-        cosines, subjects = vectors[1:] @ vector, _standing_out(gallery, vectors)
+        cosines, subjects = vectors[1:] @ vector, gallery.subjects_of(vectors)
         closeness = _closeness(gallery, vectors, subjects)
         scores[pool] = np.where(cosines >= SAME_PICTURE, np.maximum(cosines, closeness), closeness)
         kinship = cosines + TOPICS_SHARE_OF_KINSHIP * (subjects[1:] @ subjects[0] - cosines)
         found[pool] = kinship >= LEAST_KINSHIP
-        closest = np.argsort(-scores[pool])[:CLOSEST]
+        closest = np.argsort(-scores[pool])[: min(CLOSEST, len(pool) // CLOSEST)]
         found[pool[closest]] = kinship[closest] >= LEAST_KINSHIP_OF_CLOSEST
     return Likeness(scores.clip(0, 1, out=scores), found)
 
@@ -61,10 +60,6 @@ def shared_topics(topics: Floats, first: Floats, second: Floats, most: int = 2) 
     fits = np.minimum(topics @ first, topics @ second)
     best = np.argsort(-fits)[:most]
     return best[fits[best] >= NAMED_FROM_FIT]
-
-
-def _standing_out(gallery: Gallery, vectors: Floats) -> Floats:
-    return unit((vectors @ gallery.topics.T - STANDS_OUT_FROM).clip(0) ** 2)
 
 
 def _closeness(gallery: Gallery, vectors: Floats, subjects: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """Ranking by what photos show, whatever their tags."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,10 +11,12 @@ from apps.engine.pictures.gallery import Floats
 from apps.photos.models import Photo
 from apps.search.matches import Match, Scores
 from apps.search.query import Words
-from apps.search.scope import Scope
+from apps.search.scope import Mask, Rows, Scope
 from apps.search.seeing import Look, Seeing, required, seeing_of
 
 WEAKEST = -2
+
+Explain = Callable[[int, Photo], list[str]]
 
 
 @dataclass(frozen=True)
@@ -27,9 +30,7 @@ class ByPicture:
         def explain(row: int, photo: Photo) -> list[str]:
             return [looks_like(str(words), is_found=fits.found[row])]
 
-        return Match(
-            fits.found, scope.visible, explain, lambda rows: score_of(fits.strengths[rows])
-        )
+        return ranked(scope, fits.found, explain, lambda rows: score_of(fits.strengths[rows]))
 
     def related(self, scope: Scope, source: int) -> Match:
         seeing = required(self.look(scope))
@@ -42,7 +43,10 @@ class ByPicture:
 
 def like_vector(scope: Scope, seeing: Seeing, vector: Floats, own_row: int | None = None) -> Match:
     alike = likeness.alike(seeing.gallery, vector, own_row)
+    return ranked(scope, alike.found, likeness_reasons(seeing, vector, alike), alike.scores.take)
 
+
+def likeness_reasons(seeing: Seeing, vector: Floats, alike: likeness.Likeness) -> Explain:
     def explain(row: int, photo: Photo) -> list[str]:
         theirs = seeing.vector_of(row)
         if theirs is None or not alike.found[row]:
@@ -53,7 +57,20 @@ def like_vector(scope: Scope, seeing: Seeing, vector: Floats, own_row: int | Non
         shown = ", ".join(seeing.topic_names[topic] for topic in topics)
         return [_("looks alike: %(topics)s") % {"topics": shown} if shown else _("looks alike")]
 
-    return Match(alike.found, scope.visible, explain, lambda rows: alike.scores[rows])
+    return explain
+
+
+def ranked(
+    scope: Scope,
+    found: Mask,
+    explain: Explain,
+    score: Callable[[Rows], Scores],
+    tags: Sequence[int] = (),
+) -> Match:
+    """Give matches the upper half of the scores and guesses the lower, so that scores only fall."""
+    return Match(
+        found, scope.visible, explain, lambda rows: (score(rows) + found[rows]) / 2, list(tags)
+    )
 
 
 def looks_like(text: str, *, is_found: bool) -> str:

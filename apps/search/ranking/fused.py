@@ -5,15 +5,15 @@ from functools import reduce
 
 import numpy as np
 
-from apps.engine.pictures import fitting
+from apps.engine.pictures import fitting, likeness
 from apps.engine.pictures.fitting import Fits
 from apps.photos.models import Photo
 from apps.photos.tags import key_of
 from apps.search.matches import Match, Scores
 from apps.search.query import Words
 from apps.search.ranking import by_tags
-from apps.search.ranking.by_picture import like_vector, looks_like, score_of
-from apps.search.ranking.own_words import OwnWord, examples_of, own_word
+from apps.search.ranking.by_picture import likeness_reasons, looks_like, ranked, score_of
+from apps.search.ranking.own_words import OwnWord, own_word
 from apps.search.scope import Mask, Rows, Scope
 from apps.search.seeing import Look, Seeing, seeing_of
 from apps.search.terms import Term
@@ -37,64 +37,97 @@ class Fused:
     def search(self, scope: Scope, words: Words) -> Match:
         terms = by_tags.meaningful_terms(scope, words)
         tags, seeing = by_tags.search_terms(scope, terms), self.look(scope)
-        if seeing is None or tags.score is None:
+        if seeing is None:
             return tags
-        tag_score = tags.score
-        carried = reduce(np.logical_and, (term.carried for term in terms))
-        learnt = list(filter(None, (own_word(seeing, term) for term in terms if term.tags)))
-        own_words = [word for word in learnt if word.lesson.is_sure][:OWN_WORDS_AT_MOST]
-        text = seeing.fit(str(words), is_name=bool(own_words))
-        if len(terms) == 1 and (seeing.is_strange(str(words)) or not text.found.any()):
-            # Examples that prove nothing still order the guesses better than an unknown word does.
-            own_words = learnt
-        own = _with_own_words(seeing, terms, own_words) if own_words else None
-        fits = _either(text, own, carried) if own else text
-
-        hinted = tags.found
-        if text.found.any():
-            hinted = hinted & (
-                (fits.strengths >= HINTED_SHARE_OF_CUT * text.cut) | np.isinf(fits.strengths)
-            )
-        fits = replace(fits, found=fits.found | hinted)
-        found = carried | _without_rejected(scope, seeing, words, terms, fits)
-
-        def score(rows: Rows) -> Scores:
-            strengths = fits.strengths[rows]
-            # A match that has no vector yet stands where a sure one would.
-            strengths[np.isinf(strengths) & found[rows]] = 1
-            return score_of(strengths + TAGS_IN_SEARCH * tag_score(rows))
-
-        def explain(row: int, photo: Photo) -> list[str]:
-            if found[row] and not carried[row] and own and own.found[row]:
-                inferred = [word.explain(scope) for word in own_words if not word.term.carried[row]]
-            elif (text.found[row] and not carried[row]) or not found[row]:
-                inferred = [looks_like(str(words), is_found=found[row])]
-            else:
-                return tags.explain(row, photo)
-            return inferred + [
-                term.explain(scope, row, photo) for term in terms if term.carried[row]
-            ]
-
-        return Match(found, scope.visible, explain, score, tags.tags)
+        search = _Search(scope, seeing, str(words), terms, tags)
+        return ranked(scope, search.found, search.explain, search.score, tags.tags)
 
     def related(self, scope: Scope, source: int) -> Match:
         tags, seeing = by_tags.related(scope, source), self.look(scope)
         vector = seeing.vector_of(source) if seeing else None
-        if seeing is None or vector is None or tags.score is None:
+        if seeing is None or vector is None:
             return tags
-        picture = like_vector(scope, seeing, vector, source)
-        tag_score, picture_score, has_vector = tags.score, picture.score, seeing.gallery.has_vector
-        assert picture_score is not None
+        alike = likeness.alike(seeing.gallery, vector, source)
+        reasons, has_vector = likeness_reasons(seeing, vector, alike), seeing.gallery.has_vector
 
         def score(rows: Rows) -> Scores:
-            by_tag = tag_score(rows)
-            both = (1 - TAGS_IN_RELATED) * picture_score(rows) + TAGS_IN_RELATED * by_tag
+            assert tags.score is not None
+            by_tag = tags.score(rows)
+            both = (1 - TAGS_IN_RELATED) * alike.scores[rows] + TAGS_IN_RELATED * by_tag
             return np.where(has_vector[rows], both, by_tag)
 
         def explain(row: int, photo: Photo) -> list[str]:
-            return [*picture.explain(row, photo), *tags.explain(row, photo)]
+            return [*reasons(row, photo), *tags.explain(row, photo)]
 
-        return Match(picture.found | tags.found, scope.visible, explain, score, tags.tags)
+        return ranked(scope, alike.found | tags.found, explain, score, tags.tags)
+
+
+class _Search:
+    """One clause of bare words, with the evidence of tags, of its text and of own words."""
+
+    def __init__(
+        self, scope: Scope, seeing: Seeing, text: str, terms: list[Term], tags: Match
+    ) -> None:
+        self.scope, self.seeing, self.text, self.terms, self.tags = scope, seeing, text, terms, tags
+        self.carried = reduce(np.logical_and, (term.carried for term in terms))
+        learnt = list(filter(None, (own_word(seeing, term) for term in terms if term.tags)))
+        self.own_words = [word for word in learnt if word.lesson.is_sure][:OWN_WORDS_AT_MOST]
+        self.by_text = seeing.fit(text, is_name=bool(self.own_words))
+        if len(terms) == 1 and (seeing.is_strange(text) or not self.by_text.found.any()):
+            # Examples that prove nothing still order the guesses better than an unknown word does.
+            few = np.count_nonzero(self.carried) <= fitting.EXAMPLES_AT_MOST
+            self.own_words = learnt if few else self.own_words
+        self.by_own = _with_own_words(seeing, terms, self.own_words) if self.own_words else None
+        fits = _either(self.by_text, self.by_own, self.carried) if self.by_own else self.by_text
+        self.is_seen = fits.found.any()
+        fits = replace(fits, found=fits.found | self._hinted(fits))
+        self._heed_rejections(fits)
+        self.found, self.strengths = self.carried | fits.found, fits.strengths
+
+    def score(self, rows: Rows) -> Scores:
+        assert self.tags.score is not None
+        strengths, is_found = self.strengths[rows], self.found[rows]
+        # A match that has no vector yet stands where a sure one would.
+        strengths[np.isinf(strengths) & is_found] = 1
+        by_tag = self.tags.score(rows)
+        scores = score_of(strengths + TAGS_IN_SEARCH * by_tag)
+        # Where no picture shows the words, pictures order only the guesses.
+        return scores if self.is_seen else np.where(is_found, by_tag, scores)
+
+    def explain(self, row: int, photo: Photo) -> list[str]:
+        is_inferred = self.found[row] and not self.carried[row]
+        if is_inferred and self.by_own and self.by_own.found[row]:
+            reasons = [
+                word.explain(self.scope) for word in self.own_words if not word.term.carried[row]
+            ]
+        elif not self.found[row] or (is_inferred and self.by_text.found[row]):
+            reasons = [looks_like(self.text, is_found=is_inferred)]
+        else:
+            return self.tags.explain(row, photo)
+        return reasons + [
+            term.explain(self.scope, row, photo) for term in self.terms if term.carried[row]
+        ]
+
+    def _hinted(self, fits: Fits) -> Mask:
+        """Return the photos that other tags point to, unless their pictures say otherwise."""
+        if not self.by_text.found.any():
+            return self.tags.found
+        is_near = fits.strengths >= HINTED_SHARE_OF_CUT * self.by_text.cut
+        return self.tags.found & (is_near | ~self.seeing.gallery.has_vector)
+
+    def _heed_rejections(self, fits: Fits) -> None:
+        term, seeing = self.terms[0], self.seeing
+        names = [self.scope.names[tag] for tag in term.tags] if len(self.terms) == 1 else []
+        rejected = seeing.rejected_rows(self.scope, {key_of(name) for name in [self.text, *names]})
+        # Tagging a photo afterwards overrules its rejection.
+        rejected = rejected[~self.carried[rejected]]
+        if len(rejected):
+            accepted = seeing.gallery.sample_of(
+                np.flatnonzero(self.carried), fitting.EXAMPLES_AT_MOST
+            )
+            counter = seeing.gallery.sample_of(rejected, fitting.COUNTER_EXAMPLES_AT_MOST)
+            fitting.heed(seeing.gallery, fits, accepted, counter)
+            fits.found[rejected], fits.strengths[rejected] = False, -1
 
 
 def _with_own_words(seeing: Seeing, terms: list[Term], own_words: list[OwnWord]) -> Fits:
@@ -119,18 +152,3 @@ def _either(text: Fits, own: Fits, carried: Mask) -> Fits:
     # The examples lead what was inferred from them.
     strengths[carried] = np.maximum(strengths[carried], 0) + strengths[own.top].max(initial=0)
     return Fits(strengths, text.found | own.found, np.union1d(text.top, own.top))
-
-
-def _without_rejected(
-    scope: Scope, seeing: Seeing, words: Words, terms: list[Term], fits: Fits
-) -> Mask:
-    names = [scope.names[tag] for tag in terms[0].tags] if len(terms) == 1 else []
-    rejected = seeing.rejected_rows(scope, {key_of(name) for name in [str(words), *names]})
-    # Tagging a photo afterwards overrules its rejection.
-    rejected = rejected[~terms[0].tagged[rejected]] if names else rejected
-    if len(rejected):
-        accepted = examples_of(seeing, terms[0])
-        counter = seeing.gallery.sample_of(rejected, fitting.COUNTER_EXAMPLES_AT_MOST)
-        fitting.heed(seeing.gallery, fits, accepted, counter)
-        fits.found[rejected], fits.strengths[rejected] = False, -1
-    return fits.found

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from apps.engine.pictures import fitting
 from apps.engine.pictures.fitting import Fits, Lesson
-from apps.engine.pictures.gallery import Floats, Gallery
+from apps.engine.pictures.gallery import Gallery
 from apps.search.scope import Scope
 from apps.search.seeing import Seeing
 from apps.search.terms import Term
@@ -29,16 +29,12 @@ class OwnWord:
         return _("inferred: looks like the photos tagged %(tag)s") % {"tag": name}
 
 
-def examples_of(seeing: Seeing, term: Term) -> Floats:
-    return seeing.gallery.sample_of(np.flatnonzero(term.tagged), fitting.EXAMPLES_AT_MOST)
-
-
 def own_word(seeing: Seeing, term: Term) -> OwnWord | None:
     """Return what a term's tagged photos teach, unless its name tells the model as much.
 
     It is worked out for each request from what the viewer may see, private photos included.
     """
-    examples = examples_of(seeing, term)
+    examples = seeing.gallery.sample_of(np.flatnonzero(term.tagged), fitting.EXAMPLES_AT_MOST)
     if len(examples) < 2:
         return None
     _has_vector, names = seeing.tags.find(np.array(term.tags))
