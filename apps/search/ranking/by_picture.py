@@ -68,9 +68,11 @@ def ranked(
     tags: Sequence[int] = (),
 ) -> Match:
     """Give matches the upper half of the scores and guesses the lower, so that scores only fall."""
-    return Match(
-        found, scope.visible, explain, lambda rows: (score(rows) + found[rows]) / 2, list(tags)
-    )
+
+    def halved(rows: Rows) -> Scores:
+        return np.divide(score(rows) + found[rows], 2, dtype=np.float32)
+
+    return Match(found, scope.visible, explain, halved, list(tags))
 
 
 def looks_like(text: str, *, is_found: bool) -> str:
