@@ -12,7 +12,6 @@ from apps.counts import pacing
 from apps.counts.errors import ServiceError, SetupError
 from apps.counts.models import Source, shareable_tags
 from apps.counts.providers.base import Options
-from apps.counts.web import Web
 
 # The default site has one worker for fetching, training and imports, so it must take turns.
 VISIT_SECONDS = 10
@@ -30,6 +29,9 @@ class WithheldError(Exception):
 
 class Visit:
     def __init__(self, source: Source) -> None:
+        # Here, so that only the process that fetches loads an HTTP client.
+        from apps.counts.web import Web
+
         self.source = source
         self.web = Web(source.contact)
         self.provider = source.provider(self.web, Options(source.language, source.key))

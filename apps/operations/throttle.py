@@ -7,11 +7,17 @@ however fast or slow the machine is. Only sustained parallel use runs an allowan
 import math
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import (
+    HttpRequest,
+    HttpResponse,
+    HttpResponseBase,
+    JsonResponse,
+    StreamingHttpResponse,
+)
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
@@ -40,6 +46,9 @@ COSTLY_ROUTES = {
     "api:export-cases",
     "api:download",
     "api:selection-download",
+    "api:ontology-export",
+    "load-demo",
+    "api:demo",
     "similar-cases",
     "api:similar-cases",
 }
@@ -67,15 +76,25 @@ class Allowances:
 
 
 class ThrottleMiddleware:
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
         self.get_response = get_response
         self.allowances = Allowances()
 
-    def __call__(self, request: HttpRequest) -> HttpResponse:
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
         response = self.get_response(request)
         if charge := getattr(request, "throttle_charge", None):
-            self.allowances.charge(*charge)
+            if isinstance(response, StreamingHttpResponse):
+                response.streaming_content = self._charging(response.streaming_content, charge)
+            else:
+                self.allowances.charge(*charge)
         return response
+
+    def _charging(self, content: Any, charge: tuple[Limit, str, float]) -> Iterator[bytes]:
+        """An export does its work while it is being sent."""
+        try:
+            yield from content
+        finally:
+            self.allowances.charge(*charge)
 
     def process_view(self, request: HttpRequest, *view: Any) -> HttpResponse | None:
         limit = _limit_of(request)

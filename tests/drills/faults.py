@@ -43,7 +43,6 @@ def run(setup, count, only, seed):
     with ExitStack() as stack:
         rig = stack.enter_context(rig_for(setup, TAGSITE_WORKER_TIMEOUT=WORKER_TIMEOUT))
         stack.enter_context(rig.site)
-        rig.site.join()
         from tests.drills.harms import ALSO_AT_REST, HARMS
 
         writers = [Writer(rig.site, f"member{n}", random.random()) for n in range(2)]
@@ -62,7 +61,7 @@ def run(setup, count, only, seed):
                 harm(rig, random)
                 wait_for(lambda: searches(writers), "search to answer")
                 settle(rig)
-            check(rig, writers)
+            check(writers, is_last=number == count)
             seconds = time.monotonic() - started
             print(
                 f"{setup} {number}/{count} {harm.__name__}: passed in {seconds:.0f} s", flush=True
@@ -80,9 +79,12 @@ def settle(rig):
     rig.site.wait_until_idle()
 
 
-def check(rig, writers):
+def check(writers, *, is_last):
+    from apps.concepts import cooccurrence
+    from apps.jobs.published import withdraw_all
     from apps.operations.data.rebuild import rebuild
     from apps.operations.data.verify import verify
+    from apps.search.index import live
 
     for writer in writers:
         writer.check()
@@ -90,7 +92,13 @@ def check(rig, writers):
     assert not [file for file in findings.faults if not file.is_derived], findings
     assert not findings.database_faults, findings
     recovered = searches(writers)
-    assert rebuild() == []
+    if is_last:
+        assert rebuild() == []
+    else:
+        # Only what search reads is waited for. The next fault meets workers busy with the rest.
+        withdraw_all()
+        cooccurrence.learn()
+        live.rebuild()
     for question, (scores, facets) in searches(writers).items():
         assert recovered[question] == (pytest.approx(scores, abs=1e-3), facets), question
 

@@ -1,6 +1,7 @@
 """Many clients search and upload at once. Fails on any error, or if memory keeps growing."""
 
 import argparse
+import subprocess
 import sys
 import threading
 import time
@@ -13,7 +14,7 @@ import httpx
 import numpy as np
 import psutil
 
-from tests.drills.rig import SETUPS, WORDS, rig_for, some_tags
+from tests.drills.rig import SETUPS, WORDS, new_member, rig_for, some_tags
 from tests.support.files import picture
 
 MEMBERS = 8
@@ -28,16 +29,16 @@ def main():
     parser.add_argument("--clients", type=int, default=32)
     parser.add_argument("--seconds", type=int, default=300)
     options = parser.parse_args()
-    setups = [options.setup] if options.setup else SETUPS
-    outcomes = [run(setup, options.clients, options.seconds) for setup in setups]
-    return 0 if all(outcomes) else 1
+    if options.setup:
+        return 0 if run(options.setup, options.clients, options.seconds) else 1
+    # A process can be set up on only one site.
+    command = [sys.executable, "-m", __spec__.name, *sys.argv[1:]]
+    return max(abs(subprocess.call([*command, f"--setup={setup}"])) for setup in SETUPS)
 
 
 def run(setup, clients, seconds):
     with rig_for(setup) as rig, rig.site as site:
-        for number in range(MEMBERS):
-            site.command("user", "add", f"member{number}")
-        members = [site.client_for(f"member{number}") for number in range(MEMBERS)]
+        members = [new_member(site, f"member{number}") for number in range(MEMBERS)]
         # So that every worker has loaded its code before memory is watched.
         for number in range(60):
             upload(members[0], Random(number)).raise_for_status()

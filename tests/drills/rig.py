@@ -7,6 +7,8 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from django.utils.module_loading import import_string
+
 from tests.support.deployment import Deployment
 from tests.support.servers import Postgres, Redis
 
@@ -26,9 +28,17 @@ def some_tags(random):
     return random.sample(random.choice(TOPICS), 2) + random.sample(WORDS, random.randint(0, 1))
 
 
+def new_member(site, name, role="member"):
+    """Return a REST client. In this process, since starting a command takes seconds."""
+    from apps.accounts.services import add_member, issue_token
+
+    _token, secret = issue_token(member=add_member(name=name, role=role), name="drill")
+    return site.client_with(secret)
+
+
 @contextmanager
 def rig_for(setup: str, **settings: str) -> Iterator[Rig]:
-    """The site is not yet started. After a failure its folder and log are kept."""
+    """Django is set up on the site, which is not yet started. A failure leaves its folder."""
     folder = Path(tempfile.mkdtemp(prefix=f"tagsite-{setup}-"))
     with ExitStack() as stack:
         postgres = redis = None
@@ -39,6 +49,9 @@ def rig_for(setup: str, **settings: str) -> Iterator[Rig]:
                 "TAGSITE_BROKER_URL": redis.url,
             }
         site = Deployment(folder / "site", **settings)
+        site.join()
+        import_string("apps.core.commands.migrate")()
+        site.api = new_member(site, "admin", "admin")
         try:
             yield Rig(site, postgres, redis)
         except Exception as error:

@@ -21,7 +21,6 @@ def main():
     parser.add_argument("--concepts", type=int, default=60)
     concepts = parser.parse_args().concepts
     with rig_for("servers") as rig:
-        rig.site.join()
         tags = plan_concepts(concepts)
         one, two = (seconds_to_train(rig.site, tags, workers) for workers in (1, 2))
     print(
@@ -37,11 +36,9 @@ def plan_concepts(count):
     from apps.concepts import cooccurrence
     from apps.concepts.models import VisualWords
     from apps.concepts.net import pictures, plan
-    from apps.core.commands import migrate
     from apps.photos.changes import changing_photos
     from apps.photos.models import Photo, Tag, Tagging
 
-    migrate()
     common = {"owner": first_admin(), "byte_size": 1, "width": 1, "height": 1}
     with changing_photos() as changed:
         photos = Photo.objects.bulk_create(

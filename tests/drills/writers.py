@@ -9,7 +9,7 @@ from random import Random
 
 import httpx
 
-from tests.drills.rig import some_tags
+from tests.drills.rig import new_member, some_tags
 from tests.support.files import picture
 
 PAUSE_SECONDS = 0.15
@@ -18,8 +18,7 @@ GIVE_UP_SECONDS = 180
 
 class Writer:
     def __init__(self, site, name, seed):
-        site.command("user", "add", name)
-        self.api, self.name, self.random = site.client_for(name), name, Random(seed)
+        self.api, self.name, self.random = new_member(site, name), name, Random(seed)
         self.photos = {}  # id -> (tags, visibility)
         self.new_originals = {}
         self.answers = Counter()

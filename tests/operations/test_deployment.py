@@ -68,8 +68,8 @@ def test_a_site_grows_from_sqlite_into_machines_that_share_no_disk(
     large = Deployment(tmp_path / "large", shares_disk=False, **settings)
     large.command("restore", backup)
 
+    large.api = large.client_with(small.api.headers["Authorization"].split()[1])
     with large:
-        large.api.headers = small.api.headers
         assert large.api.get(f"photos/{photo.json()['id']}/original/").content == first
         added = large.api.post("photos/", files={"file": second}, data={"tags": ["cat"]}).json()
         large.wait_until_idle()

@@ -52,6 +52,14 @@ def test_a_refusal_says_when_to_return_and_spares_other_members(owner, other, cl
     assert owner.send_file(picture()).status_code == 201
 
 
+def test_downloads_count_for_as_long_as_they_are_being_sent(owner, clock):
+    owner.upload("cat")
+    downloads = [owner.get("download/", q="cat") for _ in range(4)]
+    clock.now += 60
+    assert all(download.getvalue() for download in downloads)
+    assert owner.get("download/", q="cat").status_code == 429
+
+
 def test_the_throttled_routes_exist():
     assert {route.name for route in all_routes()} >= throttle.UPLOAD_ROUTES | throttle.COSTLY_ROUTES
 

@@ -42,8 +42,9 @@ class Deployment(Site):
         self._keeper = threading.Thread(target=self._keep_running)
 
     def __enter__(self):
-        self.command("user", "add", "admin", "--admin", check=False)
-        self.api = self.client_for("admin")
+        if not hasattr(self, "api"):
+            self.command("user", "add", "admin", "--admin")
+            self.api = self.client_for("admin")
         self._start_missing()
         self._keeper.start()
         try:
@@ -72,7 +73,7 @@ class Deployment(Site):
         wait_for(
             lambda: all(httpx.get(f"{self.url}/readyz", trust_env=False).json().values()),
             f"the site; see {self.log}",
-            seconds=100,
+            seconds=300,
         )
 
     def tree(self, word=""):

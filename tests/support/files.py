@@ -1,5 +1,6 @@
 import io
 import itertools
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -29,3 +30,11 @@ def picture(size=(48, 32), format="JPEG", **options):
     """Return the bytes of a picture unlike any other."""
     blocks = np.random.default_rng(next(_seeds)).integers(0, 256, (4, 6, 3), dtype=np.uint8)
     return encoded(Image.fromarray(blocks).resize(size), format, **options)
+
+
+def zipped(files):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, data in files.items():
+            archive.writestr(zipfile.ZipInfo(name), data)
+    return file.getvalue()

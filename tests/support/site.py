@@ -49,7 +49,9 @@ class Site:
         self.process.communicate(timeout=30)
 
     def client_for(self, name):
-        token = self.command("user", "token", name).stdout.strip()
+        return self.client_with(self.command("user", "token", name).stdout.strip())
+
+    def client_with(self, token):
         return httpx.Client(
             base_url=f"{self.url}/api/v1/",
             headers={"Authorization": f"Token {token}"},

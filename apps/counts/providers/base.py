@@ -2,14 +2,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from django.conf import settings
 from django.utils.functional import Promise
 from django.utils.translation import gettext as _
 
 from apps.counts.errors import NoAnswerError, SetupError
-from apps.counts.web import Reply, Web
+
+if TYPE_CHECKING:
+    from apps.counts.web import Reply, Web
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class Provider(ABC):
     has_pictures: ClassVar[bool] = False
     pictures_last: ClassVar[timedelta | None] = None
 
-    def __init__(self, web: Web, options: Options) -> None:
+    def __init__(self, web: "Web", options: Options) -> None:
         self.web, self.options = web, options
 
     @abstractmethod
@@ -69,7 +71,7 @@ class Provider(ABC):
         hosts = settings.COUNT_SERVICES[self.name]["pictures"]
         return self.web.get(address, within=hosts).body
 
-    def call(self, **query: Any) -> Reply:
+    def call(self, **query: Any) -> "Reply":
         address = settings.COUNT_SERVICES[self.name]["address"]
         if address == "off":
             raise SetupError(_("The site's operator has ruled this service out."))
