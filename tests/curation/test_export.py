@@ -16,6 +16,7 @@ from apps.files.tables import read_table
 from apps.photos import renditions
 from apps.photos.models import Photo
 from tests.support.files import picture, shared
+from tests.support.media import video
 from tests.support.tidying import bulk, command, select
 
 AWKWARD = ["=1+1", "f/2.8", "a;b", "a|b", 'say "hi", <b> & #1', "🐩", "東京", "007", "back\\"]
@@ -137,6 +138,14 @@ def test_others_get_renditions_and_nothing_private(owner, other, editor, visitor
     assert download(editor, q="tag:dog").read("photos/undated/rex.png") == original
     assert visitor.get("download/").status_code == 401
     assert other.get("download/", q="(").status_code == 400
+
+
+def test_a_video_keeps_its_location_only_for_those_who_may_have_the_original(owner, other):
+    original = video("mov")
+    owner.upload(data=original, name="clip.mov")
+    assert download(owner).read("photos/undated/clip.mov") == original
+    assert b"48.858" in original
+    assert b"48.858" not in download(other).read("photos/undated/clip.mp4")
 
 
 def test_a_selection_leaves_out_what_has_become_private(owner, other):

@@ -64,7 +64,9 @@ def run_next_batch(edit_id: int) -> Edit | None:
 def _apply(edit: Edit, ids: list[int]) -> tuple[dict[int, Found], Outcomes]:
     # Tag rules hold for every photo, private or deleted.
     allowed = Photo.objects.all() if edit.rules else Photo.objects.editable_by(edit.actor)
-    found, change = _read(allowed.filter(pk__in=ids)), PhotoChange(**edit.change)
+    change = PhotoChange(**edit.change)
+    with_tags = bool(edit.rules or change.add_tags or change.remove_tags)
+    found = _read(allowed.filter(pk__in=ids), with_tags)
     rules = Rules(_keys_of(found) | set(map(key_of, change.add_tags + change.remove_tags)))
     editor = Editor(change, rules, timezone.now().isoformat())
     return found, {
@@ -75,7 +77,9 @@ def _apply(edit: Edit, ids: list[int]) -> tuple[dict[int, Found], Outcomes]:
 
 def _undo(edit: Edit, batch: EditBatch) -> tuple[dict[int, Found], Outcomes]:
     notes = {int(pk): note for pk, note in batch.journal.items()}
-    found = _read(Photo.objects.filter(pk__in=notes))
+    found = _read(
+        Photo.objects.filter(pk__in=notes), any("added" in note for note in notes.values())
+    )
     returning = {key for note in notes.values() for _at, key in note.get("removed", ())}
     rules = Rules(_keys_of(found) | returning)
 
@@ -94,10 +98,11 @@ def _undo(edit: Edit, batch: EditBatch) -> tuple[dict[int, Found], Outcomes]:
     }
 
 
-def _read(photos: QuerySet[Photo]) -> dict[int, Found]:
+def _read(photos: QuerySet[Photo], with_tags: bool) -> dict[int, Found]:
+    """Tags are most of the reading, so an edit that leaves them alone sees none."""
     fields = ["pk", "keyword_paths", "visibility", "trashed", "owner", "version"]
     rows = list(photos.values_list(*fields))
-    tags = read_tag_keys([row[0] for row in rows])
+    tags = read_tag_keys([row[0] for row in rows]) if with_tags else defaultdict(list)
     return {
         pk: Found(State(tags[pk], paths, visibility, trashed.isoformat() if trashed else ""), *rest)
         for pk, paths, visibility, trashed, *rest in rows
