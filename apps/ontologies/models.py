@@ -36,6 +36,10 @@ class Ontology(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("ontology", args=[self.slug])
 
+    @property
+    def is_built_in(self) -> bool:
+        return self.slug == BUILT_IN
+
     def is_curated_by(self, member: Member) -> bool:
         return member.is_admin or self.curators.filter(pk=member.pk, is_active=True).exists()
 

@@ -106,4 +106,3 @@ const enhancements = {
 
 for (const field of document.querySelectorAll("[data-terms]")) enhancements[field.dataset.terms](field);
 document.querySelectorAll(".tree").forEach(unfoldInPlace);
-for (const frame of document.querySelectorAll("[data-centred]")) frame.scrollLeft = (frame.scrollWidth - frame.clientWidth) / 2;

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
@@ -188,3 +190,12 @@ def test_the_command_names_what_is_wrong(animals, tmp_path):
     ]:
         with pytest.raises(CommandError, match=cause):
             call_command("ontology", *arguments)
+
+
+def test_evaluate_counts_what_a_format_loses(tmp_path, capsys, monkeypatch):
+    (tmp_path / "a.obo").write_text(ANIMALS)
+    monkeypatch.setattr(formats.table, "write", lambda document: b"id,label\nA:1,animal")
+    call_command("evaluate", "ontologies", tmp_path / "a.obo", "--json")
+    figures = json.loads(capsys.readouterr().out)
+    assert figures["read"]["a.obo"]["terms"] == 7
+    assert figures["changed"]["a.obo"] == dict.fromkeys(formats.FORMATS, 0) | {"csv": 6}

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from apps.accounts.models import Member
 from apps.core.errors import ConflictError, NotAllowedError, RefusedError
-from apps.ontologies.models import BUILT_IN, Ontology
+from apps.ontologies.models import Ontology
 from apps.ontologies.services.changes import lock
 
 
@@ -34,7 +34,7 @@ def describe(
 def delete_ontology(*, actor: Member, ontology: Ontology) -> None:
     _require_admin(actor)
     lock(actor, ontology)
-    if ontology.slug == BUILT_IN:
+    if ontology.is_built_in:
         raise RefusedError(_("The built-in ontology cannot be deleted."))
     try:
         ontology.delete()

@@ -12,7 +12,7 @@ from apps.core.pages import cleaned
 from apps.ontologies import browsing
 from apps.ontologies.formats import FORMATS
 from apps.ontologies.forms import NewOntologyForm, OntologyForm, ReleaseForm
-from apps.ontologies.models import BUILT_IN, Ontology, Stage
+from apps.ontologies.models import Ontology, Stage
 from apps.ontologies.records import Document
 from apps.ontologies.selectors import uploads_of
 from apps.ontologies.services import managing, releases, uploads
@@ -68,7 +68,7 @@ def settings(request: HttpRequest, slug: str) -> HttpResponse:
         managing.describe(actor=member_of(request), ontology=ontology, **form.cleaned_data)
         messages.success(request, _("Saved."))
         return redirect(ontology)
-    return show(request, "settings", ontology, form=form, is_built_in=slug == BUILT_IN)
+    return show(request, "settings", ontology, form=form)
 
 
 @require_POST

@@ -12,6 +12,7 @@ SUBJECTS = [
     "pictures",
     "vectors",
     "tags",
+    "ontologies",
     "cases",
     "phenotypes",
     "networks",
