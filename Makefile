@@ -31,7 +31,7 @@ lint: $(VENV)/.installed-dev
 
 # Needs uv. Rewrites the pinned versions after a change to pyproject.toml.
 lock:
-	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
+	uv pip compile pyproject.toml --extra dev --extra bench --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file constraints.txt
 
 $(BIN)/python:
