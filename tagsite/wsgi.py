@@ -1,3 +1,4 @@
+import gc
 import os
 
 from django.core.wsgi import get_wsgi_application
@@ -8,3 +9,6 @@ application = get_wsgi_application()
 
 # By name, because apps can be imported only once Django is set up.
 import_string("apps.search.warming.warm_up")()
+# Otherwise every full collection walks all that was imported, and holds up a request.
+gc.collect()
+gc.freeze()

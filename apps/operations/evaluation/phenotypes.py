@@ -32,6 +32,7 @@ TIMED_QUERIES = 100
 # Runs in the scratch site, and prints the seconds that each query takes through REST.
 TIME_QUERIES = """
 import json, sys, time
+import tagsite.wsgi  # starts as a web process does
 from django.test import Client
 from apps.accounts.services import first_admin, issue_token
 token = issue_token(member=first_admin(), name="timing")[1]
