@@ -84,7 +84,9 @@ def test_fetched_samples_train_a_concept_without_entering_the_collection(owner):
     add_concept(owner, "blinds", angle=90)
     add_concept(owner, "reeds", angle=45, count=1)
     run_until_idle()
-    assert trained_by(lambda: store_samples("reeds", [striped(0) for _ in range(12)])) == ["reeds"]
+    assert trained_by(lambda: store_samples("reeds", [striped(0, n) for n in range(12)])) == [
+        "reeds"
+    ]
     assert (
         score(owner, "reeds", "fence", "visual") > score(owner, "reeds", "blinds", "visual") + 0.2
     )

@@ -40,7 +40,7 @@ def test_every_experiment_runs_on_a_folder_of_photos(nouns):
     rows = ["file,tags,group"]
     for tag, (angle, group) in looks.items():
         for number in range(15):
-            (nouns / f"{tag}{number}.jpg").write_bytes(striped(angle))
+            (nouns / f"{tag}{number}.jpg").write_bytes(striped(angle, number))
             rows.append(f"{tag}{number}.jpg,{tag},{group}")
     (nouns / "manifest.csv").write_text("\n".join(rows))
     (nouns / "rated.csv").write_text("word1,word2,score\nReeds,cane,9\nreeds,blinds,1\nx,y,5")

@@ -26,7 +26,9 @@ def _concepts(site):
     for name, (angle, companion) in LOOKS.items():
         for number in range(10):
             tags = [name, companion] if number % 2 else [name]
-            site.api.post("photos/", files={"file": ("a.jpg", striped(angle))}, data={"tags": tags})
+            site.api.post(
+                "photos/", files={"file": ("a.jpg", striped(angle, number))}, data={"tags": tags}
+            )
     site.wait_until_idle()
 
 

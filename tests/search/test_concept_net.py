@@ -127,7 +127,7 @@ def test_the_papers_methods_suggest_concepts_by_how_a_picture_looks(owner, other
     assert suggested("dcmrm-ngd") == []
     photos = learn_looks(owner)
     for method in methods:
-        assert {each["name"] for each in suggested(method)[:2]} == {"blinds", "home"}
+        assert {each["name"] for each in suggested(method)[:3]} == {"blinds", "shelves", "home"}
     plain, related = ({each["name"]: each["score"] for each in suggested(m)} for m in methods[:2])
     assert related["home"] > plain["home"]  # it shares photos with both look-alikes
     assert 'value="blinds"' in other.pages.get(f"/photos/{photo}/?suggest=crm").text

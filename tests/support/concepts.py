@@ -1,14 +1,11 @@
 """A small collection whose concepts differ in how they look and in the tags they share."""
 
-import itertools
-
 import numpy as np
 from PIL import Image
 
 from apps.jobs.scheduler import run_until_idle
+from apps.photos.models import Photo
 from tests.support.files import encoded
-
-_seeds = itertools.count()
 
 # Each concept's stripes (their angle in degrees) and its companion tag.
 LOOKS = {
@@ -19,15 +16,16 @@ LOOKS = {
 }
 
 
-def striped(angle):
-    random, (y, x) = np.random.default_rng(next(_seeds)), np.mgrid[:96, :96]
+def striped(angle, number):
+    random, (y, x) = np.random.default_rng([angle, number]), np.mgrid[:96, :96]
     along = x * np.cos(np.radians(angle)) + y * np.sin(np.radians(angle))
     levels = 128 + 90 * np.sin(along * random.uniform(0.3, 0.6) + random.uniform(0, 6))
     return encoded(Image.fromarray((levels + random.normal(0, 3, x.shape)).astype(np.uint8)))
 
 
 def add_concept(person, *tags, angle=45, count=10, **fields):
-    return [person.upload(*tags, data=striped(angle), **fields) for _ in range(count)]
+    numbers = range(Photo.objects.count(), Photo.objects.count() + count)
+    return [person.upload(*tags, data=striped(angle, number), **fields) for number in numbers]
 
 
 def learn_looks(person):
