@@ -26,6 +26,12 @@ Result = TypeVar("Result")
 CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 IDLE_SECONDS = 20
 SHARED_SETTINGS = ("MAX_PIXELS", "DECODE_SECONDS", "DECODE_BYTES")
+ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",
+    # Left alone, glibc hands each photo's buffers back, and faulting them in again adds half.
+    "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(96 * 2**20),
+}
 
 _free_cores = threading.Semaphore(CORES)
 _idle: list["_Decoder"] = []
@@ -63,12 +69,11 @@ class _Decoder:
     timer: threading.Timer
 
     def __init__(self) -> None:
-        own = {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | own,
+            env=os.environ | ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(sys.path)},
         )
         self.requests = cast(IO[bytes], self.process.stdin)
         self.answers = cast(IO[bytes], self.process.stdout)

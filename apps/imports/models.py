@@ -86,7 +86,7 @@ class Line(models.Model):
     photo = models.ForeignKey(Photo, models.SET_NULL, null=True, blank=True, related_name="+")
     # Private only because nothing said otherwise, so that the report may offer to share it.
     is_shareable = models.BooleanField(default=False)
-    # For an undo: values of the photo as [before, after], and of its `Source` as they were.
+    # For an undo: values of the photo as [before, after], and what its `Source` had said.
     changes = models.JSONField(default=dict)
     source_before = models.JSONField(null=True, blank=True)
 

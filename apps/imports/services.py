@@ -134,7 +134,8 @@ def _revert(record: Import, line: Line) -> int:
     Photo.objects.filter(pk=photo.pk).update(**values, version=photo.version + 1)
     source = Source.objects.filter(owner=record.owner, key=line.key)
     if line.source_before:
-        source.update(fingerprint="", **line.source_before)
+        # Without these two marks, the next import reads the file afresh.
+        source.update(said=line.source_before, fingerprint="", look="")
     else:
         source.delete()
     return photo.pk

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from django.forms import model_to_dict
 from django.utils.translation import gettext as _
 
 from apps.core.errors import RefusedError
@@ -66,7 +65,7 @@ class Settler:
             photo = line.photo
         else:
             line = self._update(reading, photo, own, known, said)
-        line.source_before = own and model_to_dict(own, ["sha256", "look", "said"])
+        line.source_before = own.said if own else None
         if here is not None and own is None:
             # Another picture has taken the place. The old one is still remembered by its hash.
             sources.filter(pk=here.pk).update(key=digest(f"{here.key}{here.pk}"))

@@ -138,6 +138,16 @@ def test_an_undo_takes_back_what_the_import_did_and_no_more(folder, owner):
     assert owner.finds("tag:wrong") == []
 
 
+def test_an_undone_update_can_be_done_again(folder):
+    data = picture()
+    folder.write({"a.jpg": data}).run()
+    folder.write({"a.jpg": with_xmp(data, dc_subject=["new"])}).run()
+    folder.command("--undo", folder.last_import())
+    assert folder.field("tags") == {"a.jpg": []}
+    folder.run(expect="1 updated")
+    assert folder.field("tags") == {"a.jpg": ["new"]}
+
+
 @pytest.mark.parametrize("is_purged", [False, True])
 def test_an_undone_import_can_be_done_again_and_better(folder, owner, is_purged):
     folder.write({"a.jpg": picture()}).run("--tag", "wrong", "--private")

@@ -1,6 +1,7 @@
 """A manifest: a table with a row for each file."""
 
 import re
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 from django.utils.translation import gettext as _
@@ -107,9 +108,10 @@ def _describe(candidate: Candidate, layer: Layer, row: Row, dates: DateColumn) -
 
 
 def _rating(cell: str) -> int:
-    if re.fullmatch(r"\d([.,]0+)?", cell):
-        return int(cell[0])
-    if cell.strip("★☆*") not in ("", "-", "-1"):
+    with suppress(ValueError):
+        if (number := float(cell.replace(",", "."))) in range(BEST_RATING + 1):
+            return int(number)
+    if cell.lower().strip("★☆*") not in ("", "-", "-1", "n/a", "nan"):
         raise RefusedError(
             _("The rating “%(cell)s” is not a number from 0 to %(most)d.")
             % {"cell": cell[:40], "most": BEST_RATING}

@@ -24,7 +24,7 @@ _TAKEOUT_FOLDER = re.compile(r"/Takeout[^/]*/Google[^/]*(/|$)")
 _ALBUM_DOCUMENT = re.compile(r"(?i)(metadat[aei]n?|metadatos|metadados|métadonnées)\.json")
 _NO_ALBUM = re.compile(r"(Photos from |Fotos von |Photos de |Fotos del? )\d{4}|[\d\- #]{10,}")
 # The word for "edited" is translated, so any word after a hyphen is tried.
-_EDITED = re.compile(r"[-_ ][^\W\d_][^\d\-_]*$|-$")
+_EDITED = re.compile(r"-[^\d\-_]*$")
 _COPY = re.compile(r"\(\d+\)$")
 
 
