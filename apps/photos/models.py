@@ -1,6 +1,6 @@
 from collections import defaultdict
 from datetime import UTC, datetime, timedelta
-from typing import Self
+from typing import Self, cast
 
 from django.db import models
 from django.urls import reverse
@@ -68,7 +68,7 @@ class PhotoQuerySet(models.QuerySet["Photo"]):
 
     def for_showing(self, ids: list[int]) -> dict[int, "Photo"]:
         """Fetch photos with owners and tag names, without a prefetch's objects for each tag."""
-        photos: dict[int, Photo] = self.select_related("owner").in_bulk(ids)
+        photos = cast("dict[int, Photo]", self.select_related("owner").in_bulk(ids))
         names = defaultdict(list)
         for pk, name in Tagging.objects.filter(photo__in=ids).values_list("photo", "tag__name"):
             names[pk].append(name)
