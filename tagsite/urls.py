@@ -7,6 +7,7 @@ from django.views.i18n import JavaScriptCatalog
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from apps.accounts.access import open_to_anyone
+from apps.core.admin import no_such_page
 from apps.core.api import unknown_endpoint
 from apps.core.reference import reference
 
@@ -46,6 +47,8 @@ urlpatterns = [
         "admin/login/",
         open_to_anyone(RedirectView.as_view(pattern_name="sign-in", query_string=True)),
     ),
+    # Django's "view on site" redirect would tell an admin which private photos and cases exist.
+    path("admin/r/<path:content_type_id>/<path:object_id>/", no_such_page),
     path("admin/", admin.site.urls),
 ]
 

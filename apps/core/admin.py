@@ -1,15 +1,22 @@
-from typing import Any
+from typing import Any, NoReturn
 
 from django.contrib import admin
 from django.contrib.auth.models import Group
-from django.http import HttpRequest
+from django.http import Http404, HttpRequest
 
 # Roles replace Django's groups.
 admin.site.unregister(Group)
 
 
+def no_such_page(request: HttpRequest, **arguments: str) -> NoReturn:
+    raise Http404
+
+
 class ServiceAdmin(admin.ModelAdmin):
     """For rows that only a service may make or remove, because it also logs the change."""
+
+    def get_view_on_site_url(self, obj: Any = None) -> str | None:
+        return obj.get_absolute_url() if hasattr(obj, "get_absolute_url") else None
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
