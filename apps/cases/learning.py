@@ -26,7 +26,7 @@ from apps.ontologies.selectors import graph_of, resolve
 
 logger = logging.getLogger(__name__)
 
-FORMAT = 1
+FORMAT = 2
 SHELF_PREFIX = "cases-"
 BASES_IN_MEMORY = 16
 VALIDATION_QUERIES = 300

@@ -94,7 +94,7 @@ def find_similar(
     if patient and not same_patient:
         own = base.cases.filter(patient=patient).values_list("pk", flat=True)
         allowed &= ~np.isin(snapshot.case_ids, list(own))
-    scored = ranker.score(query, Method(method), outcomes)
+    scored = ranker.score(query, Method(method), outcomes, allowed)
     rows = scored.best(limit, allowed)
     row_of = dict(zip(snapshot.case_ids[rows].tolist(), rows.tolist(), strict=True))
     named = [vocabulary.outcomes[outcome] for outcome in outcomes]

@@ -46,6 +46,16 @@ def test_a_stored_case_leaves_its_patient_out_unless_asked(study):
     assert study.similar(case=case)["patients"] == 1
 
 
+def test_a_stored_query_is_not_told_its_own_outcome(study):
+    case = study.id_of("e")
+    before = study.similar(case=case)
+    study.patch(f"cases/{case}/", outcome="benign")
+    study.learn()
+    after = study.similar(case=case)
+    assert after["outcomes"] == pytest.approx(before["outcomes"])
+    assert after["results"] == before["results"]
+
+
 def test_shares_count_patients_and_come_with_base_rates(study):
     answer = study.similar(*FINDINGS)
     assert sum(answer["outcomes"].values()) == pytest.approx(1)

@@ -1,7 +1,7 @@
 """All that is learnt from a base's cases."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property, lru_cache
 from typing import Self
 
@@ -42,8 +42,8 @@ class Model:
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
         size, is_inferred, first_visual = arrays["numbers"].tolist()
         outcomes = None
-        if "base_rates" in arrays:
-            outcomes = OutcomeTables(arrays["base_rates"], arrays["log_likelihoods"])
+        if "totals" in arrays:
+            outcomes = OutcomeTables(*(arrays[each.name] for each in fields(OutcomeTables)))
         return cls(
             Hierarchy(size, arrays["is_a"], arrays["associations"]),
             network.EdgeProbabilities(arrays["up"], arrays["down"]),

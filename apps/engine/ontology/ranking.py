@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from apps.engine.ontology.cases import NO_OUTCOME, Cases, term_matrix
+from apps.engine.ontology.agreement import Agreement
+from apps.engine.ontology.cases import NO_OUTCOME, Cases
 from apps.engine.ontology.hierarchy import Floats, Indices, members
 from apps.engine.ontology.likelihood import LikelihoodMatch
 from apps.engine.ontology.model import Model
-from apps.engine.ontology.outcomes import OutcomeTables, Shares, agreement, shares_given
+from apps.engine.ontology.outcomes import OutcomeTables, Shares, learn_outcomes, shares_given
 
 AGREEMENT_POWER = 2
 
@@ -50,7 +51,11 @@ class Ranker:
         self.model, self.cases = model, cases
 
     def score(
-        self, terms: Collection[int], method: Method, outcomes: Collection[int] = ()
+        self,
+        terms: Collection[int],
+        method: Method,
+        outcomes: Collection[int] = (),
+        allowed: NDArray[np.bool_] | None = None,
     ) -> Scored:
         """Score every case. Stored outcomes count only if `outcomes` asks, as one more term."""
         query = np.array(list(dict.fromkeys(terms)), dtype=np.int32)
@@ -60,7 +65,7 @@ class Ranker:
         elif method == Method.LIKELIHOOD:
             found, twin = self._likelihood.scores(query)
             scores, strengths = found @ np.full_like(twin, 1 / twin.sum()), found / twin
-            factor = self._agreement(query)
+            factor = self._factor(query, allowed)
             scores = np.minimum(scores if factor is None else scores * factor, 1)
         else:
             strengths = np.stack([self._best_in_cases(term, method) for term in query], axis=1)
@@ -86,7 +91,7 @@ class Ranker:
         self, terms: Collection[int], allowed: NDArray[np.bool_] | None = None
     ) -> Shares | None:
         """Return the outcomes' shares given the terms, or None for a base without outcomes."""
-        tables = self.model.outcomes
+        tables = self._tables(allowed)
         if tables is None:
             return None
         known = self.cases.outcomes != NO_OUTCOME
@@ -98,7 +103,7 @@ class Ranker:
             matching = np.intersect1d(matching, rows, assume_unique=True)
         patients = self.cases.patients
         support = min((len(np.unique(patients[rows])) for rows in having), default=0)
-        posterior = self._posterior(tables, set(terms))
+        posterior = tables.posterior(self.model.hierarchy, set(terms))
         return shares_given(posterior, self.cases.outcomes[matching], patients[matching], support)
 
     @cached_property
@@ -110,23 +115,24 @@ class Ranker:
         return (self.cases.terms @ self.model.hierarchy.implied).T.tocsr()
 
     @cached_property
-    def _case_posteriors(self) -> Floats:
-        """From each case's findings alone: neither its outcome nor its images enter."""
-        assert self.model.outcomes is not None
-        findings = self.cases.terms[:, : self.model.first_visual]
-        findings.resize(self.cases.terms.shape)
-        return self.model.outcomes.posteriors(self.model.hierarchy, findings)
+    def _agreement(self) -> Agreement:
+        return Agreement(self.model.hierarchy, self.cases.terms, self.model.first_visual)
 
-    def _agreement(self, query: Indices) -> Floats | None:
-        findings = query[query < self.model.first_visual]
-        if self.model.outcomes is None or not len(findings):
+    def _factor(self, query: Indices, allowed: NDArray[np.bool_] | None) -> Floats | None:
+        findings, tables = query[query < self.model.first_visual], self._tables(allowed)
+        if tables is None or not len(findings):
             return None
-        posterior = self._posterior(self.model.outcomes, findings)
-        return agreement(posterior, self._case_posteriors) ** AGREEMENT_POWER
+        return self._agreement.of(tables, findings) ** AGREEMENT_POWER
 
-    def _posterior(self, tables: OutcomeTables, terms: Collection[int]) -> Floats:
-        hierarchy = self.model.hierarchy
-        return tables.posteriors(hierarchy, term_matrix([terms], hierarchy.size))[0]
+    def _tables(self, allowed: NDArray[np.bool_] | None) -> OutcomeTables | None:
+        """Cases that are left out have no vote, or a query would be told its own outcome."""
+        model, tables = self.model, self.model.outcomes
+        if tables is None or allowed is None or allowed.all():
+            return tables
+        count = len(tables.totals)
+        return tables.without(
+            learn_outcomes(model.hierarchy, self.cases, count, model.first_visual, only=~allowed)
+        )
 
     def _values(self, term: int, method: Method) -> Floats:
         row = self.model.row(int(term))

@@ -10,7 +10,7 @@ from apps.engine.ontology import likelihood, network, similarity
 from apps.engine.ontology.cases import Cases, Domain, term_matrix
 from apps.engine.ontology.hierarchy import Hierarchy
 from apps.engine.ontology.model import learn
-from apps.engine.ontology.outcomes import shares_given
+from apps.engine.ontology.outcomes import learn_outcomes, shares_given
 from apps.engine.ontology.ranking import Method, Ranker
 
 SIZE = 10
@@ -123,11 +123,34 @@ def test_outcome_posteriors_equal_the_junction_trees(seed):
     for term in range(SIZE):
         parents[term] = [*hierarchy.is_a[hierarchy.is_a[:, 0] == term, 1].tolist(), SIZE]
         present = np.zeros((2,) * len(parents[term]))
-        present[(1,) * (len(parents[term]) - 1)] = np.exp(tables.log_likelihoods[term])
+        present[(1,) * (len(parents[term]) - 1)] = np.exp(tables.log_likelihoods(term))
         cpts[term] = np.stack([1 - present, present], axis=-1)
     tree = network.JunctionTree(network.Network(parents, cpts))
     expected = [tree.posteriors(dict.fromkeys(each, 1), [SIZE])[0] for each in terms[:10]]
-    assert_allclose(tables.posteriors(hierarchy, cases.terms[:10], overlap=0), expected, rtol=1e-4)
+    found = [tables.posterior(hierarchy, each, overlap=0) for each in terms[:10]]
+    assert_allclose(found, expected, rtol=1e-4)
+    assert all((table >= 0).all() for table in cpts.values())
+
+
+@seeds
+def test_a_case_is_judged_by_tables_learnt_without_it_and_its_twins(seed):
+    domain, cases, terms = made_up(seed)
+    found = Ranker(learn(domain, cases), cases).score([3, 7], Method.LIKELIHOOD).agreement
+    for row, own in enumerate(terms[:15]):
+        others = cases.subset(np.array([each != own for each in terms]))
+        tables = learn_outcomes(domain.hierarchy, others, 2, SIZE)
+        query, case = (tables.posterior(domain.hierarchy, each) for each in ([3, 7], own))
+        assert found[row] == pytest.approx(min(case @ query / (query @ query), 1) ** 2)
+
+
+@seeds
+def test_a_cases_score_is_the_same_once_its_changed_outcome_is_learnt(seed):
+    domain, cases, _ = made_up(seed, count=12)
+    before = Ranker(learn(domain, cases), cases).score([3, 7], Method.LIKELIHOOD).scores
+    for row in range(len(cases)):
+        changed = Cases(cases.terms, cases.outcomes ^ (np.arange(12) == row), cases.patients)
+        after = Ranker(learn(domain, changed), changed).score([3, 7], Method.LIKELIHOOD).scores
+        assert after[row] == pytest.approx(before[row])
 
 
 @seeds
