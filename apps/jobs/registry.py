@@ -27,6 +27,7 @@ class Task:
     run: Callable[..., None]
     is_due: Callable[[], bool] | None
     every: timedelta | None
+    on_failure: Callable[..., None] | None = None
 
 
 TASKS: dict[str, Task] = {}
@@ -39,15 +40,17 @@ def task(
     queue: Queue,
     is_due: Callable[[], bool] | None = None,
     every: timedelta | None = None,
+    on_failure: Callable[..., None] | None = None,
 ) -> Callable[[Callable[..., None]], Task]:
     """Declare a task. It takes JSON keyword arguments and must be safe to run twice.
 
     A learner gives `is_due`, a cheap check that the scheduler makes every second, and is queued
     whenever that is true. Upkeep gives `every`. Any other task is queued by `enqueue`.
+    `on_failure` gets the same arguments once the last attempt has failed or lost its worker.
     """
 
     def register(run: Callable[..., Any]) -> Task:
-        TASKS[name] = Task(name, label, queue, run, is_due, every)
+        TASKS[name] = Task(name, label, queue, run, is_due, every, on_failure)
         return TASKS[name]
 
     return register

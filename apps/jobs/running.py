@@ -83,7 +83,9 @@ def record_failure(job: Job, cause: str, *, attempts: int = MAX_ATTEMPTS) -> Non
     # PostgreSQL would refuse the text, and the job would seem to run on.
     cause = cause.replace("\0", "").encode(errors="replace").decode()
     if job.attempts >= attempts:
-        _this_run(job).update(status=Status.FAILED, error=cause, finished=now)
+        is_ours = _this_run(job).update(status=Status.FAILED, error=cause, finished=now)
+        if is_ours and job.task in TASKS and (on_failure := TASKS[job.task].on_failure):
+            on_failure(**job.arguments)
         Job.objects.filter(key=job.key, status=Status.FAILED, pk__lt=job.pk).delete()
     else:
         due = now + min(FIRST_RETRY_AFTER * 4 ** (job.attempts - 1), LONGEST_RETRY_AFTER)

@@ -131,6 +131,17 @@ def test_a_wrong_file_is_refused_and_not_kept(curator, text, cause):
     assert not Upload.objects.get().data
 
 
+def test_an_upload_whose_job_crashes_says_so_and_can_be_discarded(curator, monkeypatch):
+    def crash(data):
+        raise MemoryError
+
+    monkeypatch.setattr(formats, "read", crash)
+    monkeypatch.setattr("apps.jobs.running.MAX_ATTEMPTS", 1)
+    upload = curator.preview(SECOND)
+    assert (upload["stage"], "failed" in upload["problem"]) == ("refused", True)
+    assert curator.person.delete(f"ontology-uploads/{upload['id']}/").status_code == 204
+
+
 def test_an_upload_is_its_authors_alone(curator, admin, other):
     path = f"ontology-uploads/{curator.preview(SECOND)['id']}/"
     assert admin.get(path).status_code == admin.pages.get(f"/{path}").status_code == 404

@@ -58,7 +58,23 @@ def discard(*, upload: Upload) -> None:
         raise ConflictError(_("The release is being loaded. Revert it in the history afterwards."))
 
 
-@task("ontologies.upload", label=gettext_lazy("Read an ontology"), queue=Queue.BULK)
+def _give_up(upload_id: int) -> None:
+    Upload.objects.filter(pk=upload_id, stage__in=[Stage.READING, Stage.LOADING]).update(
+        stage=Stage.REFUSED,
+        problem=_(
+            "The job that read this file failed, and nothing was changed. "
+            "The list of jobs has the cause. Send the file again once that is mended."
+        ),
+        data=b"",
+    )
+
+
+@task(
+    "ontologies.upload",
+    label=gettext_lazy("Read an ontology"),
+    queue=Queue.BULK,
+    on_failure=_give_up,
+)
 def process(upload_id: int) -> None:
     upload = Upload.objects.filter(pk=upload_id).first()
     if upload is None or not upload.is_busy:
