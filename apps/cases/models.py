@@ -64,6 +64,10 @@ class CaseBase(models.Model):
     def can_manage(self) -> bool:
         return self.access == Access.MANAGE
 
+    @property
+    def has_manager(self) -> bool:
+        return self.memberships.filter(access=Access.MANAGE, member__is_active=True).exists()
+
 
 class Membership(models.Model):
     base = models.ForeignKey(CaseBase, models.CASCADE, related_name="memberships")

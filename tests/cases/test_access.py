@@ -1,7 +1,9 @@
 import re
 
 import pytest
+from django.core.management import CommandError, call_command
 
+from apps.accounts.services import change_member
 from apps.cases import selectors, urls
 from apps.cases.models import CaseBase
 
@@ -72,6 +74,17 @@ def test_only_a_manager_manages_and_a_base_keeps_one(study, other):
     assert "needs a manager" in study.delete("members/owner/").json()["detail"]
     assert writer.delete("members/other/").status_code == 204
     assert writer.get().status_code == 404
+
+
+def test_a_base_whose_only_manager_is_removed_can_be_handed_over(study, other, admin):
+    writer, reader = study.admit(other, "write"), study.admit(admin, "read")
+    with pytest.raises(CommandError, match="has a manager"):
+        call_command("cases", "manager", "other", "--base", "study")
+    change_member(member=study.person.member, is_active=False)
+    assert "tagsite cases manager" in other.pages.get("/cases/study/settings/").text
+    assert reader.delete("members/admin/").status_code == 204
+    call_command("cases", "manager", "other", "--base", "study")
+    assert writer.patch("", title="Mine now").status_code == 200
 
 
 def test_deleting_a_base_deletes_its_files(study, stored, django_capture_on_commit_callbacks):

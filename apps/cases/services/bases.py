@@ -75,11 +75,20 @@ def set_member(*, actor: Member, base: CaseBase, member: Member, access: str) ->
 def remove_member(*, actor: Member, base: CaseBase, member: Member) -> None:
     """Anyone may leave. Images that only the leaver could see go too."""
     with changing(actor, base, Access.READ if actor == member else Access.MANAGE):
+        had_manager = base.has_manager
         base.memberships.filter(member=member).delete()
-        _keep_a_manager(base)
+        if had_manager:
+            _keep_a_manager(base)
         discard(CaseImage.objects.filter(case__base=base, uploader=member, confirmed=False))
 
 
+def hand_over(*, base: CaseBase, member: Member) -> None:
+    """Give a base a manager when its last was removed from the site. Only a command does this."""
+    if base.has_manager:
+        raise RefusedError(_("This case base has a manager, who chooses its members."))
+    base.memberships.update_or_create(member=member, defaults={"access": Access.MANAGE})
+
+
 def _keep_a_manager(base: CaseBase) -> None:
-    if not base.memberships.filter(access=Access.MANAGE, member__is_active=True).exists():
+    if not base.has_manager:
         raise RefusedError(_("A case base needs a manager. Make another member one first."))

@@ -9,7 +9,7 @@ from apps.accounts.models import Member
 from apps.accounts.selectors import member_named
 from apps.accounts.services import owner_for_command
 from apps.cases import learning, selectors, similar
-from apps.cases.models import Access, CaseBase, Membership
+from apps.cases.models import Access, CaseBase
 from apps.cases.services import bases, importing
 from apps.cases.tables import Role
 from apps.core.commands import SiteCommand, with_progress
@@ -56,6 +56,11 @@ class Command(SiteCommand):
         search.add_argument("terms", nargs="+", metavar="TERM")
         search.add_argument("--method", choices=list(map(str, Method)), default=Method.LIKELIHOOD)
         search.add_argument("--limit", type=int, default=similar.DEFAULT_LIMIT)
+        purpose = "Name a manager for a base whose last one was removed from the site."
+        manager = actions.add_parser("manager", help=purpose, description=purpose)
+        manager.add_argument("name", metavar="NAME")
+        manager.add_argument("--base", required=True, metavar="SLUG")
+        manager.set_defaults(run=self.hand_over)
 
     def handle(self, *args: Any, **options: Any) -> None:
         options["run"](options)
@@ -112,6 +117,11 @@ class Command(SiteCommand):
             why = "; ".join(f"{' > '.join(m.path)} {m.strength:.2f}" for m in result.why if m.path)
             self.stdout.write(f"{result.score:.3f}\t{case.reference}\t{case.outcome}\t{why}")
 
+    def hand_over(self, options: dict[str, Any]) -> None:
+        base, member = _base_named(options["base"]), member_named(options["name"])
+        bases.hand_over(base=base, member=member)
+        self.stdout.write(f"{member} now manages {base.slug}.")
+
     def _print(self, report: importing.Report, options: dict[str, Any]) -> None:
         for role in Role.values:
             if columns := [name for name, own in report.table.roles.items() if own == role]:
@@ -130,14 +140,23 @@ class Command(SiteCommand):
             raise CommandError("What is listed above was left out. See --map and --value.")
 
 
+def _base_named(slug: str) -> CaseBase:
+    base = CaseBase.objects.filter(slug=slug).first()
+    if base is None:
+        raise RefusedError(f"There is no case base “{slug}”.")
+    return base
+
+
 def _actor_and_base(options: dict[str, Any]) -> tuple[Member, CaseBase]:
-    memberships = Membership.objects.filter(base__slug=options["base"], member__is_active=True)
+    memberships = _base_named(options["base"]).memberships.filter(member__is_active=True)
     if options["owner"]:
         found = memberships.filter(member=member_named(options["owner"])).first()
+        problem = f"{options['owner']} is not a member of this case base."
     else:
         found = memberships.filter(access=Access.MANAGE).order_by("pk").first()
+        problem = "This case base has no manager. Name one with `tagsite cases manager`."
     if found is None:
-        raise RefusedError(f"There is no case base “{options['base']}” with that member in it.")
+        raise RefusedError(problem)
     return found.member, selectors.base_for(found.member, options["base"])
 
 
