@@ -34,12 +34,15 @@ def fingerprint(scan: Scan) -> str:
     return hashlib.sha256(np.ascontiguousarray(scan.pixels).data).hexdigest()
 
 
-def store(image: CaseImage, scan: Scan) -> None:
-    """Write the pixels as a gzipped 16-bit PGM or PPM, which the viewer reads as it is."""
+def packed(scan: Scan) -> bytes:
+    """Return the pixels as a gzipped 16-bit PGM or PPM, which the viewer reads as it is."""
     height, width = scan.pixels.shape[:2]
     header = f"P{5 if scan.pixels.ndim == 2 else 6}\n{width} {height}\n{WHITE}\n".encode()
-    packed = gzip.compress(header + scan.pixels.astype(">u2").tobytes(), 1, mtime=0)
-    default_storage.save(image.pixels_path, ContentFile(packed))
+    return gzip.compress(header + scan.pixels.astype(">u2").tobytes(), 1, mtime=0)
+
+
+def store(image: CaseImage, scan: Scan) -> None:
+    default_storage.save(image.pixels_path, ContentFile(packed(scan)))
     shown = Image.fromarray((stretched(scan.pixels, *scan.window) >> 8).astype(np.uint8))
     default_storage.save(image.preview_path, ContentFile(pictures.to_jpeg(shown, PREVIEW_BOX)))
 

@@ -14,6 +14,7 @@ base_pages = [
     path("delete/", bases.delete, name="delete-casebase"),
     path("import/", importing.import_table, name="import-cases"),
     path("similar/", similar.similar, name="similar-cases"),
+    path("similar/image/", similar.query_image, name="query-image"),
     path("model/", similar.model, name="case-model"),
     path("quiz/", cases.next_quiz, name="case-quiz"),
     path("quiz/<int:pk>/", cases.quiz, name="quiz-case"),

@@ -3,7 +3,7 @@ import { ImageViewer } from "./image-viewer.js";
 import { completeTerm, TermPicker } from "./term-picker.js";
 
 for (const textarea of document.querySelectorAll("[data-terms]")) new TermPicker(textarea);
-for (const viewer of document.querySelectorAll(".viewer")) new ImageViewer(viewer);
+for (const viewer of document.querySelectorAll(".viewer[data-pixels]")) new ImageViewer(viewer);
 document.querySelectorAll("[data-term]").forEach(completeTerm);
 
 // A search by image also uses the terms that were picked.
@@ -12,6 +12,21 @@ for (const form of document.querySelectorAll("[data-with]")) {
     for (const [name, value] of new FormData(document.getElementById(form.dataset.with))) formData.set(name, value);
   });
 }
+
+// The site decodes the chosen image and sends it back, so that a region can be marked on it.
+const byImage = document.querySelector("[data-decode]");
+byImage?.elements.file.addEventListener("change", async ({ target }) => {
+  const viewer = document.querySelector(`[data-marks=${byImage.id}]`);
+  const [file] = target.files;
+  viewer.hidden = true;
+  for (const field of byImage.elements.area) field.value = "";
+  const response = file && await fetch(byImage.dataset.decode, { method: "POST", body: new FormData(byImage) }).catch(() => null);
+  // The search itself says what is wrong with a file.
+  if (file !== target.files[0] || !response?.headers.has("Image-Size")) return;
+  Object.assign(viewer.dataset, { size: response.headers.get("Image-Size"), window: response.headers.get("Image-Window") });
+  viewer.hidden = false;
+  new ImageViewer(viewer, response);
+});
 
 const importForm = document.querySelector("[data-import]");
 if (importForm) {

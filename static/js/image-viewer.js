@@ -8,7 +8,7 @@ const numbers = (text) => (text ? text.split(",").map(Number) : null);
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 export class ImageViewer {
-  constructor(root) {
+  constructor(root, pixels = fetch(root.dataset.pixels)) {
     this.root = root;
     [this.width, this.height] = numbers(root.dataset.size);
     this.region = numbers(root.dataset.region);
@@ -16,12 +16,12 @@ export class ImageViewer {
     this.window = root.querySelector("[name=window]"); // the width's logarithm
     this.areaFields = [...(document.getElementById(root.dataset.marks)?.elements.area ?? [])];
     this.canvas = element("canvas", { tabIndex: 0, role: "img", ariaLabel: gettext("The image. Arrow keys move it, and + and − zoom.") });
-    this.load();
+    this.load(pixels);
   }
 
   /** The preview stays if the pixels do not arrive. */
-  async load() {
-    const response = await fetch(this.root.dataset.pixels).catch(() => null);
+  async load(pixels) {
+    const response = await Promise.resolve(pixels).catch(() => null);
     const file = response?.ok && await response.bytes().catch(() => null);
     if (!file) return;
     this.channels = file[1] === "6".charCodeAt(0) ? 3 : 1;

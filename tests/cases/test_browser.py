@@ -30,6 +30,16 @@ def pick(page, label, text):
     page.get_by_role("option", name=text).first.click()
 
 
+def drag_over_the_middle(page):
+    page.locator("canvas").hover()
+    box = page.locator("canvas").bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    page.mouse.move(x - 30, y - 30)
+    page.mouse.down()
+    page.mouse.move(x + 30, y + 30)
+    page.mouse.up()
+
+
 def test_curate_a_term_import_cases_add_a_dicom_image_and_find_similar_cases(site, page):
     page.goto("/ontologies/breast-imaging/add/")
     page.get_by_label("Label", exact=True).fill("powdery calcification")
@@ -61,13 +71,7 @@ def test_curate_a_term_import_cases_add_a_dicom_image_and_find_similar_cases(sit
     page.wait_for_function(GREY_IN_THE_MIDDLE, arg=128)
     assert_accessible(page)
     page.get_by_label("Mark an area").check()
-    page.locator("canvas").hover()
-    box = page.locator("canvas").bounding_box()
-    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-    page.mouse.move(x - 30, y - 30)
-    page.mouse.down()
-    page.mouse.move(x + 30, y + 30)
-    page.mouse.up()
+    drag_over_the_middle(page)
     page.once("dialog", lambda dialog: dialog.accept())
     with page.expect_navigation():
         press(page, "Black out")
@@ -85,6 +89,12 @@ def test_curate_a_term_import_cases_add_a_dicom_image_and_find_similar_cases(sit
     expect(results.nth(0)).to_contain_text("first")
     expect(results.nth(1)).to_contain_text("powdery calcification → amorphous calcification")
     expect(page.get_by_text("never a patient's clinical risk")).to_be_visible()
+    assert_accessible(page)
+    page.get_by_text("Search with an image").click()
+    choose(page, "An image, which is not stored", dicom_bytes(pixels))
+    page.wait_for_function(GREY_IN_THE_MIDDLE, arg=64)
+    drag_over_the_middle(page)
+    expect(page.get_by_label("Width")).not_to_have_value("")
     assert_accessible(page)
     page.get_by_role("link", name="Model").click()
     expect(page.get_by_text("by junction tree")).to_be_visible()

@@ -99,3 +99,17 @@ def test_images_find_cases_that_look_alike_and_levels_can_be_corrected(study, st
     roughness = study.patch(images["a1"], levels={"roughness": 2}).json()["levels"][0]
     assert (roughness["level"], roughness["source"]) == (2, "set")
     assert "a1" in study.ranks("visual:roughness:2", limit=2)
+
+
+def test_the_page_searches_by_a_region_of_an_image(study):
+    for name, smooth in {"a1": 0.7, "b": 1.5, "c": 3, "d": 6, "e": 12}.items():
+        study.add_image(name, texture(smooth))
+    study.learn()
+    rough, smooth = (np.asarray(Image.open(io.BytesIO(texture(each)))) for each in (0.7, 12))
+    both = encoded(Image.fromarray(np.hstack([rough, smooth])), "PNG")
+    height, width = rough.shape
+    for left, level in [(0, "roughness 4"), (width, "roughness 1")]:
+        form = {"file": io.BytesIO(both), "area": [left, 0, width, height]}
+        assert (
+            level in study.person.pages.post("/cases/study/similar/", form).context["answer"].terms
+        )

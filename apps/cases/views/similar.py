@@ -3,8 +3,9 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
 
-from apps.cases import inspection, selectors
+from apps.cases import inspection, scans, selectors
 from apps.cases.models import CaseBase
 from apps.cases.serializers import SimilarQuerySerializer
 from apps.cases.similar import find_similar
@@ -22,7 +23,11 @@ def similar(request: HttpRequest, base: CaseBase) -> HttpResponse:
     form = request.POST if request.method == "POST" else request.GET
     values = {name: value for name, value in form.items() if value}
     context: dict[str, Any] = {"base": base, "values": values, "methods": _method_labels()}
-    data = values | {"terms": str(values.get("terms", "")).splitlines()} | request.FILES.dict()
+    data: dict[str, Any] = (
+        values | {"terms": str(values.get("terms", "")).splitlines()} | request.FILES.dict()
+    )
+    if any(region := form.getlist("area")):
+        data["region"] = region
     try:
         query = checked(SimilarQuerySerializer, data)
         if "case" in query:
@@ -34,6 +39,23 @@ def similar(request: HttpRequest, base: CaseBase) -> HttpResponse:
     except RefusedError as error:
         return render(request, "cases/similar.html", context | {"error": error}, status=400)
     return render(request, "cases/similar.html", context)
+
+
+@require_POST
+@in_base
+def query_image(request: HttpRequest, base: CaseBase) -> HttpResponse:
+    """Decode an image for the viewer, as no browser reads DICOM. Nothing is stored."""
+    if "file" not in request.FILES:
+        raise RefusedError(_("Choose an image."))
+    scan = scans.read_scan(request.FILES.getlist("file")[0])
+    height, width = scan.pixels.shape[:2]
+    headers = {
+        "Content-Encoding": "gzip",
+        "Cache-Control": "no-store",
+        "Image-Size": f"{width},{height}",
+        "Image-Window": ",".join(map(str, scan.window)),
+    }
+    return HttpResponse(scans.packed(scan), "image/x-portable-anymap", headers=headers)
 
 
 @in_base
