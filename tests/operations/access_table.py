@@ -114,6 +114,7 @@ PAGES = [
     ("/cases/study/delete/", NOBODY, OWNER),
     ("/cases/study/import/", OWNER, OWNER),
     ("/cases/study/similar/", OWNER, OWNER),
+    ("/cases/study/similar/image/", NOBODY, OWNER),
     ("/cases/study/model/", OWNER, OWNER),
     ("/cases/study/quiz/", OWNER, OWNER),
     ("/cases/study/quiz/{case}/", OWNER, OWNER),
