@@ -1,9 +1,11 @@
 """Reading many photos at once, for learners."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
+from django.core.exceptions import EmptyResultSet
 from django.db import connection
 from django.db.models import BigIntegerField, ExpressionWrapper, F, QuerySet
 from numpy.typing import NDArray
@@ -42,7 +44,8 @@ def tag_lists(photos: QuerySet[Photo], ids: NDArray[np.int64]) -> TagLists:
 def integer_columns(rows: QuerySet, *fields: str) -> NDArray[np.int64]:
     """Return fields × rows. Millions of rows pass through without an object each."""
     batches = [np.empty(0, np.int64)]
-    with connection.cursor() as cursor:
+    # A filter on an empty list has no SQL.
+    with suppress(EmptyResultSet), connection.cursor() as cursor:
         cursor.execute(*rows.values_list(*fields).query.sql_with_params())
         while batch := cursor.fetchmany(ROWS_AT_ONCE):
             batches.append(np.fromiter(chain.from_iterable(batch), np.int64))

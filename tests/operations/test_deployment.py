@@ -82,7 +82,7 @@ def test_a_site_grows_from_sqlite_into_machines_that_share_no_disk(
     assert not list(large.home.glob("**/files"))
     lines = large.log.read_text().splitlines()
     records = [json.loads(line) for line in lines if line.startswith("{")]
-    assert {"api:photo-list", "jobs.tidy"} <= {
+    assert {"api:photo-list", "search.rebuild_index"} <= {
         each.get("route", each.get("task")) for each in records
     }
 

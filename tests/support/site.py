@@ -63,5 +63,5 @@ class Site:
         deadline = time.monotonic() + seconds
         while (status := self.api.get("status/").json())["jobs_pending"]:
             assert time.monotonic() < deadline, self.api.get("jobs/").json()
-            time.sleep(0.2)
+            time.sleep(0.4)
         assert not status["jobs_failed"], self.api.get("jobs/").json()

@@ -96,6 +96,8 @@ def _misfits(wanted: plan.Plan, photos: Ids, tags: Ids) -> Iterator[tuple[int, i
     vectors_of, least_fit = _judge()
     pool = np.unique(wanted.photos)
     strangers, others = vectors_of(pool[:: len(pool) // refinement.STRANGERS + 1])
+    if not len(strangers):
+        return
     centre = blend.centre_of(others)
     others = blend.centred(others, centre)
     on_strangers = Tagging.objects.filter(photo__in=strangers.tolist()).order_by()
