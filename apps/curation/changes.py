@@ -29,6 +29,7 @@ class PhotoChange:
 
     add_tags: list[str] = field(default_factory=list)
     remove_tags: list[str] = field(default_factory=list)
+    replace_tags: dict[str, str] = field(default_factory=dict)  # each in its place
     visibility: str = ""
     delete: bool = False
 
@@ -48,6 +49,10 @@ class PhotoChange:
                     _("“%(name)s” would be both added and removed.") % {"name": name}
                 )
         return replace(self, add_tags=add, remove_tags=remove)
+
+    @property
+    def tag_names(self) -> list[str]:
+        return [*self.add_tags, *self.remove_tags, *self.replace_tags.values()]
 
     def __str__(self) -> str:
         parts = []
@@ -71,6 +76,7 @@ class Editor:
         self.change, self.rules, self.now = change, rules, now
         self.adding = [key_of(rules.current_name(name)) for name in change.add_tags]
         self.removing = {key_of(rules.current_name(name)) for name in change.remove_tags}
+        self.replacing = {key_of(old): new for old, new in change.replace_tags.items()}
 
     def edited(self, before: State, *, is_own: bool) -> tuple[State, Left | None]:
         if self.change.delete:
@@ -80,12 +86,17 @@ class Editor:
         if not is_own and Visibility.width(visibility) > Visibility.width(before.visibility):
             visibility, left = before.visibility, Left.NOT_OWNER
         paths = before.paths
-        if self.rules.aliases:
-            paths = [list(dict.fromkeys(map(self.rules.current_name, path))) for path in paths]
+        if self.rules.aliases or self.replacing:
+            paths = [list(dict.fromkeys(map(self._level, path))) for path in paths]
         return State(tags, paths, visibility, before.trashed), left
+
+    def _level(self, name: str) -> str:
+        return self.replacing.get(key_of(name)) or self.rules.current_name(name)
 
     def _tags(self, keys: list[str]) -> tuple[list[str], Left | None]:
         aliases = self.rules.aliases
+        if self.replacing:
+            keys = [key_of(self.replacing[key]) if key in self.replacing else key for key in keys]
         kept = [key for key in keys if aliases.get(key, key) not in self.removing]
         tags = self.rules.applied(kept + self.adding)
         if len(tags) > MAX_TAGS_PER_PHOTO:

@@ -189,6 +189,34 @@ def test_a_rule_about_an_admins_private_tag_is_not_listed_for_another(admin):
     assert rules(second) == completions(second, "sec") == []
 
 
+def test_tidying_an_admins_private_tags_tells_nobody_their_names(admin, owner):
+    photo = admin.upload("a", "rex", "surprise", "z", visibility="private")
+    theirs = owner.upload("rex", "a", "dog", visibility="private")
+    owner.upload("party")
+    renamed = rename(admin, "rex", "Secret Pup")
+    merge(admin, "surprise", "party")
+    created(imply(admin, "a", "hidden"))
+
+    assert tags_of(admin, photo) == [["a", "Secret Pup", "party", "z", "hidden"]]
+    assert tags_of(owner, theirs, owner.upload("rex")) == [["rex", "a", "dog"], ["rex"]]
+    assert rules(admin) == completions(owner, "surp") == []
+    for refused in (
+        imply(admin, "dog", "hidden"),
+        admin.post("tags/merge/", names=["dog"], into="hidden"),
+        admin.post("tags/merge/", names=["party", "hidden"], into="event"),
+    ):
+        assert refused.status_code == 400
+        assert "Only your private photos have “hidden”" in refused.text
+    undo(admin, renamed)
+    assert tags_of(admin, photo) == [["a", "rex", "party", "z", "hidden"]]
+
+
+def test_renaming_a_private_tag_on_its_page_leads_to_the_edit(admin):
+    admin.upload("rex", visibility="private")
+    form = {"action": "rename", "other": "pup"}
+    assert "no rule is made" in admin.pages.post("/tags/tag/?name=rex", form, follow=True).text
+
+
 def test_only_admins_change_tags(editor):
     editor.upload("a")
     assert editor.post("tags/rename/", name="a", new_name="b").status_code == 403

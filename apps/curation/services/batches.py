@@ -65,9 +65,9 @@ def _apply(edit: Edit, ids: list[int]) -> tuple[dict[int, Found], Outcomes]:
     # Tag rules hold for every photo, private or deleted.
     allowed = Photo.objects.all() if edit.rules else Photo.objects.editable_by(edit.actor)
     change = PhotoChange(**edit.change)
-    with_tags = bool(edit.rules or change.add_tags or change.remove_tags)
+    with_tags = bool(edit.rules or change.tag_names)
     found = _read(allowed.filter(pk__in=ids), with_tags)
-    rules = Rules(_keys_of(found) | set(map(key_of, change.add_tags + change.remove_tags)))
+    rules = Rules(_keys_of(found) | set(map(key_of, change.tag_names)))
     editor = Editor(change, rules, timezone.now().isoformat())
     return found, {
         pk: editor.edited(photo.state, is_own=photo.owner == edit.actor_id)

@@ -2,16 +2,20 @@
 
 They reach every photo. But they answer alike whether a name is unused or used only on photos that
 the admin may not see.
+
+A rule tells its names to every member. So a change to a tag that only the admin's own private
+photos carry makes no rule: it is a plain edit of those photos.
 """
 
 from collections.abc import Sequence
+from dataclasses import asdict
 
 import numpy as np
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import Member
 from apps.core.errors import ConflictError, RefusedError
-from apps.curation.changes import quoted
+from apps.curation.changes import PhotoChange, quoted
 from apps.curation.models import DistinctTags, Edit
 from apps.curation.rulebook import IMPLICATION, Rule, Rulebook, respell
 from apps.curation.services import edits
@@ -37,6 +41,8 @@ def rename_tag(*, actor: Member, name: str, new_name: str) -> Edit:
             respell(new)
             rules = {"added": [], "removed": [], "spelling": old}
             return Edit.objects.create(actor=actor, summary=summary, count=0, rules=rules)
+        if _is_secret(book, old):
+            return _edit_privately(book, [old], PhotoChange(replace_tags={old: new}), summary)
         _merge(book, old, new)
         return _carry_out(book, new, [old], summary)
 
@@ -49,11 +55,19 @@ def merge_tags(*, actor: Member, names: Sequence[str], into: str) -> Edit:
         old = [name for name in clean_tags(names) if key_of(name) != key_of(new)]
         if not old:
             raise RefusedError(_("Name a tag other than “%(name)s”.") % {"name": new})
+        summary = _("Merge %(old)s into “%(new)s”.") % {"old": quoted(old), "new": new}
+        secrets = [name for name in old if _is_secret(book, name)]
+        if secrets == old:
+            change = PhotoChange(replace_tags=dict.fromkeys(old, new))
+            return _edit_privately(book, old, change, summary)
+        if secrets:
+            raise _would_tell(secrets[0])
+        if _is_secret(book, new) and not any(map(_is_shared, old)):
+            raise _would_tell(new)
         # The tag's own photos gain whatever the others imply.
         affected = [*old, new] if any(map(book.implies_anything, old)) else old
         for name in old:
             _merge(book, name, new)
-        summary = _("Merge %(old)s into “%(new)s”.") % {"old": quoted(old), "new": new}
         return _carry_out(book, new, affected, summary)
 
 
@@ -62,8 +76,14 @@ def add_implication(*, actor: Member, name: str, implied: str) -> Edit:
     with changing_photos():
         book = Rulebook(actor)
         name, implied = (book.current_name(_one(each)) for each in (name, implied))
+        pair = {"name": name, "implied": implied}
+        if _is_secret(book, name) and not _is_shared(implied):
+            summary = _("Add “%(implied)s” to the photos tagged “%(name)s”.") % pair
+            return _edit_privately(book, [name], PhotoChange(add_tags=[implied]), summary)
+        if _is_secret(book, implied) and not _is_shared(name):
+            raise _would_tell(implied)
         book.rules.add(Rule.of(IMPLICATION, name, implied))
-        summary = _("“%(name)s” implies “%(implied)s”.") % {"name": name, "implied": implied}
+        summary = _("“%(name)s” implies “%(implied)s”.") % pair
         return _carry_out(book, implied, [name], summary)
 
 
@@ -106,6 +126,24 @@ def _carry_out(book: Rulebook, target: str, affected: list[str], summary: str) -
         return edits.begin(book.actor, ids, len(seen), summary=summary, rules=difference)
 
 
+def _edit_privately(book: Rulebook, names: list[str], change: PhotoChange, summary: str) -> Edit:
+    visible = Photo.objects.visible_to(book.actor)
+    tags_named([*change.add_tags, *change.replace_tags.values()], visible)
+    carriers = Tagging.objects.filter(tag__key__in=list(map(key_of, names))).values("photo")
+    (ids,) = integer_columns(visible.filter(pk__in=carriers).order_by("id"), "id")
+    note = _("Only your private photos have this tag, so no rule is made for the site.")
+    return edits.begin(
+        book.actor, ids, len(ids), summary=f"{summary} {note}", change=asdict(change)
+    )
+
+
+def _would_tell(name: str) -> RefusedError:
+    return RefusedError(
+        _("Only your private photos have “%(name)s”, and this rule would tell it to others.")
+        % {"name": name}
+    )
+
+
 def _one(name: str) -> str:
     if cleaned := clean_tags([name]):
         return cleaned[0]
@@ -114,6 +152,17 @@ def _one(name: str) -> str:
 
 def _is_seen(actor: Member, name: str) -> bool:
     return Photo.objects.visible_to(actor).filter(taggings__tag__key=key_of(name)).exists()
+
+
+def _is_shared(name: str) -> bool:
+    return Photo.objects.learnable().filter(taggings__tag__key=key_of(name)).exists()
+
+
+def _is_secret(book: Rulebook, name: str) -> bool:
+    """Whether only the admin's own private photos have a tag, and no rule hands it out yet."""
+    key = key_of(name)
+    is_handed_out = any(rule.target_key == key for rule in book.rules)
+    return not is_handed_out and _is_seen(book.actor, name) and not _is_shared(name)
 
 
 def _seen_name(actor: Member, name: str) -> str:

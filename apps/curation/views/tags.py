@@ -100,6 +100,9 @@ def _act(request: HttpRequest, actions: Mapping[str, Callable[[], Edit | None]])
     action = actions.get(request.POST.get("action", ""))
     try:
         if edit := action and action():
+            if not edit.rules:
+                # No alias leads on from the old name, so its page may be gone.
+                return redirect(edit)
             query["edit"] = str(edit.pk)
     except RefusedError as error:
         messages.error(request, str(error))
