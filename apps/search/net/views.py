@@ -16,6 +16,7 @@ from apps.search.net import details, labels
 from apps.search.net.graph import Net, net_for
 
 NEIGHBOURS_IN_A_ROW = 5
+SPARSE_BELOW = 5
 
 
 @open_to_visitors
@@ -87,6 +88,7 @@ def _page(request: HttpRequest, name: str, net: Net, **context: Any) -> HttpResp
         "measure": "" if net.measure == DEFAULT_MEASURE else net.measure,
         "measures": [(key, labels.measure_label(key)) for key in measures_in_use()],
         "least_photos": plan.LEAST_PICTURES,
+        "is_sparse": len(net) < SPARSE_BELOW,
         "is_learning": not len(net) and (plan.is_stale() or atlas.is_stale()),
     }
     return render(request, f"concepts/{name}.html", context)
