@@ -11,6 +11,7 @@ from apps.search.query import Clause, Phrase, wanted_words
 from apps.search.scope import Scope
 from apps.search.terms import terms_of
 from apps.search.words import hash_of, plain_text
+from apps.vision.selectors import sight
 
 SHORTEST_CORRECTED = 3
 TWO_EDITS_FROM_LENGTH = 7
@@ -33,12 +34,19 @@ def completions(scope: Scope, text: str) -> NDArray[np.int64]:
     return tags[np.lexsort((-scope.tag_counts[tags], ~np.isin(tags, scope.tags_named(text))))]
 
 
-def respelt(scope: Scope, query: Clause) -> str | None:
-    """Return the query with a likely tag in place of each word that no visible photo carries."""
+def respelt(scope: Scope, query: Clause, *, has_results: bool) -> str | None:
+    """Return the query with a likely tag in place of each word that no visible photo carries.
+
+    A real word that found photos by what they show is no typo, however near a tag it is spelt.
+    """
+    seeing = sight() if has_results else None
+    encoder = seeing and seeing.encoder
     text = original = str(query)
     for words in wanted_words(query):
         for term in terms_of(scope, words.words, forgiving=True):
-            if not term.carried.any() and (better := _nearest_spelling(scope, term.text)):
+            if term.carried.any() or (encoder and encoder.knows(term.text)):
+                continue
+            if better := _nearest_spelling(scope, term.text):
                 whole_word = rf"(?<![^\s(]){re.escape(term.text)}(?![^\s)])"
                 text = better.join(re.split(whole_word, text))
     return text if text != original else None

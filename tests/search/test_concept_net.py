@@ -17,6 +17,15 @@ def test_an_empty_site_has_an_empty_net_and_says_how_to_get_one(owner):
         assert "No concepts yet" in owner.pages.get(f"/concepts/{page}").text
 
 
+def test_a_net_of_few_concepts_says_what_a_concept_needs(owner):
+    for _ in range(10):
+        owner.upload("demo")
+    run_until_idle()
+    page = owner.pages.get("/concepts/").text
+    assert "only 1 concept so far" in page
+    assert "once 10 shared photos carry it" in page
+
+
 @pytest.mark.parametrize("query", [{"measure": "nope"}, {"edges": "nope"}])
 def test_unknown_choices_are_refused_by_name(owner, query):
     response = owner.get("concepts/net/", **query)

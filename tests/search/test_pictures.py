@@ -117,8 +117,16 @@ def test_a_picture_is_searched_with_and_not_stored(owner, reds):
     file = SimpleUploadedFile("query.jpg", coloured("red"))
     page = owner.pages.post("/by-picture/", {"file": file}, follow=True)
     assert {hit.photo.pk for hit in page.context["page"]} == reds
+    assert "Another picture" in page.text
     assert owner.pages.get("/by-picture/?like=cut-off").status_code == 400
     assert Photo.objects.count() == 9
+
+
+def test_a_real_word_that_finds_pictures_is_not_taken_for_a_typo(owner, reds):
+    owner.upload("dojo")
+    assert owner.search("rojo")["did_you_mean"] is None
+    assert owner.search("rojo", method="exact")["did_you_mean"] == "dojo"
+    assert owner.search("dojjo")["did_you_mean"] == "dojo"
 
 
 def test_without_the_model_tags_answer_and_the_site_says_what_is_missing(owner, settings):

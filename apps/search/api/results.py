@@ -55,7 +55,7 @@ class SearchView(ResultsView):
         return self.answer(
             results,
             self.page_of(results),
-            did_you_mean=respelt(results.scope, asked.q),
+            did_you_mean=respelt(results.scope, asked.q, has_results=len(results) > 0),
             expanded_with=AdditionSerializer(added, many=True).data,
         )
 

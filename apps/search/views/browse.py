@@ -71,7 +71,7 @@ def results_page(
         "page": page,
         "facets": _facet_links(asked.q, results),
         "clauses": _removable_clauses(asked.q),
-        "respelt": respelt(results.scope, asked.q),
+        "respelt": respelt(results.scope, asked.q, has_results=len(results) > 0),
         "sorts": [
             choice for choice in Sort.choices if results.match.score or choice[0] != Sort.RELEVANCE
         ],

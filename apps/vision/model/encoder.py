@@ -82,6 +82,10 @@ class Encoder:
         pieces = self._tokenizer.count(text.lower())
         return text.isascii() and pieces >= PIECES_OF_STRANGE_WORD * len(text.split())
 
+    def knows(self, word: str) -> bool:
+        """Whether the model has a word whole, as it has the common ones of many languages."""
+        return self._tokenizer.count(word.lower()) == 1
+
     def directions(self, text_vectors: np.ndarray) -> np.ndarray:
         """Take out what all words have in common, and what only tells the language."""
         centred = text_vectors.reshape(-1, self.dimensions) - self._any_word

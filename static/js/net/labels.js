@@ -24,10 +24,13 @@ export class Room {
     return isInside && !this.#keys(box).some((key) => this.#cells.get(key)?.some(touches));
   }
 
-  /** Take a place below, above or beside a dot. Return its middle, or nothing if all are taken. */
+  /** Take a place below, above, beside or at a corner of a dot. Return its middle, or nothing if all are taken. */
   placeBeside(x, y, radius, width, height) {
     const [across, down] = [radius + width / 2 + 2, radius + height / 2 + 1];
-    for (const [middleX, middleY] of [[x, y + down], [x, y - down], [x + across, y], [x - across, y]]) {
+    const sides = [[0, down], [0, -down], [across, 0], [-across, 0]];
+    const corners = [1, -1].flatMap((way) => [[way * width / 2, down], [way * width / 2, -down], [way * across, radius], [way * across, -radius]]);
+    for (const [right, below] of [...sides, ...corners]) {
+      const [middleX, middleY] = [x + right, y + below];
       const box = [middleX - width / 2, middleY - height / 2, middleX + width / 2, middleY + height / 2];
       if (this.isFree(box)) {
         this.take(box);
