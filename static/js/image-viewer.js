@@ -3,6 +3,7 @@ import { element } from "./dom.js";
 
 const LEVELS = 65536;
 const MOST_ZOOM = 32;
+const MOST_SAMPLES = 4; // along each side of a canvas pixel
 const KEY_STEPS = { ArrowLeft: [40, 0], ArrowRight: [-40, 0], ArrowUp: [0, 40], ArrowDown: [0, -40] };
 const numbers = (text) => (text ? text.split(",").map(Number) : null);
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
@@ -123,16 +124,28 @@ export class ImageViewer {
     const greys = new Uint8ClampedArray(LEVELS).map((_, value) => ((value - black) / span) * 255);
     const shown = new ImageData(canvas.width, canvas.height);
     const { data } = shown;
-    const columns = Int32Array.from({ length: canvas.width }, (_, x) => Math.floor((x + 0.5 - this.left) / scale));
-    const colourStep = channels === 3 ? 2 : 0;
-    for (let y = 0; y < canvas.height; y++) {
-      const row = Math.floor((y + 0.5 - this.top) / scale);
-      if (row < 0 || row >= height) continue;
-      for (let x = 0, to = y * columns.length * 4; x < columns.length; x++, to += 4) {
-        if (columns[x] < 0 || columns[x] >= width) continue;
-        for (let colour = 0, from = (row * width + columns[x]) * channels * 2; colour < 3; colour++, from += colourStep) {
-          data[to + colour] = greys[(bytes[from] << 8) | bytes[from + 1]];
+    // Averaging keeps thin strokes, such as a burned-in name's, from falling between the samples.
+    const samples = clamp(Math.ceil(1 / scale), 1, MOST_SAMPLES);
+    const sampled = (length, start, size) => Int32Array.from({ length: length * samples }, (_, at) => {
+      const middle = (Math.floor(at / samples) + 0.5 - start) / scale;
+      return middle < 0 || middle >= size ? -1 : clamp(Math.floor(((at + 0.5) / samples - start) / scale), 0, size - 1);
+    });
+    const columns = sampled(canvas.width, this.left, width);
+    const rows = sampled(canvas.height, this.top, height);
+    for (let y = 0, to = 0; y < rows.length; y += samples) {
+      for (let x = 0; x < columns.length; x += samples, to += 4) {
+        if (rows[y] < 0 || columns[x] < 0) continue;
+        for (let colour = 0; colour < channels; colour++) {
+          let sum = 0;
+          for (let down = y; down < y + samples; down++) {
+            for (let across = x; across < x + samples; across++) {
+              const from = ((rows[down] * width + columns[across]) * channels + colour) * 2;
+              sum += greys[(bytes[from] << 8) | bytes[from + 1]];
+            }
+          }
+          data[to + colour] = sum / (samples * samples);
         }
+        if (channels === 1) data[to + 1] = data[to + 2] = data[to];
         data[to + 3] = 255;
       }
     }
