@@ -55,7 +55,8 @@ class Answer:
     terms: list[str]  # the labels that were searched for
     results: list[Result]
     outcomes: list[OutcomeShare]
-    patients: int  # who have all the terms and an outcome
+    counted_terms: list[str]  # the labels that the shares are for
+    patients: int  # who have all of those and an outcome
     is_learning: bool
     next = None  # `limit` is the only paging
 
@@ -104,8 +105,13 @@ def find_similar(
         for each in shown_by_id(base, list(row_of))
     ]
     labels = [vocabulary.labels[term] for term in scored.query] + named
-    shares, patients = _shares(snapshot, scored, allowed)
-    return Answer(scored.method, labels, results, shares, patients, snapshot.is_learning)
+    # Few cases have images, so asking for their levels too would leave no patient to count.
+    counted = [term for term in query if term < ranker.model.first_visual] or query
+    shares, patients = _shares(snapshot, counted, allowed)
+    counted_labels = [vocabulary.labels[term] for term in dict.fromkeys(counted)]
+    return Answer(
+        scored.method, labels, results, shares, counted_labels, patients, snapshot.is_learning
+    )
 
 
 def _read_terms(base: CaseBase, texts: Sequence[str]) -> tuple[Snapshot, list[int], list[int]]:
@@ -172,10 +178,10 @@ def _result(
 
 
 def _shares(
-    snapshot: Snapshot, scored: Scored, allowed: np.ndarray
+    snapshot: Snapshot, terms: list[int], allowed: np.ndarray
 ) -> tuple[list[OutcomeShare], int]:
     tables = snapshot.learnt.model.outcomes
-    found = snapshot.ranker.shares(scored.query.tolist(), allowed)
+    found = snapshot.ranker.shares(terms, allowed)
     if found is None or tables is None:
         return [], 0
     columns = np.array([found.shares, found.low, found.high, tables.base_rates]).T.tolist()

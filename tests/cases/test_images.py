@@ -113,3 +113,13 @@ def test_the_page_searches_by_a_region_of_an_image(study):
         assert (
             level in study.person.pages.post("/cases/study/similar/", form).context["answer"].terms
         )
+
+
+def test_an_image_does_not_take_the_patients_out_of_a_cases_shares(study):
+    before = study.similar(case=study.id_of("a1"))
+    for name, smooth in {"a1": 0.7, "b": 12, "c": 3, "d": 6, "e": 1.5}.items():
+        study.add_image(name, texture(smooth))
+    study.learn()
+    after = study.similar(case=study.id_of("a1"))
+    assert after["patients"] == before["patients"] == 1
+    assert after["outcomes"] == pytest.approx(before["outcomes"])
