@@ -19,8 +19,10 @@ from apps.concepts import cooccurrence
 from apps.photos.changes import changing_photos
 from apps.photos.models import Photo
 from apps.search.index import live
+from apps.vision.model import source
 from benchmarks.collection import VIEWER, Collection
 from benchmarks.filling import fill_site
+from benchmarks.pictures import fill_vectors
 
 
 def fill(size: int) -> dict:
@@ -33,6 +35,8 @@ def fill(size: int) -> dict:
         start = time.monotonic()
         learner()
         seconds[name] = time.monotonic() - start
+    if source.configured():
+        fill_vectors(collection)
     client = Client()
     client.force_login(first_admin(), settings.AUTHENTICATION_BACKENDS[-1])
     visible = collection.lists.ids[~collection.is_private | (collection.owners == VIEWER)]
