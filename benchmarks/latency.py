@@ -35,7 +35,8 @@ def main() -> None:
     options = parser.parse_args()
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="tagsite-bench-")))
-        site = Site(options.home or scratch / "site")
+        # The photos have no files, and the concept learner would warn of each.
+        site = Site(options.home or scratch / "site", TAGSITE_LOG_LEVEL="error")
         if options.pictures:
             del site.environment["TAGSITE_VISION_MODEL"]
         if options.postgres:
@@ -47,9 +48,8 @@ def main() -> None:
         started = time.monotonic()
         stack.enter_context(site)
         facts["seconds"]["from starting to the first search"] = _first_search(site, started)
-        site.wait_until_idle(1800)
         visitor = Visitor(site, facts, options.requests, options.pictures)
-        times = {"idle": visitor.round()}
+        times = {"unchanged": visitor.round()}
         _prepare(site, "change", min(CHANGED, options.photos // 2))
         times[f"{min(CHANGED, options.photos // 2):,} changed"] = visitor.round()
         times["importing"] = _during_an_import(site, scratch / "pictures", visitor.round)
@@ -144,7 +144,7 @@ def _report(
     times: dict[str, dict[str, list[float]]], seconds: dict[str, float], memory: int
 ) -> None:
     table = Table("median / 95th percentile, ms", *times, box=None)
-    for kind in times["idle"]:
+    for kind in times["unchanged"]:
         figures = (np.percentile(state[kind], [50, 95]) for state in times.values())
         table.add_row(kind, *(f"{median:.0f} / {high:.0f}" for median, high in figures))
     Console().print(table)
