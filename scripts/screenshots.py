@@ -10,11 +10,18 @@ from tests.support.browser import QUIET
 from tests.support.site import Site
 
 FOLDER = Path(__file__).resolve().parent.parent / "docs" / "screenshots"
-SHOTS = {"search": ("/?q=space+OR+animal+OR+medicine+OR+indoors", "light"), "photo": ("/photos/14/", "dark")}
+SHOTS = {
+    "search": ("/?q=space+OR+animal+OR+medicine+OR+indoors", "light"),
+    "photo": ("/photos/14/", "dark"),
+}
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as home, Site(Path(home)) as site, sync_playwright() as driver:
+    with (
+        tempfile.TemporaryDirectory() as home,
+        Site(Path(home)) as site,
+        sync_playwright() as driver,
+    ):
         site.command("demo")
         site.wait_until_idle()
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)

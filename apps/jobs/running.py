@@ -1,6 +1,7 @@
 """Running one job: claim it, show signs of life, record how it ended."""
 
 import logging
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -19,6 +20,7 @@ from apps.jobs.registry import TASKS
 logger = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 3
+NICENESS = 15
 # An outage is not the job's fault, so it gets about an hour to pass.
 MAX_ATTEMPTS_IN_OUTAGE = 15
 HEARTBEAT_SECONDS = 2
@@ -33,6 +35,12 @@ class PostponedError(Exception):
 
     def __init__(self, delay: timedelta) -> None:
         self.delay = delay
+
+
+def give_way(process: int) -> None:
+    """Lower a worker's priority, so that pages stay quick while it uses the same cores."""
+    with suppress(OSError):  # It is lower already, or has ended.
+        os.setpriority(os.PRIO_PROCESS, process, NICENESS)
 
 
 def report_progress(done: int, total: int) -> None:

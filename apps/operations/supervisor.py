@@ -32,7 +32,8 @@ class Child:
             [sys.executable, "-P", *self.arguments],
             stdin=subprocess.DEVNULL,
             pass_fds=self.sockets,
-            start_new_session=True,
+            # Not a new session: Linux shares the cores evenly between those, whatever their nice.
+            process_group=0,
             preexec_fn=_end_with_parent if sys.platform == "linux" else None,
         )
 

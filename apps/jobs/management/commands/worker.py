@@ -9,10 +9,7 @@ from django.db import close_old_connections
 from apps.core.commands import SiteCommand
 from apps.jobs import broker
 from apps.jobs.registry import Queue
-from apps.jobs.running import run_job
-
-# Pages stay quick while workers use the same cores.
-NICENESS = 10
+from apps.jobs.running import give_way, run_job
 
 
 class Command(SiteCommand):
@@ -24,7 +21,7 @@ class Command(SiteCommand):
         )
 
     def handle(self, *args: Any, queues: list[str], **options: Any) -> None:
-        os.nice(NICENESS)
+        give_way(os.getpid())
         # Celery objects to root at length, once for each worker, and buries how to sign in.
         warnings.simplefilter("ignore", SecurityWarning)
         app = broker.celery_app()

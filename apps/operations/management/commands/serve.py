@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 from apps.core.commands import SiteCommand
 from apps.jobs import broker, scheduler
 from apps.jobs.registry import Queue
+from apps.jobs.running import give_way
 from apps.operations import web
 from apps.operations.supervisor import Child
 
@@ -53,6 +54,9 @@ def _start_children(listener: socket.socket, stack: ExitStack) -> list[Child]:
         Child(f"The {queues[0]} worker", ["-m", "tagsite", "worker", "--queues", *queues], grace=0)
         for queues in WORKERS
     ]
+    # At once, so that the web server is the first to finish starting.
+    for worker in children[1:]:
+        give_way(worker.process.pid)
     for child in children:
         stack.callback(child.stop)
     return children
