@@ -1,4 +1,5 @@
 # ruff: noqa: N999 (Django names a command after its module.)
+import os
 import shutil
 from collections import Counter, defaultdict
 from contextlib import nullcontext
@@ -20,6 +21,7 @@ from apps.imports.models import Import, Line, Outcome
 from apps.imports.options import Options
 from apps.imports.running import Run
 from apps.imports.scanning import scan
+from apps.jobs.running import give_way
 from apps.photos.models import Visibility
 from apps.photos.tags import clean_line, clean_tags
 
@@ -48,6 +50,7 @@ class Command(SiteCommand):
         if sum(map(bool, [paths, given["undo"], given["share"]])) != 1:
             raise CommandError("Give the paths to import, or else one of --undo and --share.")
         if paths:
+            give_way(os.getpid())
             self._import(paths, given["manifest"], given)
         elif given["dry_run"]:
             raise CommandError("--dry-run goes only with paths to import.")
