@@ -19,6 +19,7 @@ class Metadata:
     rating: int = 0  # stars; 0 is none
     keywords: list[str] = field(default_factory=list)
     paths: list[list[str]] = field(default_factory=list)  # each with its most general level first
+    is_private: bool = False  # as the sidecar of an export says
 
     @classmethod
     def merged(cls, *sources: Self) -> Self:
@@ -31,7 +32,12 @@ class Metadata:
         }
         keywords = dict.fromkeys(word for source in sources for word in source.keywords)
         paths = dict.fromkeys(tuple(path) for source in sources for path in source.paths)
-        return cls(**fields, keywords=list(keywords), paths=[list(path) for path in paths])
+        return cls(
+            **fields,
+            keywords=list(keywords),
+            paths=[list(path) for path in paths],
+            is_private=any(source.is_private for source in sources),
+        )
 
 
 def first_time(*texts: str) -> str:

@@ -17,6 +17,7 @@ EXIF = "{http://ns.adobe.com/exif/1.0/}"
 PHOTOSHOP = "{http://ns.adobe.com/photoshop/1.0/}"
 LIGHTROOM = "{http://ns.adobe.com/lightroom/1.0/}"
 DIGIKAM = "{http://www.digikam.org/ns/1.0/}"
+OWN_NAMESPACE = "urn:tagsite:xmp/1.0/"
 LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 
 
@@ -74,7 +75,9 @@ class Xmp:
 def read_sidecar(data: bytes) -> Metadata:
     xmp = Xmp()
     xmp.add(data)
-    return Metadata.merged(xmp.metadata(), Metadata(taken=first_time(xmp.created)))
+    is_private = xmp.first(f"{{{OWN_NAMESPACE}}}Private") == "True"
+    rest = Metadata(taken=first_time(xmp.created), is_private=is_private)
+    return Metadata.merged(xmp.metadata(), rest)
 
 
 def _parse(packet: bytes) -> Element:

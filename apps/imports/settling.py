@@ -74,6 +74,8 @@ class Settler:
 
     def _said_of(self, reading: Reading) -> Said:
         said = reading.candidate.said(self.options)
+        if not said.asked and any(layer.is_private for layer in reading.layers.values()):
+            said = replace(said, asked=Visibility.PRIVATE.value, given=Visibility.PRIVATE.value)
         return replace(said, layers=said.layers | reading.layers)
 
     def _add(self, reading: Reading, said: Said) -> Line:

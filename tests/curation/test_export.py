@@ -8,6 +8,7 @@ from contextlib import suppress
 
 import pytest
 from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
 from PIL import Image
 
@@ -96,6 +97,22 @@ def test_the_whole_site_comes_back_to_its_owners(admin, owner, tmp_path):
     command("import", tmp_path / "out")
     assert [collection_of(each.member) for each in (admin, owner)] == before
     assert Photo.objects.count() == 2
+
+
+def test_a_private_photo_stays_private_without_the_manifest(admin, owner, editor, tmp_path):
+    admin.upload("open"), admin.upload("secret", visibility="private")
+    command("export", tmp_path / "out")
+    command("import", tmp_path / "out" / "photos", "--owner", "owner")
+    for sidecar in (tmp_path / "out").rglob("*.xmp"):
+        paths = {"file": sidecar.with_suffix(""), "sidecar": sidecar}
+        files = {key: SimpleUploadedFile(p.name, p.read_bytes()) for key, p in paths.items()}
+        editor.api.post("/api/v1/photos/", files)
+
+    for person in (owner, editor):
+        photos = Photo.objects.filter(owner=person.member).values_list(
+            "taggings__tag__name", "visibility"
+        )
+        assert dict(photos) == {"open": "shared", "secret": "private"}
 
 
 def test_exiftool_reads_the_sidecars(collection, tmp_path):

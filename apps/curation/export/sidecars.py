@@ -3,7 +3,8 @@
 import re
 from xml.sax.saxutils import escape
 
-from apps.photos.models import Photo
+from apps.files.xmp import OWN_NAMESPACE
+from apps.photos.models import Photo, Visibility
 
 NAMESPACES = {
     "dc": "http://purl.org/dc/elements/1.1/",
@@ -12,6 +13,7 @@ NAMESPACES = {
     "photoshop": "http://ns.adobe.com/photoshop/1.0/",
     "lr": "http://ns.adobe.com/lightroom/1.0/",
     "digiKam": "http://www.digikam.org/ns/1.0/",
+    "tagsite": OWN_NAMESPACE,
 }
 _DECLARATIONS = "".join(f'\n    xmlns:{name}="{uri}"' for name, uri in NAMESPACES.items())
 _START = f"""<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
@@ -42,6 +44,8 @@ def sidecar_of(photo: Photo, tags: list[str], paths: list[list[str]]) -> bytes:
             "Bag", ["|".join(branch) for branch in branches if "|" not in branch[0]]
         ),
         "digiKam:TagsList": _array("Seq", ["/".join(branch) for branch in branches]),
+        # A photo that is parted from the manifest must not come back shared.
+        "tagsite:Private": "True" if photo.visibility == Visibility.PRIVATE else "",
     }
     body = "".join(f"   <{name}>{xml}</{name}>\n" for name, xml in properties.items() if xml)
     return (_START + body + _END).encode()

@@ -22,7 +22,7 @@ YEARS_IN_A_ZIP = range(1980, 2108)
 def write_folder(entries: Iterable[Entry], folder: Path) -> None:
     """Fill a new or empty folder, wholly or not at all.
 
-    Half an export has no manifest, and importing it would share photos that were private.
+    Half an export has no manifest, so importing it would bring back keywords that were removed.
     """
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -75,6 +75,8 @@ def add_photo(
     if sidecar is not None:
         sidecar.seek(0)  # A RAW and its JPEG share one.
         beside = read_sidecar(sidecar.read(MAX_XMP_BYTES + 1))
+    if beside.is_private:
+        visibility = Visibility.PRIVATE.value
     with on_disk(file) as path:
         check_size(path.stat().st_size)
         sha256 = hash_file(path)
