@@ -1,5 +1,5 @@
 from collections import defaultdict
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import Self, cast
 
 from django.db import models
@@ -15,7 +15,6 @@ MAX_TITLE_LENGTH = 500
 MAX_DESCRIPTION_LENGTH = 20_000
 MAX_CREDIT_LENGTH = 2000
 TRASH_KEEPS = timedelta(days=30)
-_ALL_TIME = (datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC))
 
 
 class Visibility(models.TextChoices):
@@ -56,11 +55,11 @@ class PhotoQuerySet(models.QuerySet["Photo"]):
 
     def in_trash_of(self, member: Member) -> Self:
         """A member's own deleted photos, and those of others that they deleted as an editor."""
-        mine = models.Q(owner=member)
+        mine = models.Q(owner=member, trashed__isnull=False)
         if member.is_editor:
             mine |= models.Q(trashed_by=member) & ~models.Q(visibility=Visibility.PRIVATE)
-        # A range, which leads SQLite to the small index of the trash and not to the owner's.
-        return self.filter(mine, trashed__range=_ALL_TIME)
+        # Said twice, so that SQLite takes the small index of the trash for the first branch.
+        return self.filter(mine, trashed__isnull=False)
 
     def with_details(self) -> Self:
         taggings = Tagging.objects.select_related("tag")
@@ -116,7 +115,7 @@ class Photo(models.Model):
         constraints = [models.UniqueConstraint(fields=["sha256", "owner"], name="one_copy_each")]
         indexes = [
             models.Index(
-                fields=["trashed"], condition=models.Q(trashed__isnull=False), name="trash"
+                fields=["owner", "trashed"], condition=models.Q(trashed__isnull=False), name="trash"
             )
         ]
 

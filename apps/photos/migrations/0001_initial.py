@@ -96,7 +96,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='photo',
-            index=models.Index(condition=models.Q(('trashed__isnull', False)), fields=['trashed'], name='trash'),
+            index=models.Index(condition=models.Q(('trashed__isnull', False)), fields=['owner', 'trashed'], name='trash'),
         ),
         migrations.AddConstraint(
             model_name='photo',
