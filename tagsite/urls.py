@@ -36,7 +36,7 @@ endpoints = [
 urlpatterns = [
     *(page for app in routes for page in app.pages),
     path("api/v1/", include((endpoints, "api"))),
-    re_path(r"^api/.*/$", open_to_anyone(unknown_endpoint)),
+    re_path(r"^api/", open_to_anyone(unknown_endpoint)),
     path(
         "messages.js",
         open_to_anyone(JavaScriptCatalog.as_view(packages=["apps.core"])),

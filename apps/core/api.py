@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from django.http import HttpRequest, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework import exceptions, serializers
 from rest_framework.negotiation import DefaultContentNegotiation
@@ -61,5 +61,11 @@ def explain_refusal(error: Exception, context: dict[str, Any]) -> Response | Non
 
 
 @csrf_exempt
-def unknown_endpoint(request: HttpRequest) -> JsonResponse:
+def unknown_endpoint(request: HttpRequest) -> HttpResponse:
+    if not request.path.endswith("/"):
+        address = request.get_full_path(force_append_slash=True)
+        if request.method in ("GET", "HEAD"):
+            return HttpResponsePermanentRedirect(address)
+        # Clients repeat a redirected write as a GET, which would look like success.
+        return JsonResponse({"detail": f"The address needs its last slash: {address}"}, status=404)
     return JsonResponse({"detail": "No such endpoint. /api/v1/docs/ lists them."}, status=404)

@@ -68,14 +68,33 @@ class TrashedPhotoSerializer(PhotoSerializer):
         fields = [*PhotoSerializer.Meta.fields, "trashed", "purge_date"]
 
 
+# What a photo has when it is read, alone or as a search result.
+RELAYED_FIELDS = {*PhotoSerializer.Meta.fields, "score", "why", "weak", "facet"}
+
+
 class DetailsSerializer(serializers.Serializer):
-    tags = serializers.ListField(child=serializers.CharField(allow_blank=True), required=False)
+    tags = serializers.ListField(
+        child=serializers.CharField(allow_blank=True),
+        required=False,
+        help_text="In order. In a form, repeat the field for each tag: commas do not separate.",
+    )
     title = serializers.CharField(required=False, allow_blank=True)
     description = serializers.CharField(required=False, allow_blank=True)
     creator = serializers.CharField(required=False, allow_blank=True)
     copyright = serializers.CharField(required=False, allow_blank=True)
     rating = serializers.IntegerField(required=False, allow_null=True, help_text="0 to 5 stars.")
-    visibility = serializers.ChoiceField(Visibility.choices, required=False)
+    taken = ClockTimeField(required=False, allow_null=True, help_text="The camera's clock time.")
+    visibility = serializers.ChoiceField(
+        Visibility.choices, required=False, help_text="A new photo is `shared` if this is left out."
+    )
+
+    def validate(self, details: dict[str, Any]) -> dict[str, Any]:
+        """Refuse a mistyped field, such as `private`. A photo that was read may be sent back."""
+        known = {*self.fields, *RELAYED_FIELDS}
+        if unknown := [name for name in self.initial_data if name not in known]:
+            message = f"There is no such field. Use: {', '.join(self.fields)}."
+            raise serializers.ValidationError(dict.fromkeys(unknown, message))
+        return details
 
 
 class UploadSerializer(DetailsSerializer):
@@ -91,7 +110,6 @@ class UploadSerializer(DetailsSerializer):
 
 
 class EditSerializer(DetailsSerializer):
-    taken = ClockTimeField(required=False, allow_null=True)
     version = serializers.IntegerField(
         required=False, help_text="The version you read. If the photo has changed since: 409."
     )

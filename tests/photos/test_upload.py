@@ -77,3 +77,24 @@ def test_a_bad_upload_is_refused_with_its_cause(owner, data, fields, cause):
 def test_too_many_pixels_are_refused(owner, settings):
     settings.MAX_PIXELS = 10**6
     assert owner.send_file(picture((2000, 1000))).status_code == 413
+
+
+def test_a_mistyped_field_is_refused_and_a_photo_can_be_sent_back(owner):
+    refused = owner.send_file(picture(), private="true")
+    assert (refused.status_code, list(refused.json())) == (400, ["private"])
+    assert owner.finds() == []
+    address = f"photos/{owner.upload('a')}/"
+    assert owner.patch(address, tag=["b"]).status_code == 400
+    hit = owner.search("a")["results"][0]
+    assert owner.patch(address, **hit | {"title": "New"}).json()["title"] == "New"
+
+
+def test_an_upload_can_state_its_date(owner):
+    photo = owner.send_file(picture(), taken="2020-02-03T10:00").json()
+    assert photo["taken"] == "2020-02-03T10:00:00"
+
+
+def test_a_write_without_the_last_slash_does_not_look_like_success(owner):
+    answer = owner.post("photos")
+    assert (answer.status_code, "/api/v1/photos/" in answer.json()["detail"]) == (404, True)
+    assert owner.get("photos", limit=1).url == "/api/v1/photos/?limit=1"
