@@ -13,6 +13,9 @@ from drf_spectacular.generators import SchemaGenerator
 
 Schema = dict[str, Any]
 
+# What most programs need, ahead of the rest in alphabetical order.
+FIRST_SUBJECTS = ("photos", "search", "tags", "status")
+
 
 @dataclass(frozen=True)
 class Field:
@@ -43,7 +46,8 @@ def _subjects() -> dict[str, list[Operation]]:
     for path, methods in schema["paths"].items():
         for method, described in methods.items():
             subjects[described["tags"][0]].append(reader.operation(method, path, described))
-    return dict(sorted(subjects.items()))
+    names = [*FIRST_SUBJECTS, *sorted(subjects.keys() - FIRST_SUBJECTS)]
+    return {name: subjects[name] for name in names}
 
 
 class _Reader:

@@ -13,13 +13,17 @@ from apps.search.selectors import Asked
 
 
 class AskedSerializer(serializers.Serializer):
-    q = serializers.CharField(default="", allow_blank=True, help_text="See the search syntax.")
+    q = serializers.CharField(
+        default="",
+        allow_blank=True,
+        help_text='Words, "phrases", AND, OR, NOT, brackets and filters such as `tag:sunset`.',
+    )
     method = Choice(METHOD_LABELS, default=DEFAULT_METHOD)
     measure = Choice(MEASURES, default=None, help_text="For `maxrel`; `pmi` if left out.")
     ordered = serializers.BooleanField(
         default=True, help_text="For `maxrel`: weigh tags by position."
     )
-    sort = Choice(Sort.values, default=Sort.RELEVANCE)
+    sort = Choice(Sort.values, default=Sort.RELEVANCE, help_text="`date` puts the newest first.")
     weak = serializers.BooleanField(default=False, help_text="Go on past the last match.")
     expand = serializers.BooleanField(default=False, help_text="Let near concepts stand in.")
     without = serializers.ListField(
@@ -37,9 +41,9 @@ def asked_in(parameters: Any) -> Asked:
 
 
 class HitSerializer(PhotoSerializer):
-    score = serializers.FloatField()
-    why = serializers.CharField()
-    weak = serializers.BooleanField()
+    score = serializers.FloatField(help_text="From 0 to 1; higher fits better.")
+    why = serializers.CharField(help_text="The reason, for people to read.")
+    weak = serializers.BooleanField(help_text="Past the last match.")
 
     class Meta(PhotoSerializer.Meta):
         fields = [*PhotoSerializer.Meta.fields, "score", "why", "weak"]

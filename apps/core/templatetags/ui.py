@@ -1,10 +1,12 @@
 """Template helpers that every page has without loading them."""
 
+from itertools import zip_longest
+
 from django import template
 from django.core.paginator import Page
 from django.templatetags.static import static
 from django.urls import reverse
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 
 register = template.Library()
 
@@ -23,6 +25,18 @@ def nav_link(context: template.RequestContext, route: str, label: str) -> str:
     is_current = here == address or (address != "/" and here.startswith(address))
     return format_html(
         '<a href="{}" aria-current="{}">{}</a>', address, "page" if is_current else "false", label
+    )
+
+
+@register.filter
+def with_code(text: str) -> str:
+    """Show what stands between backticks as code."""
+    parts = text.split("`")
+    pairs = zip_longest(parts[::2], parts[1::2])
+    return format_html_join(
+        "",
+        "{}{}",
+        ((plain, format_html("<code>{}</code>", code) if code else "") for plain, code in pairs),
     )
 
 
