@@ -7,10 +7,11 @@ from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from apps.search.filters import FILTERS
 from apps.search.query import Clause, Phrase, wanted_words
 from apps.search.scope import Scope
 from apps.search.terms import terms_of
-from apps.search.words import hash_of, plain_text
+from apps.search.words import LINKING_WORDS, hash_of, plain_text
 from apps.vision.selectors import sight
 
 SHORTEST_CORRECTED = 3
@@ -35,21 +36,31 @@ def completions(scope: Scope, text: str) -> NDArray[np.int64]:
 
 
 def respelt(scope: Scope, query: Clause, *, has_results: bool) -> str | None:
-    """Return the query with a likely tag in place of each word that no visible photo carries.
+    """Return the query with what was likely meant by each word that no visible photo carries.
 
+    That is a tag spelt almost so, an operator in small letters, or a filter with a space in it.
     A real word that found photos by what they show is no typo, however near a tag it is spelt.
     """
     seeing = sight() if has_results else None
     encoder = seeing and seeing.encoder
     text = original = str(query)
     for words in wanted_words(query):
-        for term in terms_of(scope, words.words, forgiving=True):
-            if term.carried.any() or (encoder and encoder.knows(term.text)):
+        terms = terms_of(scope, words.words, forgiving=True)
+        for place, term in enumerate(terms):
+            word = term.text
+            if term.carried.any() or word.lower() in LINKING_WORDS:
                 continue
-            if better := _nearest_spelling(scope, term.text):
-                whole_word = rf"(?<![^\s(]){re.escape(term.text)}(?![^\s)])"
-                text = better.join(re.split(whole_word, text))
+            if word.endswith(":") and word[:-1].lower() in FILTERS:
+                text = text.replace(f"{word} ", word)
+            elif word in ("or", "not") and 0 < place < len(terms) - 1:
+                text = _replaced(text, word, word.upper())
+            elif not (encoder and encoder.knows(word)):
+                text = _replaced(text, word, _nearest_spelling(scope, word) or word)
     return text if text != original else None
+
+
+def _replaced(text: str, word: str, better: str) -> str:
+    return better.join(re.split(rf"(?<![^\s(]){re.escape(word)}(?![^\s)])", text))
 
 
 def _nearest_spelling(scope: Scope, word: str) -> str | None:

@@ -69,6 +69,21 @@ def test_a_typo_is_offered_a_spelling_and_never_corrected_unasked(owner, album):
     assert owner.search("london")["did_you_mean"] is None
 
 
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("dog or london", "dog OR london"),
+        ("beach not sand", "beach NOT sand"),
+        ("tag: dog", "tag:dog"),
+        ("sea and waves", None),
+        ("dog or", None),
+    ],
+)
+def test_a_slip_in_the_syntax_is_not_taken_for_a_misspelt_tag(owner, album, typed, meant):
+    owner.upload("bag", "hand", "hot")
+    assert owner.search(typed)["did_you_mean"] == meant
+
+
 def test_dates_filter_sort_and_count(owner):
     taken = ["2019-12-31T23:59:59", "2020-01-01T00:00:00", "2020-06-15T12:00:00"]
     c, b, a = (owner.upload() for _ in taken)
