@@ -50,5 +50,6 @@ def page(chromium, site):
 
 
 def assert_accessible(page):
-    results = Axe().run(page, options={"runOnly": WCAG_AA})
+    # To preload style sheets, axe copies them inline, which the site's policy refuses.
+    results = Axe().run(page, options={"runOnly": WCAG_AA, "preload": {"assets": ["media"]}})
     assert results.violations_count == 0, results.generate_report()
