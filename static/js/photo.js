@@ -1,10 +1,19 @@
-// A photo's page: its tags are edited in place and saved at once.
+// A photo's page: its tags are edited in place and saved at once, and arrows step through the results.
 import { api } from "./api.js";
 import { refresh } from "./dom.js";
 import { TagEditor } from "./tag-editor.js";
 
 const form = document.getElementById("photo-tags");
 const textarea = form.querySelector("textarea");
+// One save at a time, each from the version that the last one gave.
+let saving = Promise.resolve();
+
+document.addEventListener("keydown", (event) => {
+  const link = document.querySelector(`.trail [aria-keyshortcuts="${CSS.escape(event.key)}"]`);
+  const isModified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
+  const wantsArrows = event.defaultPrevented || event.target.closest("input, textarea, select, video");
+  if (link && !isModified && !wantsArrows) saving.then(() => link.click());
+});
 
 if (textarea) {
   const address = `photos/${form.dataset.photo}/`;
@@ -14,20 +23,25 @@ if (textarea) {
   document.getElementById("tag-links").remove();
   form.addEventListener("submit", (event) => event.preventDefault());
 
+  let stored = textarea.value;
   const say = (text, className = "hint") => Object.assign(status, { textContent: text, className });
 
   function show(photo) {
     form.dataset.version = photo.version;
-    if (textarea.value === photo.tags.join("\n")) return;
-    textarea.value = photo.tags.join("\n");
+    stored = photo.tags.join("\n");
+    if (textarea.value === stored) return;
+    textarea.value = stored;
     editor.draw();
   }
 
   async function save() {
     const sent = textarea.value;
+    // An edit that waited behind a refused one was drawn over, and must not be reported as saved.
+    if (sent === stored) return;
     try {
       const photo = await api(address, { method: "PATCH", body: { tags: editor.tags, version: Number(form.dataset.version) } });
       form.dataset.version = photo.version;
+      stored = photo.tags.join("\n");
       // An edit made meanwhile is waiting its turn, and must not be drawn over.
       if (textarea.value === sent) show(photo);
       say(photo.tags.length > sent.split("\n").length ? gettext("Saved, with the tags that these imply.") : gettext("Saved."));
@@ -38,8 +52,6 @@ if (textarea) {
     }
   }
 
-  // One save at a time, each from the version that the last one gave.
-  let saving = Promise.resolve();
   textarea.addEventListener("change", () => { saving = saving.then(save); });
 
   document.addEventListener("submit", async (event) => {

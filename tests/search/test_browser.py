@@ -74,6 +74,35 @@ def test_tags_are_reordered_by_keyboard_and_mouse_and_never_overwrite(page, site
     expect(chips).to_have_count(4)
 
 
+def test_an_edit_behind_a_refused_one_is_not_called_saved(page, site):
+    photo = site.api.post("photos/", files={"file": picture()}, data={"tags": list("xyz")}).json()
+    page.goto(f"/photos/{photo['id']}/")
+    site.api.post(f"photos/{photo['id']}/tags/", json={"name": "w"})
+    page.locator(".tag-editor .chip").first.wait_for()
+    page.evaluate(
+        "[0, 1].forEach(() => document.querySelector('.tag-editor .chip button').click())"
+    )
+    expect(page.locator(".tag-editor .chip")).to_have_count(4)
+    page.wait_for_load_state("networkidle")
+    expect(page.locator("#photo-tags")).to_contain_text("Your change was not saved")
+
+
+def test_on_a_phone_the_toolbar_is_one_row_and_arrows_step_through_results(page, site):
+    for name in ("first.jpg", "second.jpg"):
+        site.api.post("photos/", files={"file": (name, picture())}, data={"tags": "stepped"})
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.goto("/?q=stepped")
+    assert page.locator(".toolbar").bounding_box()["height"] < 48
+    page.locator(".order summary").click()
+    assert_accessible(page)
+    page.get_by_role("link", name="Oldest").click()
+    page.get_by_role("link", name="first.jpg").click()
+    page.get_by_placeholder("Add a tag").wait_for()
+    assert_accessible(page)
+    page.keyboard.press("ArrowRight")
+    expect(page.get_by_role("heading", level=1)).to_have_text("second.jpg")
+
+
 def test_the_other_pages_are_accessible(page):
     for address in (
         "/photos/1/edit/",
@@ -82,6 +111,9 @@ def test_the_other_pages_are_accessible(page):
         "/account/",
         "/members/",
         "/api/v1/docs/",
+        "/admin/",
+        "/admin/jobs/job/",
+        "/admin/photos/photo/1/change/",
     ):
         page.goto(address)
         assert_accessible(page)

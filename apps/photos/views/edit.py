@@ -1,6 +1,7 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from apps.accounts.access import member_of
@@ -15,7 +16,9 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
     """Edit a photo's details. A refused edit comes back in the form, so that nothing is lost."""
     member = member_of(request)
     photo = get_object_or_404(Photo.objects.editable_by(member).with_details(), pk=pk)
-    context = {"photo": photo, "visibilities": Visibility.choices}
+    # The parameters hold the photo's place in the results that it was opened from.
+    back = reverse("photo", args=[pk], query=request.GET)
+    context = {"photo": photo, "visibilities": Visibility.choices, "back": back}
     if request.method != "POST":
         values = vars(photo) | {"tags": "\n".join(photo.tag_names)}
         return render(request, "photos/edit.html", context | {"values": values})
@@ -30,4 +33,4 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
         context |= {"values": values, "error": error, "is_conflict": is_conflict}
         return render(request, "photos/edit.html", context, status=error.status)
     messages.success(request, _("Saved."))
-    return redirect(photo if photo.is_editable_by(member) else "/")
+    return redirect(back if photo.is_editable_by(member) else "/")

@@ -1,6 +1,7 @@
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -21,7 +22,8 @@ def delete(request: HttpRequest, pk: int) -> HttpResponse:
     photo = get_object_or_404(Photo.objects.visible_to(member), pk=pk)
     services.trash_photo(actor=member, photo=photo)
     messages.success(request, _("“%(photo)s” is in the trash for 30 days.") % {"photo": photo})
-    return redirect("/")
+    onward = request.POST.get("next", "")
+    return HttpResponseRedirect(onward if url_has_allowed_host_and_scheme(onward, None) else "/")
 
 
 @require_POST

@@ -1,5 +1,5 @@
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 
 from apps.accounts.access import open_to_visitors
 from apps.photos.models import Photo
@@ -8,6 +8,7 @@ from apps.search.query import Filter
 from apps.search.scope import Scope
 from apps.search.suggestions.default import Suggestion
 from apps.search.suggestions.methods import DEFAULT_METHOD, METHODS, suggestions_for
+from apps.search.views.trail import trail_of
 from apps.search.words import number_forms, plain_text
 
 SUGGESTIONS_SHOWN = 8
@@ -17,6 +18,10 @@ LEAST_SCORE_SHOWN = 0.04
 @open_to_visitors
 def photo(request: HttpRequest, pk: int) -> HttpResponse:
     shown = get_object_or_404(Photo.objects.visible_to(request.user).with_details(), pk=pk)
+    trail = trail_of(request, shown)
+    # If an edit takes the photo out of the results, only a true rank can say what came next.
+    if trail and trail.moved_to:
+        return redirect(trail.moved_to)
     related = selectors.related(request.user, shown, selectors.Asked())
     groups = selectors.related_by_facet(related, shown)
     can_edit = shown.is_editable_by(request.user)
@@ -26,6 +31,8 @@ def photo(request: HttpRequest, pk: int) -> HttpResponse:
         "suggest": method,
         "suggestion_methods": list(METHODS),
         "photo": shown,
+        "trail": trail,
+        "search_text": request.GET.get("q", "") if trail else "",
         "can_edit": can_edit,
         "tags": [Filter("tag", name) for name in shown.tag_names],
         "tag_lines": "\n".join(shown.tag_names),

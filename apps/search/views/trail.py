@@ -1,0 +1,85 @@
+"""A photo's place in the results that it was opened from.
+
+The photo's address repeats the results' parameters, and adds the rank `at` which it was listed.
+"""
+
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+from django.http import Http404, HttpRequest
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from rest_framework import serializers
+
+from apps.core.api import validated
+from apps.core.errors import RefusedError
+from apps.photos.models import Photo
+from apps.search import pictures, selectors
+from apps.search.results import Results
+from apps.search.serializers import asked_in
+from apps.search.views.browse import PAGE_SIZE
+
+# How far other edits may have moved a photo since its link was drawn.
+DRIFT = PAGE_SIZE
+
+
+class PlaceSerializer(serializers.Serializer):
+    at = serializers.IntegerField(min_value=0, max_value=2**31)
+    related_to = serializers.IntegerField(default=None)
+    like = serializers.CharField(default=None)
+
+
+@dataclass(frozen=True)
+class Trail:
+    number: int | None  # counted from 1; None once an edit has taken the photo out of the results
+    count: int
+    back: str
+    previous: str | None
+    next: str | None
+    # The photo's address, if its rank is no longer the one asked for.
+    moved_to: str | None
+
+
+def trail_of(request: HttpRequest, photo: Photo) -> Trail | None:
+    """Return None if the address names no results, or ones that can no longer be had."""
+    try:
+        place = validated(PlaceSerializer, request.GET)
+        path, results = _results(request, **place)
+    except (serializers.ValidationError, RefusedError, Http404):
+        return None
+    at = min(place["at"], len(results))
+    start = max(at - DRIFT, 0)
+    ids = results.scope.index["ids"][results.between(start, at + DRIFT)].tolist()
+    is_listed = photo.pk in ids
+    # Tagging takes a photo out of `is:untagged`. The one that moved up into its place is next.
+    rank = start + ids.index(photo.pk) if is_listed else at
+    query = {name: values for name, values in request.GET.lists() if name != "at"}
+
+    def link(to: int) -> str | None:
+        if not 0 <= to - start < len(ids):
+            return None
+        return reverse("photo", args=[ids[to - start]], query=query | {"at": to})
+
+    listing = {name: values for name, values in query.items() if name != "related_to"}
+    page = {"page": rank // PAGE_SIZE + 1} if rank >= PAGE_SIZE else {}
+    return Trail(
+        number=rank + 1 if is_listed else None,
+        count=len(results),
+        back=f"{path}?{urlencode(listing | page, doseq=True)}#photo-{photo.pk}",
+        previous=link(rank - 1),
+        next=link(rank + is_listed),
+        moved_to=link(rank) if is_listed and rank != place["at"] else None,
+    )
+
+
+def _results(
+    request: HttpRequest, at: int, related_to: int | None, like: str | None
+) -> tuple[str, Results]:
+    viewer, asked = request.user, asked_in(request.GET)
+    if related_to is not None:
+        source = get_object_or_404(Photo.objects.visible_to(viewer), pk=related_to)
+        results = selectors.related(viewer, source, asked, depth=at + DRIFT)
+        return reverse("related", args=[source.pk]), results
+    if like and viewer.is_authenticated:
+        return reverse("by-picture"), pictures.search(viewer, pictures.from_text(like), asked)
+    return reverse("browse"), selectors.search(viewer, asked)
