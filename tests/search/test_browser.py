@@ -79,12 +79,20 @@ def test_an_edit_behind_a_refused_one_is_not_called_saved(page, site):
     page.goto(f"/photos/{photo['id']}/")
     site.api.post(f"photos/{photo['id']}/tags/", json={"name": "w"})
     page.locator(".tag-editor .chip").first.wait_for()
+    sent = []
+    page.on("request", lambda request: sent.append(request))
     page.evaluate(
         "[0, 1].forEach(() => document.querySelector('.tag-editor .chip button').click())"
     )
     expect(page.locator(".tag-editor .chip")).to_have_count(4)
-    page.wait_for_load_state("networkidle")
     expect(page.locator("#photo-tags")).to_contain_text("Your change was not saved")
+    add_tags(page, "v")
+    expect(page.locator("#photo-tags")).to_contain_text("Saved.")
+    # Sending the other person's tags back would have replaced the refusal with "Saved."
+    assert [request.post_data_json["tags"] for request in sent if request.method == "PATCH"] == [
+        list("z"),
+        list("xyzwv"),
+    ]
 
 
 def test_on_a_phone_the_toolbar_is_one_row_and_arrows_step_through_results(page, site):
