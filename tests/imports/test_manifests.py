@@ -131,3 +131,12 @@ def test_an_exports_manifest_is_the_whole_truth_and_names_the_owners(folder, oth
     assert (photo["filename"], photo["title"], photo["visibility"]) == ("a.jpg", "", "public")
     assert (photo["tags"], photo["keyword_paths"]) == (["Peru", "x;y", "Lima"], [["Peru", "Lima"]])
     assert len(other.finds("is:mine is:private")) == 1
+
+
+def test_a_found_manifest_that_lacks_a_column_says_so_and_never_loses_privacy(folder):
+    folder.write({"a.jpg": picture(), "manifest.csv": "file,privacy\na.jpg,private"})
+    assert folder.run(expect="It lacks: tags").failed
+    assert folder.photos() == {}
+    folder.write({"manifest.csv": "file,checksum\na.jpg,0"})
+    assert not folder.run(expect="It lacks: tags").failed
+    assert list(folder.photos()) == ["a.jpg"]

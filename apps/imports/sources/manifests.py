@@ -45,11 +45,16 @@ def apply(candidates: list[Candidate], given: Entry | None) -> tuple[set[str], l
     """
     used = set()
     without_file = _apply_table(given, _read(given), candidates) if given else []
-    for entry in (candidate.entry for candidate in candidates):
+    for candidate in candidates:
+        entry = candidate.entry
         if _MANIFEST_NAME.fullmatch(entry.filename):
             try:
                 table = _read(entry)
-            except MissingColumnsError:
+            except MissingColumnsError as error:
+                # Going on without it would share the photos that it calls private.
+                if _gives_visibility(entry):
+                    raise
+                candidate.verdict = Outcome.SKIPPED, str(error).removeprefix(f"{entry.name}: ")
                 continue
             below = [c for c in candidates if c.entry.location.startswith(entry.folder + "/")]
             without_file += _apply_table(entry, table, below)
@@ -63,6 +68,14 @@ def _read(entry: Entry) -> Table:
         return read_table(entry.read(MAX_TABLE_BYTES), REQUIRED, ALIASES)
     except RefusedError as error:
         raise type(error)(f"{entry.name}: {error}") from error
+
+
+def _gives_visibility(entry: Entry) -> bool:
+    try:
+        read_table(entry.read(MAX_TABLE_BYTES), ["visibility"], ALIASES)
+    except MissingColumnsError:
+        return False
+    return True
 
 
 def _apply_table(manifest: Entry, table: Table, candidates: list[Candidate]) -> list[Candidate]:
