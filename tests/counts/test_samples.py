@@ -102,7 +102,7 @@ def test_the_page_does_all_of_it(admin, other, service, pets):
     admin.pages.post("/page-counts/samples/", {"tag": "cat", "source": "commons", "wanted": 2})
     scheduler.run_until_idle()
     page = admin.pages.get("/page-counts/").text
-    assert all(text in page for text in ("The connection works", "3 / 3", "2 of 2"))
+    assert all(text in page for text in ("The connection works", "3 / 3", "2 of 2", "not endorsed"))
 
     address = f"/page-counts/samples/{selectors.sample_sets().get().pk}/"
     assert "Studio 1 &amp; Co" in admin.pages.get(address).text

@@ -34,6 +34,8 @@ class Options:
 class Provider(ABC):
     """One outside service. Each method makes one call, and raises a `ServiceError` if it fails."""
 
+    do_not_call_in_templates = True
+
     name: ClassVar[str]
     label: ClassVar[str]
     description: ClassVar[str | Promise]
