@@ -102,6 +102,16 @@ class Store:
         arrays = {"ids": ids[:count], "centre": codes.centre, "spread": codes.spread, **by_row}
         self.shelf(model).publish(arrays, count=count, last_row=self.last_row(model))
 
+    def drop_deleted(self, model: PictureModel) -> None:
+        """Publish again if the arrays hold the vector of something that is gone."""
+        facts = self.shelf(model).facts()
+        remaining = _readable(self._rows(model)).filter(pk__lte=facts.get("last_row", 0)).count()
+        if remaining < facts.get("count", 0):
+            if remaining:
+                self.publish(model)
+            else:
+                self.shelf(model).withdraw()
+
     def shelf(self, model: PictureModel) -> Shelf[tuple[Vectors, int]]:
         shelf = Shelf(f"{self.kind}-vectors-{model.key}", format=1, build=_open)
         return self._shelves.setdefault(model.key, shelf)

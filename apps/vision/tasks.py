@@ -65,3 +65,15 @@ def embed_tags() -> None:
 )
 def publish() -> None:
     services.publish_vectors()
+
+
+@task(
+    "vision.tidy",
+    label=_("Clear the vectors of deleted photos"),
+    queue=Queue.TRAINING,
+    every=timedelta(hours=1),
+)
+def tidy() -> None:
+    for model in selectors.models_in_use():
+        for vectors in (store.PHOTOS, store.TAGS):
+            vectors.drop_deleted(model)

@@ -3,6 +3,7 @@ import os
 from datetime import timedelta
 from pathlib import Path
 
+import numpy as np
 import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -10,11 +11,13 @@ from django.core.management import CommandError, call_command
 from django.utils import timezone
 
 from apps.files.storage import site_storage
-from apps.jobs import scheduler, tasks
+from apps.jobs import scheduler
 from apps.jobs.models import Publication
+from apps.jobs.registry import TASKS
 from apps.operations.data.verify import verify
 from apps.photos.models import Photo
 from apps.photos.renditions import Rendition, original_path
+from apps.vision import store
 from apps.vision.models import PhotoVector
 from apps.vision.selectors import sight
 from tests.support.files import picture
@@ -92,19 +95,23 @@ def test_rebuild_fails_when_an_original_that_it_needs_is_lost(owner):
         run("rebuild")
 
 
-def test_emptying_the_trash_leaves_no_file_or_vector_behind(owner, seeing):
-    photo = owner.upload("cat")
+@pytest.mark.parametrize("others", [0, 1])
+def test_emptying_the_trash_leaves_no_file_or_vector_behind(owner, seeing, others):
+    photo, kept = owner.upload("cat"), [owner.upload("dog") for _ in range(others)]
     sha256 = hash_of(photo)
     scheduler.run_until_idle()
+    store.PHOTOS.publish(sight().model)
     owner.delete(f"photos/{photo}/")
     owner.pages.post("/trash/empty/")
     scheduler.run_until_idle()
+    TASKS["vision.tidy"].run()
     Publication.objects.update(created=timezone.now() - timedelta(hours=1))
-    tasks.tidy.run()
+    TASKS["jobs.tidy"].run()
 
     assert [found.name for found in site_storage().walk() if sha256 in found.name] == []
-    assert not PhotoVector.objects.exists()
-    assert not sight().photos.find([photo])[0].any()
+    assert list(PhotoVector.objects.values_list("subject", flat=True)) == kept
+    published = Publication.objects.filter(name__startswith="photo-vectors")
+    assert [pk for each in published for pk in np.load(on_disk(each.file_of("ids")))] == kept
 
 
 def test_an_original_and_its_name_are_on_disk_before_its_row_exists(owner, monkeypatch):
