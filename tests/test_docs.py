@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from django.core.management import get_commands
 
+from apps.counts.providers import PROVIDERS
 from tagsite.cli import USAGE
 from tests.support.files import picture
 
@@ -19,7 +20,12 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 def test_the_documented_settings_are_the_ones_that_are_read():
     source = "".join(file.read_text() for file in (ROOT / "tagsite").rglob("*.py"))
     documented = set(re.findall(r"`(TAGSITE_\w+)`", (ROOT / "docs/settings.md").read_text()))
-    assert set(re.findall(r'"(TAGSITE_\w+)"', source)) == documented
+    read = set(re.findall(r'"(TAGSITE_\w+)"', source))
+    for name, provider in PROVIDERS.items():
+        read.add(f"TAGSITE_{name.upper()}_URL")
+        if provider.has_pictures:
+            read.add(f"TAGSITE_{name.upper()}_PICTURES")
+    assert read == documented
 
 
 def test_every_command_is_in_the_usage_and_the_manual():
