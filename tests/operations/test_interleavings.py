@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from django.db import transaction
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -109,11 +109,25 @@ class Collection(RuleBasedStateMachine):
     @rule(pair=st.permutations(WORDS))
     def merge(self, pair):
         old, new = [word for word in pair if word not in self.aliases][:2]
-        assert self.people["admin"].post("tags/merge/", names=[old], into=new).status_code == 201
-        self.aliases = {name: new if to == old else to for name, to in self.aliases.items()}
-        self.aliases[old] = new
+        is_private_edit = self.is_admins_secret(old)
+        would_tell = not is_private_edit and self.is_admins_secret(new) and not self.is_shared(old)
+        status = self.people["admin"].post("tags/merge/", names=[old], into=new).status_code
+        assert status == (400 if would_tell else 201)
+        if would_tell:
+            return
+        if not is_private_edit:
+            self.aliases = {name: new if to == old else to for name, to in self.aliases.items()}
+            self.aliases[old] = new
         for photo in self.photos:
-            photo.tags = self.stored(photo.tags)
+            if not is_private_edit or photo.is_seen_by("admin"):
+                photo.tags = self.stored(new if tag == old else tag for tag in photo.tags)
+
+    def is_shared(self, word):
+        return any(word in photo.tags for photo in self.photos if photo.is_seen_by(None))
+
+    def is_admins_secret(self, word):
+        is_seen = any(word in photo.tags for photo in self.photos if photo.is_seen_by("admin"))
+        return is_seen and not self.is_shared(word) and word not in self.aliases.values()
 
     @rule(how=st.sampled_from([scheduler.run_until_idle, rebuild, live.forget]))
     def relearn_or_restart(self, how):
@@ -138,6 +152,10 @@ class Collection(RuleBasedStateMachine):
 
 def test_members_find_what_a_plain_model_says(db):
     budget = settings(
-        max_examples=8, stateful_step_count=14, suppress_health_check=list(HealthCheck)
+        max_examples=8,
+        stateful_step_count=14,
+        suppress_health_check=list(HealthCheck),
+        # Shrinking a failure would take longer than the whole suite.
+        phases=[Phase.generate],
     )
     run_state_machine_as_test(Collection, settings=budget)
