@@ -23,7 +23,7 @@ class State:
     trashed: str  # when, as ISO text
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class PhotoChange:
     """With no field set, this only brings photos into line with the tag rules."""
 

@@ -38,7 +38,10 @@ class Command(SiteCommand):
     def handle(self, *args: Any, inferred: bool, **options: Any) -> str:
         member = owner_for_command(options["owner"])
         change = PhotoChange(
-            options["add"], options["remove"], options["visibility"], options["delete"]
+            add_tags=options["add"],
+            remove_tags=options["remove"],
+            visibility=options["visibility"],
+            delete=options["delete"],
         ).cleaned()
         selection = _selection(member, options["query"], options["selection"])
         ids = selection.ids(inferred=inferred)
