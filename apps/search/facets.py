@@ -1,6 +1,7 @@
 """Exact counts over all the matches. Each count is what adding its filter to the query gives."""
 
 from dataclasses import dataclass
+from datetime import MAXYEAR
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from apps.search.scope import Rows, Scope
 
 TAGS_SHOWN = 30
 RELATED_SHOWN = 8
+RELATED_AMONG = 1000
 LEAST_RELATED = 0.4
 
 
@@ -31,13 +33,14 @@ class Facet:
 
 def facets_of(scope: Scope, rows: Rows, asked_for: list[int]) -> dict[str, list[Facet]]:
     counts = scope.count_tags(rows)
+    common = largest(counts, RELATED_AMONG)
 
     def tag_facets(tags: NDArray[np.int64]) -> list[Facet]:
         return [Facet.of_tag(scope.names[tag], counts[tag]) for tag in tags]
 
     return {
-        "tags": tag_facets(largest(counts, TAGS_SHOWN)),
-        "related_tags": tag_facets(largest(_relevance(scope, counts, asked_for), RELATED_SHOWN)),
+        "tags": tag_facets(common[:TAGS_SHOWN]),
+        "related_tags": tag_facets(_related_tags(scope, counts, common, asked_for)),
         "owners": _owners(scope, rows),
         "years": _years(scope, rows),
     }
@@ -51,25 +54,23 @@ def largest(values: np.ndarray, most: int) -> NDArray[np.int64]:
     return places[np.argsort(-values[places], kind="stable")[:most]]
 
 
-def _relevance(scope: Scope, counts: NDArray[np.int32], asked_for: list[int]) -> np.ndarray:
+def _related_tags(
+    scope: Scope, counts: NDArray[np.int32], common: NDArray[np.int64], asked_for: list[int]
+) -> NDArray[np.int64]:
     """Favour tags that mean something like the query over tags that are merely everywhere."""
-    relevance = np.zeros(len(counts), np.float32)
-    if asked_for:
-        present = np.flatnonzero(counts[: scope.model.size] > 1)
-        nearness = scope.model.vectors[present] @ scope.model.direction(asked_for)
-        relevance[present] = (nearness - LEAST_RELATED) * np.log1p(counts[present])
-        relevance[asked_for] = 0
-    return relevance
+    tags = common[(counts[common] > 1) & (common < scope.model.size) & ~np.isin(common, asked_for)]
+    nearness = scope.model.vectors[tags] @ scope.model.direction(asked_for)
+    return tags[largest((nearness - LEAST_RELATED) * np.log1p(counts[tags]), RELATED_SHOWN)]
 
 
 def _owners(scope: Scope, rows: Rows) -> list[Facet]:
-    counts = count_values(scope.index["owners"], rows)
+    counts = count_values(scope.index["owners"], rows, scope.index.last_owner + 1)
     owners = largest(counts, TAGS_SHOWN).tolist()
     names = dict(Member.objects.filter(pk__in=owners).values_list("pk", "username"))
     return [Facet(names[pk], int(counts[pk]), Filter("owner", names[pk])) for pk in owners]
 
 
 def _years(scope: Scope, rows: Rows) -> list[Facet]:
-    counts = count_values(scope.index["years"], rows)
+    counts = count_values(scope.index["years"], rows, MAXYEAR + 1)
     years = [year for year in np.flatnonzero(counts)[::-1] if year]
     return [Facet(str(year), int(counts[year]), Filter("year", f"{year:04}")) for year in years]

@@ -28,7 +28,7 @@ def warm_up() -> None:
     by_tags.pairs_between(scope, 0, 0)
     scope.count_tags(scope.visible_rows)
     for column in ("owners", "years"):
-        count_values(scope.index[column], scope.visible_rows)
+        count_values(scope.index[column], scope.visible_rows, 1)
     live.current()
     reverse("browse")  # imports every view
     keep_warm()

@@ -27,9 +27,9 @@ def count_tags(offsets: Offsets, tags: Tags, rows: Rows, size: int) -> NDArray[n
 
 
 @njit(cache=True, nogil=True)
-def count_values(values: NDArray[np.integer], rows: Rows) -> NDArray[np.int64]:
-    """Return `np.bincount(values[rows])`, perhaps with zeros after it, without its two copies."""
-    counts = np.zeros(values.max() + 1 if len(values) else 0, np.int64)
+def count_values(values: NDArray[np.integer], rows: Rows, size: int) -> NDArray[np.int64]:
+    """Return `np.bincount(values[rows])` for values below `size`, without its two copies."""
+    counts = np.zeros(size, np.int64)
     for row in rows:
         counts[np.uint32(values[np.uint64(row)])] += 1
     return counts

@@ -114,7 +114,11 @@ class Lists:
         firsts = self.starts[np.searchsorted(self.keys, wanted)]
         lasts = self.starts[np.searchsorted(self.keys, wanted, "right")]
         published = [self.postings[first:last] for first, last in zip(firsts, lasts, strict=True)]
-        return self._with_tail(published, np.isin(self.terms[len(self.postings) :], wanted))
+        tail = self.terms[len(self.postings) :]
+        # `isin` sets up a table, which for one term costs more than the search.
+        return self._with_tail(
+            published, tail == wanted if len(wanted) == 1 else np.isin(tail, wanted)
+        )
 
     def _with_tail(
         self, published: list[np.ndarray], is_wanted: NDArray[np.bool_]

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,6 +67,10 @@ class Snapshot:
 
     def __getitem__(self, name: str) -> np.ndarray:
         return self.columns[name].values
+
+    @cached_property
+    def last_owner(self) -> int:
+        return int(self["owners"].max(initial=0))
 
     def rows_of(self, ids: Collection[int] | np.ndarray) -> NDArray[np.int64]:
         """Return the living rows of those of these photos that the index has, in no set order."""

@@ -42,8 +42,8 @@ def open_session(path: Path) -> Any:
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = settings.VISION_THREADS
-    # Idle threads would otherwise spin on the cores that pages need.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # Between runs, idle threads would otherwise spin on the cores that pages need.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
     return onnxruntime.InferenceSession(path, options, [*gpu_providers(), "CPUExecutionProvider"])
 
 
