@@ -22,7 +22,7 @@ from tests.support.servers import Postgres, Redis
 from tests.support.site import Site
 
 CHANGED = 10_000
-IMPORTED = 400
+IMPORTED = 1500
 
 
 def main() -> None:

@@ -14,7 +14,7 @@ import numpy as np
 from django.conf import settings
 from django.test import Client
 
-from apps.accounts.services import first_admin
+from apps.accounts.services import first_admin, reset_password
 from apps.concepts import cooccurrence
 from apps.photos.changes import changing_photos
 from apps.photos.models import Photo
@@ -37,6 +37,8 @@ def fill(size: int) -> dict:
         seconds[name] = time.monotonic() - start
     if source.configured():
         fill_vectors(collection)
+    # Or `serve` would give the admin one, which ends their sessions.
+    reset_password(member=first_admin())
     client = Client()
     client.force_login(first_admin(), settings.AUTHENTICATION_BACKENDS[-1])
     visible = collection.lists.ids[~collection.is_private | (collection.owners == VIEWER)]
