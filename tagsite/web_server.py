@@ -1,6 +1,11 @@
 """Gunicorn's settings. One process holds one copy of the models, and threads serve from it."""
 
+import os
+
 from tagsite import settings
+
+# A request's products are small, and idle BLAS threads spin on the core that the scans need.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 wsgi_app = "tagsite.wsgi"
 workers = 1
