@@ -1,33 +1,22 @@
-"""A case image's pixels: reading an upload, and the two files that are kept of it."""
+"""A case image's pixels: the two files that are kept of them, and their measures."""
 
 import gzip
 import hashlib
 from collections.abc import Sequence
-from typing import IO
 
 import numpy as np
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils.translation import gettext as _
-from PIL import Image, ImageOps
+from PIL import Image
 
 from apps.cases.models import CaseImage
 from apps.core.errors import RefusedError
-from apps.files import dicom, pictures
+from apps.files import pictures
 from apps.files.dicom import WHITE, Scan, stretched
 
 PREVIEW_BOX = (1024, 1024)
 SMALLEST_REGION = 8
-
-
-def read_scan(file: IO[bytes]) -> Scan:
-    """Decode by the bytes. DICOM is asked first, as its preamble may be a TIFF header."""
-    if dicom.has_preamble(file):
-        return dicom.read_dicom(file)
-    try:
-        return _read_picture(file)
-    except pictures.NotAPictureError:
-        return dicom.read_dicom(file)
 
 
 def fingerprint(scan: Scan) -> str:
@@ -83,15 +72,3 @@ def measure(scan: Scan, region: Sequence[int] | None) -> list[float]:
         x = y = 0
     grey = stretched(scan.pixels[y : y + height, x : x + width], *scan.window) / np.float32(WHITE)
     return visual.measure(grey if grey.ndim == 2 else grey.mean(axis=2)).tolist()
-
-
-def _read_picture(file: IO[bytes]) -> Scan:
-    with pictures.open_picture(file) as image:
-        dicom.check_size(*image.size)
-        side = max(image.size)
-        if image.mode.startswith(("I", "F")):
-            values = np.nan_to_num(np.asarray(ImageOps.exif_transpose(image)), posinf=0, neginf=0)
-            return Scan(stretched(values, float(values.min()), float(values.max())))
-    colours = np.asarray(pictures.decode(file, (side, side)).pixels)
-    is_grey = (colours == colours[..., :1]).all()
-    return Scan((colours[..., 0] if is_grey else colours).astype(np.uint16) * (WHITE // 255))

@@ -15,6 +15,7 @@ from apps.cases.snapshots import Snapshot, snapshot_of
 from apps.core.errors import RefusedError
 from apps.engine.ontology.hierarchy import members
 from apps.engine.ontology.ranking import Method, Scored
+from apps.files.scans import read_scan
 from apps.ontologies.names import key_of
 from apps.ontologies.selectors import resolve
 
@@ -142,7 +143,7 @@ def _read_terms(base: CaseBase, texts: Sequence[str]) -> tuple[Snapshot, list[in
 
 
 def _read_image(snapshot: Snapshot, file: IO[bytes], region: Sequence[int] | None) -> list[int]:
-    measures = scans.measure(scans.read_scan(file), region)
+    measures = scans.measure(read_scan(file), region)
     levels = learning.read_levels(snapshot.learnt.classifiers, measures)
     if not levels:
         raise RefusedError(

@@ -16,12 +16,13 @@ from apps.cases.models import Access, Action, Case, CaseImage
 from apps.cases.services.access import changing, require
 from apps.core.errors import ConflictError, RefusedError
 from apps.engine.ontology.visual import SCALES
+from apps.files.scans import read_scan
 
 
 def add_image(*, actor: Member, case: Case, file: IO[bytes]) -> tuple[CaseImage, bool]:
     """Return the image, which is the actor's alone for now, and whether it is new to the case."""
     require(actor, case.base, Access.WRITE)
-    scan = scans.read_scan(file)
+    scan = read_scan(file)
     fingerprint = scans.fingerprint(scan)
     if same := case.images.visible_to(actor).filter(fingerprint=fingerprint).first():
         return same, False

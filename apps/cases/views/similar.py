@@ -13,6 +13,7 @@ from apps.cases.views.common import checked, in_base
 from apps.core.errors import RefusedError
 from apps.engine.ontology.ranking import Method
 from apps.engine.ontology.validation import OVERLAP
+from apps.files.scans import read_scan
 
 SHADES = 10
 
@@ -47,7 +48,7 @@ def query_image(request: HttpRequest, base: CaseBase) -> HttpResponse:
     """Decode an image for the viewer, as no browser reads DICOM. Nothing is stored."""
     if "file" not in request.FILES:
         raise RefusedError(_("Choose an image."))
-    scan = scans.read_scan(request.FILES.getlist("file")[0])
+    scan = read_scan(request.FILES.getlist("file")[0])
     height, width = scan.pixels.shape[:2]
     headers = {
         "Content-Encoding": "gzip",

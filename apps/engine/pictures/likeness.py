@@ -55,9 +55,9 @@ def alike(gallery: Gallery, vector: Floats, own_row: int | None = None) -> Liken
     return Likeness(scores.clip(0, 1, out=scores), found)
 
 
-def shared_topics(topics: Floats, first: Floats, second: Floats, most: int = 2) -> Rows:
-    """Return the topics that both pictures fit, best first."""
-    fits = np.minimum(topics @ first, topics @ second)
+def shared_topics(first: Floats, second: Floats, most: int = 2) -> Rows:
+    """Return the topics that two pictures both fit, best first, given how each fits every one."""
+    fits = np.minimum(first, second)
     best = np.argsort(-fits)[:most]
     return best[fits[best] >= NAMED_FROM_FIT]
 

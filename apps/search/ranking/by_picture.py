@@ -47,13 +47,15 @@ def like_vector(scope: Scope, seeing: Seeing, vector: Floats, own_row: int | Non
 
 
 def likeness_reasons(seeing: Seeing, vector: Floats, alike: likeness.Likeness) -> Explain:
+    our_fits = seeing.gallery.topics @ vector
+
     def explain(row: int, photo: Photo) -> list[str]:
         theirs = seeing.vector_of(row)
         if theirs is None or not alike.found[row]:
             return []
         if theirs @ vector >= likeness.SAME_PICTURE:
             return [_("looks almost the same")]
-        topics = likeness.shared_topics(seeing.gallery.topics, vector, theirs)
+        topics = likeness.shared_topics(our_fits, seeing.gallery.topics @ theirs)
         shown = ", ".join(seeing.topic_names[topic] for topic in topics)
         return [_("looks alike: %(topics)s") % {"topics": shown} if shown else _("looks alike")]
 
