@@ -177,3 +177,23 @@ def test_a_backup_replaces_only_a_backup_and_tells_of_lost_files(owner, file):
     with pytest.raises(CommandError, match="lost 1 of its files"):
         run("backup", file)
     assert backup.is_backup(file)
+
+
+def test_a_damaged_original_harms_neither_a_good_backup_nor_a_mended_site(owner, file):
+    name = original_path(Photo.objects.get(pk=owner.upload()).sha256)
+    run("backup", file)
+    good = file.read_bytes()
+    default_storage.save(name, io.BytesIO(b"rot"))
+    with pytest.raises(CommandError, match="lost 1 of its files"):
+        run("backup", file)
+    assert file.read_bytes() == good
+
+    run("restore", file, "--overwrite")
+    run("restore", file.with_name("site-incomplete.zip"), "--overwrite")
+    run("verify")
+
+
+def test_an_empty_site_replaces_no_backup(file):
+    run("backup", file)
+    with pytest.raises(CommandError, match="This site is empty"):
+        run("backup", file)

@@ -125,3 +125,12 @@ def test_an_original_and_its_name_are_on_disk_before_its_row_exists(owner, monke
     monkeypatch.setattr(os, "fsync", record)
     file = on_disk(original_path(hash_of(owner.upload(data=picture()))))
     assert {path.stat().st_ino for path in (file, *file.parents[:3])} <= flushed
+
+
+def test_orphans_that_outnumber_the_files_in_use_are_kept(owner):
+    owner.upload()
+    names = ["originals/00/first", "originals/00/second"]
+    for name in names:
+        os.utime(on_disk(default_storage.save(name, ContentFile(b"x"))), (0, 0))
+    run("verify", "--remove-orphans")
+    assert verify().orphans == names

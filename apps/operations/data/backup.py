@@ -16,11 +16,14 @@ from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
+from apps.accounts.models import Member
 from apps.core.commands import with_progress
 from apps.core.errors import RefusedError
 from apps.files.storage import StoredFile, flush_folder, site_storage
+from apps.ontologies.models import BUILT_IN, Ontology
 from apps.operations.data import rows
 from apps.operations.data.inventory import referenced_files
+from apps.operations.data.verify import fault_of
 
 FORMAT = 1
 MANIFEST = "tagsite-backup.json"
@@ -34,13 +37,21 @@ SNAPSHOT_TRIES = 3
 class Summary:
     rows: int
     files: int
-    lost: list[str]  # files that the database names and the storage lacks
+    lost: list[str]  # files that the database names and that are missing or damaged
 
 
-def back_up(target: Path) -> Summary:
-    """Write aside and then rename, so that a failed backup never replaces a good one."""
+def is_site_in_use() -> bool:
+    return Member.objects.exists() or Ontology.objects.exclude(slug=BUILT_IN).exists()
+
+
+def back_up(target: Path) -> tuple[Path, Summary]:
+    """Return where the backup went. A failed, empty or incomplete one never replaces another."""
     if target.exists() and not is_backup(target):
         raise RefusedError(f"{target} exists and is not a backup. Choose another name.")
+    if target.exists() and not is_site_in_use():
+        raise RefusedError(
+            f"This site is empty, so {target} is kept. Check TAGSITE_HOME and the database address."
+        )
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".backup-") as scratch:
         aside = Path(scratch, "backup.zip")
@@ -50,9 +61,11 @@ def back_up(target: Path) -> Summary:
                 summary = _fill(archive, Path(scratch))
             file.flush()
             os.fsync(file.fileno())
+        if summary.lost and target.exists():
+            target = target.with_stem(f"{target.stem}-incomplete")
         aside.replace(target)
     flush_folder(target.parent)
-    return summary
+    return target, summary
 
 
 def is_backup(path: Path) -> bool:
@@ -82,7 +95,13 @@ def _fill(archive: zipfile.ZipFile, scratch: Path) -> Summary:
     kept = sorted(copied & {*needed, *present})
     archive.writestr(FILE_LIST, json.dumps(kept), zipfile.ZIP_DEFLATED)
     archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
-    lost = [name for name, file in needed.items() if name not in copied and not file.is_derived]
+    irreplaceable = [file for file in needed.values() if not file.is_derived]
+    lost = [
+        file.name
+        for file in with_progress(irreplaceable, "Checking files")
+        # One that is missing only now was deleted after it was copied.
+        if file.name not in copied or fault_of(file) not in (None, "missing")
+    ]
     return Summary(sum(table["rows"] for table in manifest["tables"].values()), len(kept), lost)
 
 

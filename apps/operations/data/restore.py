@@ -17,32 +17,39 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from filelock import FileLock, Timeout
 
-from apps.accounts.models import Member
 from apps.core.commands import migrate, with_progress
 from apps.core.errors import RefusedError
+from apps.files.storage import StoredFile
 from apps.jobs import scheduler
-from apps.ontologies.models import BUILT_IN, Ontology
 from apps.operations.data import rows
-from apps.operations.data.backup import FILE_LIST, FORMAT, MANIFEST, Summary
+from apps.operations.data.backup import FILE_LIST, FORMAT, MANIFEST, Summary, is_site_in_use
+from apps.operations.data.verify import fault_of
+from apps.photos.renditions import original_path
 
 RUNNING = "The site is running. Stop its web server, workers and scheduler, then restore."
 
 
 def restore(source: Path, *, overwrite: bool) -> Summary:
     """Replace the site with a backup. If that fails part-way, the database is as it was."""
-    is_used = Member.objects.exists() or Ontology.objects.exclude(slug=BUILT_IN).exists()
-    if is_used and not overwrite:
+    if is_site_in_use() and not overwrite:
         raise RefusedError("There is a site here already. To replace it, add --overwrite.")
     with _site_stopped(), _checked_archive(source) as (archive, manifest):
         names = json.loads(archive.read(FILE_LIST))
         # Names come from content or chance, so no file of the site that is being replaced changes.
         for name in with_progress(names, "Restoring files", len(names)):
-            with archive.open(f"files/{name}") as entry:
-                default_storage.save(name, File(entry))
+            if not _is_whole_original(name):
+                with archive.open(f"files/{name}") as entry:
+                    default_storage.save(name, File(entry))
         _replace_database(archive, manifest)
         migrate()
         scheduler.release_running_jobs()
     return Summary(sum(table["rows"] for table in manifest["tables"].values()), len(names), [])
+
+
+def _is_whole_original(name: str) -> bool:
+    """Such a file is kept, since the backup's copy can be no better and may be damaged."""
+    sha256 = name.rpartition("/")[2]
+    return name == original_path(sha256) and fault_of(StoredFile(name, sha256)) is None
 
 
 @contextmanager

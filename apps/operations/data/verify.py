@@ -3,6 +3,7 @@
 import hashlib
 import os
 import time
+from collections import Counter
 from dataclasses import dataclass
 
 import xxhash
@@ -64,20 +65,17 @@ def fault_of(file: StoredFile) -> str | None:
 def remove_orphans(orphans: list[str]) -> list[str]:
     """Delete settled orphans, and return their names.
 
-    Only folders in which the database has files are touched, so a site that was pointed at the
-    wrong database, or at a shared bucket, loses nothing.
+    A folder with more of them than files in use is left alone: the site may have been pointed at
+    the wrong database, or at a shared bucket.
     """
     cutoff = time.time() - ORPHAN_SETTLES_SECONDS
     settled = {file.name for file in site_storage().walk() if file.modified < cutoff}
     # Under the writers' lock, since a new upload of the same bytes would adopt the file.
     with changing_photos():
         needed = referenced_files()
-        folders = set(map(_top_folder, needed))
-        doomed = [
-            name
-            for name in orphans
-            if name in settled and name not in needed and _top_folder(name) in folders
-        ]
+        spare = [name for name in orphans if name in settled and name not in needed]
+        suspect = Counter(map(_top_folder, spare)) - Counter(map(_top_folder, needed))
+        doomed = [name for name in spare if _top_folder(name) not in suspect]
         for name in doomed:
             default_storage.delete(name)
     return doomed

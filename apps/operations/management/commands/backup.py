@@ -15,12 +15,12 @@ class Command(SiteCommand):
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
         try:
-            summary = back_up(file)
+            file, summary = back_up(file)
         except OSError as error:
             raise CommandError(f"No backup was written: {error}") from error
         self.stdout.write(f"Wrote {summary.rows:,} rows and {summary.files:,} files to {file}.")
         if summary.lost:
             raise CommandError(
-                f"The site has lost {len(summary.lost):,} of its files, so the backup lacks them "
-                "too. Keep your older backups. `tagsite verify` lists the files."
+                f"The site has lost {len(summary.lost):,} of its files, so this backup lacks "
+                "them too. It replaced no older one. `tagsite verify` lists the files."
             )
