@@ -1,9 +1,7 @@
 """A table of tagged photos, learnt from as the site would learn from it."""
 
 import io
-import zipfile
 from collections import Counter
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -24,6 +22,7 @@ from apps.engine.visual import blend
 from apps.engine.visual.concept import learn_concept
 from apps.files.tables import read_table_file
 from apps.jobs.published import Arrays
+from apps.operations.evaluation.files import picture_files
 from apps.photos.selectors import TagLists
 from apps.photos.tags import key_of
 from apps.vision import cache
@@ -66,7 +65,7 @@ class Collection:
         groups = {tag: group for tag, group in commonest.items() if group not in NO_GROUP}
         words = vectors = None
         if "file" in table.columns:
-            files = partial(_files, path.parent, [row["file"] for row in rows])
+            files = partial(picture_files, path.parent, [row["file"] for row in rows])
             words = np.array([words_of_file(io.BytesIO(data)) for data in files("Visual words")])
             vectors = cache.file_vectors(files("Picture vectors")) if source.configured() else None
         if uses_page_counts:
@@ -118,13 +117,3 @@ class Collection:
         samples = (rows[: atlas.PHOTOS_FOR_A_LOOK] for rows in concepts.values())
         means = np.array([self.vectors[rows].mean(axis=0) for rows in samples])
         return blend.centred(means, blend.centre_of(means))
-
-
-def _files(folder: Path, names: list[str], label: str) -> Iterator[bytes]:
-    readers: dict[str, Callable[[], bytes]] = {}
-    for archive in map(zipfile.ZipFile, sorted(folder.glob("*.zip"))):
-        readers |= {name: partial(archive.read, name) for name in archive.namelist()}
-    for name in with_progress(names, label):
-        if name not in readers and not (folder / name).is_file():
-            raise RefusedError(f"“{name}” is neither in {folder} nor in a zip there.")
-        yield readers.get(name, (folder / name).read_bytes)()
