@@ -74,7 +74,7 @@ def _photos(owner, admin):
         "shared_album": _id(owner.post("albums/", name="Cats", q="cat", is_shared=True)),
         "token": _id(owner.post("tokens/", name=SECRET)),
         "member": owner.member.pk,
-        "rule": TagRule.objects.get().pk,
+        "rule": TagRule.objects.get(key="feline").pk,
         "private_tag": Tag.objects.get(key=SECRET).pk,
         "sample_set": (samples := store_samples("cat", [picture()])).pk,
         "sample": samples.samples.get().pk,
@@ -107,10 +107,14 @@ def _ontology(owner, admin):
     }
 
 
+def doubt(ids):
+    doubted = {"photo_id": ids["private"], "tag_id": ids["private_tag"]}
+    return Doubt.objects.get_or_create(**doubted, defaults={"fit": 0.1})[0].pk
+
+
 def _after_learning(owner, ids):
-    doubt = Doubt.objects.create(photo_id=ids["private"], tag_id=ids["private_tag"], fit=0.1)
     own = services.enqueue(TASKS["jobs.tidy"], owner=owner.member)
     sites = services.enqueue(TASKS["photos.purge"])
     Job.objects.filter(pk__in=[own.pk, sites.pk]).update(status=Status.FAILED)
     Job.objects.filter(pk=own.pk).update(error=SECRET)
-    return {"doubt": doubt.pk, "job": own.pk, "site_job": sites.pk}
+    return {"doubt": doubt(ids), "job": own.pk, "site_job": sites.pk}
