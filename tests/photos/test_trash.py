@@ -7,6 +7,7 @@ from apps.photos.models import Photo
 from apps.photos.renditions import original_path
 from apps.photos.services.trash import purge_expired
 from tests.support.files import picture
+from tests.support.tidying import undo_offered
 
 
 def test_a_deleted_photo_waits_in_the_trash_and_can_return(owner, other):
@@ -45,3 +46,12 @@ def test_an_editor_cannot_destroy_anothers_photo(owner, editor):
     assert editor.delete(f"trash/{photo}/").status_code == 403
     editor.post("trash/empty/")
     assert owner.post(f"trash/{photo}/restore/").status_code == 204
+
+
+def test_deleting_on_the_page_offers_an_undo_that_leads_back_to_the_photo(owner):
+    photo = owner.upload(title="<b>Rex</b>")
+    page = owner.pages.post(f"/photos/{photo}/delete/", {"next": "//else.invalid/"}, follow=True)
+    assert page.redirect_chain == [("/", 302)]
+    assert "<b>" not in page.text
+    assert owner.pages.post(undo_offered(page)).url == f"/photos/{photo}/"
+    assert owner.finds() == [photo]

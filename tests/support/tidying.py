@@ -1,4 +1,6 @@
+import html
 import io
+import re
 
 from django.core.management import call_command
 
@@ -26,6 +28,11 @@ def undo(person, edit):
     response = person.post(f"bulk-edits/{edit['id']}/undo/")
     assert response.status_code == 200, response.content
     return response.json()
+
+
+def undo_offered(page):
+    """Return the address that the Undo button of a page's notice posts to."""
+    return html.unescape(re.search(r'form="undo" formaction="([^"]+)"', page.text)[1])
 
 
 def command(*arguments):

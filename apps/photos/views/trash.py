@@ -1,12 +1,12 @@
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import url_has_allowed_host_and_scheme
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from apps.accounts.access import member_of
-from apps.core.pages import page_of
+from apps.core.pages import offer_undo, onward, page_of
 from apps.photos.models import Photo
 from apps.photos.services import trash as services
 
@@ -21,9 +21,9 @@ def delete(request: HttpRequest, pk: int) -> HttpResponse:
     member = member_of(request)
     photo = get_object_or_404(Photo.objects.visible_to(member), pk=pk)
     services.trash_photo(actor=member, photo=photo)
-    messages.success(request, _("“%(photo)s” is in the trash for 30 days.") % {"photo": photo})
-    onward = request.POST.get("next", "")
-    return HttpResponseRedirect(onward if url_has_allowed_host_and_scheme(onward, None) else "/")
+    restoring = reverse("restore-photo", args=[pk], query={"next": photo.get_absolute_url()})
+    offer_undo(request, _("“%(photo)s” is in the trash for 30 days.") % {"photo": photo}, restoring)
+    return redirect(onward(request))
 
 
 @require_POST
@@ -32,7 +32,7 @@ def restore(request: HttpRequest, pk: int) -> HttpResponse:
     photo = get_object_or_404(Photo.objects.in_trash_of(member), pk=pk)
     services.restore_photo(actor=member, photo=photo)
     messages.success(request, _("“%(photo)s” is back.") % {"photo": photo})
-    return redirect("trash")
+    return redirect(onward(request, reverse("trash")))
 
 
 @require_POST
