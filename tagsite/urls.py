@@ -19,7 +19,7 @@ APPS = [
     "counts",
     "search",
     "search.net",
-    "ontologies",
+    "ontology_editor",
     "imports",
     "photos",
     "jobs",

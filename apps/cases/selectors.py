@@ -16,12 +16,10 @@ from apps.cases.vocabulary import scale_labels
 from apps.engine.ontology.hierarchy import members
 from apps.engine.ontology.visual import SCALES
 from apps.files.tables import write_table
-from apps.ontologies import usage
-from apps.ontologies.graph import successor
 from apps.ontologies.models import Name, Ontology
 from apps.ontologies.names import Kind, key_of
 from apps.ontologies.records import Record
-from apps.ontologies.selectors import records_of, resolve
+from apps.ontologies.selectors import current_terms, records_of, resolve
 
 MOST_SEARCH_WORDS = 12
 
@@ -78,17 +76,6 @@ def first_images(case_ids: Collection[int]) -> dict[int, int]:
     """Return the id of each case's first confirmed image."""
     images = CaseImage.objects.filter(case__in=case_ids, confirmed=True)
     return dict(images.order_by("-pk").values_list("case", "pk"))
-
-
-def current_terms(ontology: Ontology, codes: Iterable[str]) -> dict[str, Record]:
-    """Return, for each stored id, the term that replaces it, or else its own."""
-    codes = set(codes)
-    records: dict[str, Record] = {}
-    wanted = codes
-    while found := records_of(ontology, wanted):
-        records |= found
-        wanted = {code for term in found.values() for code in term.replaced_by} - records.keys()
-    return {code: records[successor(code, records.get) or code] for code in codes & records.keys()}
 
 
 def shown(base: CaseBase, cases: Iterable[Case]) -> list[Shown]:
@@ -199,8 +186,10 @@ def export_table(base: CaseBase) -> Iterator[bytes]:
     return write_table(["reference", "patient", "terms", "labels", "outcome", "notes"], rows)
 
 
-@usage.counts_cases
 def count_cases_with(member: Member, ontology: Ontology, codes: Collection[str]) -> int:
+    """Only the member's own bases count, as even a number would tell of the others."""
+    if not codes:
+        return 0
     wanted = set(codes)
     cases = Case.objects.filter(base__ontology=ontology, base__memberships__member=member)
     return sum(not wanted.isdisjoint(terms) for terms in cases.values_list("terms", flat=True))

@@ -10,13 +10,12 @@ from django.utils.translation import gettext as _
 from apps.cases import learning, scans
 from apps.cases.models import MAX_TERMS, Case, CaseBase
 from apps.cases.selectors import Shown, shown_by_id
-from apps.cases.services.cases import typed_id
 from apps.cases.snapshots import Snapshot, snapshot_of
 from apps.core.errors import RefusedError
 from apps.engine.ontology.hierarchy import members
 from apps.engine.ontology.ranking import Method, Scored
 from apps.files.scans import read_scan
-from apps.ontologies.names import key_of
+from apps.ontologies.names import key_of, typed_id
 from apps.ontologies.selectors import resolve
 
 DEFAULT_LIMIT = 20

@@ -14,10 +14,10 @@ from django.db.models import TextChoices
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from apps.cases.services.cases import check_fields, typed_id
+from apps.cases.services.cases import check_fields
 from apps.core.errors import RefusedError
 from apps.files.tables import MissingColumnsError, Row, Table, read_table
-from apps.ontologies.names import Resolution, key_of
+from apps.ontologies.names import Resolution, key_of, typed_id
 
 Resolver = Callable[[Collection[str]], Resolution]
 Replacements = Mapping[str, Mapping[str, str]]  # by column, then by value

@@ -1,1 +1,1 @@
-"""Terms and their relations: curation with history, import and export."""
+"""Terms and their relations, with their history, releases and files."""

@@ -24,20 +24,28 @@ def ontologies() -> QuerySet[Ontology]:
     return Ontology.objects.annotate(live_terms=Coalesce(count, 0)).prefetch_related("curators")
 
 
+def holding(column: str, word: str) -> Q:
+    """One or two Latin letters must start a word, as nearly every name has them somewhere."""
+    if len(word) > 2 or not word.isascii():
+        return Q((f"{column}__contains", word))
+    return Q((f"{column}__startswith", word)) | Q((f"{column}__contains", f" {word}"))
+
+
 def search(ontology: Ontology, text: str) -> QuerySet[Term]:
     """Return the terms with a name that holds every word, the closest first.
 
     The live term that the whole text stands for leads, even if only a retired one has the name.
     """
     key = key_of(text)
-    matches = Q(names__ontology=ontology)
+    matches = Q()
     for word in key.split()[:MAX_SEARCH_WORDS]:
-        matches &= Q(names__key__contains=word)
+        matches &= holding("names__key", word)
     if not any(character.isdigit() for character in key):
         # Otherwise "org" would find every term whose id is an IRI.
         matches &= Q(names__kind__gte=Kind.LABEL) | Q(names__key=key)
     meant = resolve(ontology, [text]).found.get(text)
-    is_meant = Q(code=meant.code) if meant else Q(pk=0)
+    # Every condition is on the names, whose index then does the whole scan.
+    is_meant = Q(names__term__in=ontology.terms.filter(code=meant.code if meant else TOP))
     closeness = Case(
         When(is_meant, then=0),
         When(names__key=key, then=10),
@@ -46,7 +54,7 @@ def search(ontology: Ontology, text: str) -> QuerySet[Term]:
         default=40,
     )
     return (
-        Term.objects.filter(matches | Q(is_meant, names__ontology=ontology, names__kind=Kind.ID))
+        Term.objects.filter(matches | is_meant, names__ontology=ontology)
         .annotate(rank=Min(closeness + F("names__kind")))
         .order_by("obsolete", "rank", Length("label"), "pk")
     )
@@ -167,11 +175,8 @@ def neighbourhood_of(term: Term) -> Neighbourhood:
 def changes_of(ontology: Ontology, code: str = "") -> QuerySet:
     changes = ontology.changes.select_related("author")
     if code:
-        changes = changes.filter(
-            pk__in=TermChange.objects.filter(term__ontology=ontology, term__code=code).values(
-                "change"
-            )
-        )
+        entries = TermChange.objects.filter(term__ontology=ontology, term__code=code)
+        changes = changes.filter(pk__in=entries.values("change"))
     return changes.annotate(term_count=Count("terms")).order_by("-revision")
 
 

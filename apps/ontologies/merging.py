@@ -135,8 +135,7 @@ def _follow_retired_terms(
         return [up for up in here or result.baselines[old].get("parents", []) if up not in gone]
 
     for code, term in terms.items():
-        linked = {*term.parents, *(target for _, target in term.associations)}
-        lost = {old for old in linked if old in gone and (code in edited or old in edited)}
+        lost = {old for old in term.links if old in gone and (code in edited or old in edited)}
         if lost and not term.obsolete:
             targets = {old: [heir] if (heir := gone[old]) else [] for old in lost}
             parents = {old: targets[old] or live_parents_of(old) for old in lost}

@@ -1,9 +1,11 @@
+from typing import Any
+
 from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Member
-from apps.ontologies.records import MAX_ID_LENGTH, MAX_TITLE_LENGTH, Record, State
+from apps.ontologies.records import MAX_ID_LENGTH, MAX_TITLE_LENGTH, Document, Record, State
 
 BUILT_IN = "breast-imaging"
 # In the tree, the parent of the terms that have no live one.
@@ -42,6 +44,10 @@ class Ontology(models.Model):
 
     def is_curated_by(self, member: Member) -> bool:
         return member.is_admin or self.curators.filter(pk=member.pk, is_active=True).exists()
+
+
+def header_of(source: Ontology | Document) -> dict[str, Any]:
+    return {name: getattr(source, name) for name in HEADER_FIELDS}
 
 
 class Term(models.Model):
@@ -104,7 +110,8 @@ class Name(models.Model):
     kind = models.PositiveSmallIntegerField()
 
     class Meta:
-        indexes = [models.Index(fields=["ontology", "key"], name="names_by_key")]
+        # With every column, so that a search for part of a name reads nothing but the index.
+        indexes = [models.Index(fields=["ontology", "key", "kind", "term"], name="names_by_key")]
 
 
 class Action(models.TextChoices):
@@ -163,7 +170,7 @@ class Upload(models.Model):
     data = models.BinaryField()  # compressed, and emptied once it is loaded or refused
     stage = models.CharField(max_length=10, choices=Stage, default=Stage.READING)
     problem = models.TextField(blank=True)
-    preview = models.JSONField(null=True)
+    preview = models.JSONField(null=True)  # see `preview_of`, with the ids that are `touched`
     revision = models.PositiveIntegerField(null=True)  # of the ontology, when it was previewed
     created = models.DateTimeField(auto_now_add=True)
 

@@ -9,10 +9,12 @@ from enum import IntEnum
 
 from django.utils.translation import gettext as _
 
+from apps.core.errors import RefusedError
 from apps.ontologies.graph import successor
 from apps.ontologies.records import MAX_ID_LENGTH, Record
 
 _SEPARATORS = re.compile(r"[\s_:\-‐-―\0]+")
+_ID_AT_END = re.compile(r" \[\[(.+)\]\]\Z")
 
 
 class Kind(IntEnum):
@@ -36,6 +38,23 @@ def key_of(text: str) -> str:
     """Make `FINE_LINEAR`, `Fine-linear` and `fine linear` one name."""
     folded = unicodedata.normalize("NFKC", text).casefold()
     return (_SEPARATORS.sub(" ", folded).strip() or folded.strip())[:MAX_ID_LENGTH]
+
+
+def as_typed(code: str, label: str) -> str:
+    """Name a term in a text box: readable by its label, and unambiguous by its id."""
+    return f"{label} [[{code}]]"
+
+
+def typed_id(text: str) -> str:
+    """Return the id in a text that `as_typed` made, and any other text as it is."""
+    found = _ID_AT_END.search(text := text.strip())
+    return found[1] if found else text
+
+
+def check_slug(slug: str) -> None:
+    """Check the short name of an ontology or a case base."""
+    if not re.fullmatch(r"[A-Za-z0-9_-]{1,60}", slug):
+        raise RefusedError(_("A short name has 1 to 60 letters, digits, hyphens or underscores."))
 
 
 def names_of(term: Record) -> Iterator[tuple[Kind, str]]:

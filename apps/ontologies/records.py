@@ -44,6 +44,11 @@ class Record:
     def scoped_synonyms(self) -> list[tuple[str, str]]:
         return [(text, self.scopes.get(text, "")) for text in self.synonyms]
 
+    @property
+    def links(self) -> set[str]:
+        """The ids of its parents and of its associations' targets."""
+        return {*self.parents, *(target for _, target in self.associations)}
+
     def state(self) -> State:
         """Return what is filled in, as JSON. `Record(code, **state)` is the same record."""
         return {name: value for name in STATE_FIELDS if (value := getattr(self, name))}

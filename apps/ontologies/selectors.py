@@ -4,12 +4,14 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from apps.accounts.models import Member
-from apps.ontologies.graph import Graph, graph_from
-from apps.ontologies.models import HEADER_FIELDS, Link, LinkKind, Name, Ontology, Upload
+from apps.core.errors import RefusedError
+from apps.ontologies.graph import Graph, graph_from, successor
+from apps.ontologies.models import Link, LinkKind, Name, Ontology, TermChange, Upload, header_of
 from apps.ontologies.names import Resolution, key_of, resolve_among
-from apps.ontologies.records import Document, Record
+from apps.ontologies.records import STATE_FIELDS, Document, Record, State
 
 BATCH = 5000
 
@@ -19,6 +21,15 @@ def in_batches(rows: QuerySet, column: str, values: Iterable[Any]) -> Iterator[A
     values = list(values)
     for start in range(0, len(values), BATCH):
         yield from rows.filter(**{f"{column}__in": values[start : start + BATCH]})
+
+
+def ontology_named(slug: str) -> Ontology:
+    ontology = Ontology.objects.filter(slug=slug).first()
+    if ontology is None:
+        known = ", ".join(Ontology.objects.values_list("slug", flat=True))
+        message = _("There is no ontology named “%(name)s”. There are: %(known)s.")
+        raise RefusedError(message % {"name": slug, "known": known})
+    return ontology
 
 
 def records_of(ontology: Ontology, codes: Iterable[str] | None = None) -> dict[str, Record]:
@@ -39,17 +50,37 @@ def graph_of(ontology: Ontology) -> Graph:
 def resolve(ontology: Ontology, texts: Collection[str]) -> Resolution:
     """Return the live term that each id, alternative id, label or synonym means."""
     names = Name.objects.filter(ontology=ontology).values_list("term__code", flat=True)
+    named = set(in_batches(names, "key", set(map(key_of, texts))))
+    return resolve_among(_with_replacements(ontology, named), texts)
+
+
+def codes_of(ontology: Ontology, texts: Collection[str], kept: Iterable[str] = ()) -> list[str]:
+    """Return the id of each live term named, or refuse. The ids in `kept` pass as they are."""
+    resolution = resolve(ontology, set(texts) - set(kept))
+    if resolution.problems:
+        raise RefusedError(" ".join(sorted(resolution.problems.values())))
+    return [resolution.found[text].code if text in resolution.found else text for text in texts]
+
+
+def current_terms(ontology: Ontology, codes: Iterable[str]) -> dict[str, Record]:
+    """Return, for each id, the term that replaces it, or else its own."""
+    codes = set(codes)
+    terms = _with_replacements(ontology, codes)
+    return {code: terms[successor(code, terms.get) or code] for code in codes & terms.keys()}
+
+
+def _with_replacements(ontology: Ontology, codes: set[str]) -> dict[str, Record]:
     terms: dict[str, Record] = {}
-    wanted = set(in_batches(names, "key", set(map(key_of, texts))))
-    while found := records_of(ontology, wanted):
+    while found := records_of(ontology, codes):
         terms |= found
-        wanted = {code for term in found.values() for code in term.replaced_by} - terms.keys()
-    return resolve_among(terms, texts)
+        codes = {code for term in found.values() for code in term.replaced_by} - terms.keys()
+    return terms
 
 
 def document_of(ontology: Ontology) -> Document:
-    header = {name: getattr(ontology, name) for name in ("title", "description", *HEADER_FIELDS)}
-    return Document(records_of(ontology), **header)
+    return Document(
+        records_of(ontology), ontology.title, ontology.description, **header_of(ontology)
+    )
 
 
 def pointing_at(ontology: Ontology, codes: Iterable[str], *kinds: LinkKind) -> set[str]:
@@ -58,7 +89,25 @@ def pointing_at(ontology: Ontology, codes: Iterable[str], *kinds: LinkKind) -> s
     return set(in_batches(links.values_list("term__code", flat=True), "target", codes))
 
 
-def leading_to(ontology: Ontology, codes: Iterable[str], kind: LinkKind) -> set[str]:
+def touched_by(ontology: Ontology, edits: Iterable[tuple[str, State, State]]) -> set[str]:
+    """Return the ids that get another label, meaning or ancestor by these (id, before, after)."""
+    moved, changed = set(), set()
+    for code, before, after in edits:
+        differing = {name for name in STATE_FIELDS if before.get(name) != after.get(name)}
+        if differing & {"parents", "obsolete"}:
+            moved.add(code)
+        elif differing & {"label", "associations", "replaced_by"}:
+            changed.add(code)
+    touched = changed | _leading_to(ontology, moved, LinkKind.IS_A)
+    return _leading_to(ontology, touched, LinkKind.REPLACED_BY)
+
+
+def touched_since(ontology: Ontology, revision: int) -> set[str]:
+    entries = TermChange.objects.filter(change__ontology=ontology, change__revision__gt=revision)
+    return touched_by(ontology, entries.values_list("term__code", "before", "after"))
+
+
+def _leading_to(ontology: Ontology, codes: Iterable[str], kind: LinkKind) -> set[str]:
     """Return these ids and those of all the terms that lead to them by links of one kind."""
     found, level = set[str](), set(codes)
     while level:
@@ -68,5 +117,4 @@ def leading_to(ontology: Ontology, codes: Iterable[str], kind: LinkKind) -> set[
 
 
 def uploads_of(member: Member) -> QuerySet[Upload]:
-    """An upload is its author's alone: its preview counts the cases that they may see."""
     return Upload.objects.filter(author=member).defer("data")

@@ -1,10 +1,9 @@
 // What the pages of a case base gain from scripts.
 import { ImageViewer } from "./image-viewer.js";
-import { completeTerm, TermPicker } from "./term-picker.js";
+import { addTermPickers } from "./term-picker.js";
 
-for (const textarea of document.querySelectorAll("[data-terms]")) new TermPicker(textarea);
+addTermPickers(document);
 for (const viewer of document.querySelectorAll(".viewer[data-pixels]")) new ImageViewer(viewer);
-document.querySelectorAll("[data-term]").forEach(completeTerm);
 
 // A search by image also uses the terms that were picked.
 for (const form of document.querySelectorAll("[data-with]")) {
@@ -49,7 +48,7 @@ if (importForm) {
     const focused = document.activeElement.id;
     report.replaceChildren(...(fresh?.childNodes ?? [gettext("The table could not be sent. It may be too large, or have changed since you chose it.")]));
     report.ariaBusy = "false";
-    report.querySelectorAll("[data-term]").forEach(completeTerm);
+    addTermPickers(report);
     document.getElementById(focused)?.focus();
   }
 

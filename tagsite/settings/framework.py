@@ -23,6 +23,7 @@ INSTALLED_APPS = [
     "django.contrib.auth",
     "apps.operations",
     "apps.curation",
+    "apps.ontology_editor",
     "apps.cases",
     "apps.ontologies",
     "apps.counts",

@@ -1,7 +1,6 @@
 import pytest
 
 from apps.cases import learning
-from apps.core.errors import RefusedError
 from apps.ontologies.models import BUILT_IN, Ontology, Term
 from apps.ontologies.services import editing, reverting
 
@@ -45,5 +44,5 @@ def test_a_new_term_can_be_searched_before_it_is_learnt(study, admin):
 
 def test_a_curator_who_is_a_member_is_told_how_many_cases_an_edit_touches(study, admin):
     study.admit(admin, "read")
-    with pytest.raises(RefusedError, match="3 cases"):
-        editing.retire_term(actor=admin.member, term=term(PLEOMORPHIC))
+    assert admin.post(f"ontologies/{BUILT_IN}/retire/", term=PLEOMORPHIC).json()["cases"] == 3
+    assert not term(PLEOMORPHIC).obsolete

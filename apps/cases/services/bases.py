@@ -1,7 +1,5 @@
 """Case bases and their members."""
 
-import re
-
 from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
@@ -9,22 +7,19 @@ from apps.accounts.models import Member
 from apps.cases.learning import shelf_of
 from apps.cases.models import Access, CaseBase, CaseImage, Membership
 from apps.cases.services.access import changing, require
-from apps.cases.services.cases import typed_id
 from apps.cases.services.images import discard
 from apps.core.errors import RefusedError
-from apps.ontologies.models import BUILT_IN, Ontology
-from apps.ontologies.selectors import resolve
+from apps.ontologies.models import BUILT_IN
+from apps.ontologies.names import check_slug, typed_id
+from apps.ontologies.selectors import codes_of, ontology_named, resolve
 
 
 def create_base(
     *, actor: Member, slug: str, title: str = "", description: str = "", ontology: str = BUILT_IN
 ) -> CaseBase:
     """Any member may start a base, and then manages it."""
-    if not re.fullmatch(r"[A-Za-z0-9_-]{1,60}", slug):
-        raise RefusedError(_("A short name has 1 to 60 letters, digits, hyphens or underscores."))
-    terms = Ontology.objects.filter(slug=ontology).first()
-    if terms is None:
-        raise RefusedError(_("There is no ontology named “%(name)s”.") % {"name": ontology})
+    check_slug(slug)
+    terms = ontology_named(ontology)
     assessment = resolve(terms, ["assessment"]).found.get("assessment")
     try:
         with transaction.atomic():
@@ -46,10 +41,7 @@ def edit_base(*, actor: Member, base: CaseBase, **fields: str) -> None:
     """Change the title, the description or the term that heads the assessments."""
     require(actor, base, Access.MANAGE)
     if text := typed_id(fields.get("assessment", "")):
-        resolution = resolve(base.ontology, [text])
-        if resolution.problems:
-            raise RefusedError(resolution.problems[text])
-        fields["assessment"] = resolution.found[text].code
+        (fields["assessment"],) = codes_of(base.ontology, [text])
     for name, value in fields.items():
         setattr(base, name, value)
     base.save(update_fields=list(fields))

@@ -1,6 +1,5 @@
 """Adding, editing and deleting cases."""
 
-import re
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
@@ -16,25 +15,13 @@ from apps.cases.models import (
     Case,
     CaseBase,
 )
-from apps.cases.selectors import current_terms, outcomes_of
+from apps.cases.selectors import outcomes_of
 from apps.cases.services.access import changing
 from apps.cases.services.images import discard
 from apps.core.errors import ConflictError, RefusedError
-from apps.ontologies.names import key_of
+from apps.ontologies.names import key_of, typed_id
 from apps.ontologies.records import Record
-from apps.ontologies.selectors import resolve
-
-_LABEL_AND_ID = re.compile(r" \[\[(.+)\]\]\Z")
-
-
-def typed_id(text: str) -> str:
-    """Forms hold a term as `label [[id]]`, since a label alone may name several."""
-    found = _LABEL_AND_ID.search(text := text.strip())
-    return found[1] if found else text
-
-
-def as_typed(term: Record) -> str:
-    return f"{term.label} [[{term.code}]]"
+from apps.ontologies.selectors import codes_of, current_terms, resolve
 
 
 def add_case(*, actor: Member, base: CaseBase, **fields: Any) -> Case:
@@ -137,9 +124,5 @@ def _term_ids(case: Case, texts: Sequence[str]) -> list[str]:
     texts = [typed_id(text) for text in texts if text.strip()]
     current = current_terms(case.base.ontology, case.terms)
     # A retired term is not offered for new use, but a case may keep one.
-    own = {term.code: term for term in current.values()}
-    resolution = resolve(case.base.ontology, [text for text in texts if text not in own])
-    if resolution.problems:
-        raise RefusedError(" ".join(resolution.problems.values()))
-    found = own | resolution.found
-    return keeping_stored_ids(case.terms, [found[text].code for text in texts], current)
+    codes = codes_of(case.base.ontology, texts, kept=[term.code for term in current.values()])
+    return keeping_stored_ids(case.terms, codes, current)

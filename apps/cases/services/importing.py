@@ -14,13 +14,12 @@ from django.utils.translation import gettext as _
 from apps.accounts.models import Member
 from apps.cases import tables
 from apps.cases.models import Access, Action, Case, CaseBase, CaseChange
-from apps.cases.selectors import current_terms
 from apps.cases.services import images
 from apps.cases.services.access import changing, require
 from apps.cases.services.cases import keeping_stored_ids, outcome_spellings, set_fields
 from apps.core.errors import RefusedError
 from apps.ontologies.names import key_of
-from apps.ontologies.selectors import in_batches, resolve
+from apps.ontologies.selectors import current_terms, in_batches, resolve
 
 BATCH = 500
 ImageOpener = Callable[[str], AbstractContextManager[IO[bytes]]]

@@ -12,6 +12,7 @@ from apps.cases.services import bases as services
 from apps.cases.views.common import checked, in_base
 from apps.core.errors import RefusedError
 from apps.ontologies.models import BUILT_IN, Ontology
+from apps.ontologies.selectors import current_terms
 
 
 def bases(request: HttpRequest) -> HttpResponse:
@@ -33,7 +34,7 @@ def bases(request: HttpRequest) -> HttpResponse:
 
 @in_base
 def settings(request: HttpRequest, base: CaseBase) -> HttpResponse:
-    assessment = selectors.current_terms(base.ontology, [base.assessment]).get(base.assessment)
+    assessment = current_terms(base.ontology, [base.assessment]).get(base.assessment)
     values, error = vars(base) | {"assessment": assessment.label if assessment else ""}, None
     if request.method == "POST":
         try:

@@ -15,6 +15,7 @@ from apps.cases.services.access import require
 from apps.cases.views.common import checked, in_base
 from apps.core.errors import ConflictError, RefusedError
 from apps.core.pages import page_of
+from apps.ontologies.names import as_typed
 
 WAITING_SHOWN = 12
 
@@ -61,7 +62,7 @@ def edit(request: HttpRequest, base: CaseBase, pk: int | None = None) -> HttpRes
     if request.method != "POST":
         values = {"patient": request.GET.get("patient", "")}
         if case:
-            terms = map(services.as_typed, selectors.shown(base, [case])[0].terms)
+            terms = (as_typed(t.code, t.label) for t in selectors.shown(base, [case])[0].terms)
             values = vars(case) | {"terms": "\n".join(terms)}
         return render(request, "cases/edit.html", context | {"values": values})
     values = request.POST.dict()

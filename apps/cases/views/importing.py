@@ -6,13 +6,13 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from apps.accounts.access import member_of
-from apps.cases import selectors
 from apps.cases.models import Access, CaseBase
 from apps.cases.services import importing
 from apps.cases.services.access import require
 from apps.cases.tables import Role
 from apps.cases.views.common import in_base
 from apps.core.errors import RefusedError
+from apps.ontologies.selectors import current_terms
 
 CASES_SHOWN = 5
 # Each takes three fields of the form, and Django accepts a thousand.
@@ -36,7 +36,7 @@ def import_table(request: HttpRequest, base: CaseBase) -> HttpResponse:
         messages.success(request, message % vars(report))
         return redirect(base)
     first = report.table.cases[:CASES_SHOWN]
-    terms = selectors.current_terms(
+    terms = current_terms(
         base.ontology, (code for row in first for code in row.fields.get("terms", []))
     )
     unknown = [problem for problem in report.problems if problem.column][:MOST_MEANINGS]

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from bs4.dammit import EncodingDetector, UnicodeDammit
+from bs4.dammit import EncodingDetector
 from django.conf import settings
 from django.utils.translation import gettext as _
 
 from apps.core.errors import RefusedError, TooLargeError
 from apps.files.tables import OLD_EXCEL_START, ZIP_START
+from apps.files.text import text_of
 from apps.ontologies.formats import obo, rdf_reading, rdf_writing, table
 from apps.ontologies.records import Document
 from apps.ontologies.tidying import tidy
@@ -78,8 +79,7 @@ def within_limit(file: IO[bytes] | gzip.GzipFile) -> bytes:
 def _parse(data: bytes) -> Document:
     if data.startswith((ZIP_START, OLD_EXCEL_START)):
         return table.read(data)
-    encodings = ["utf-8", EncodingDetector.find_declared_encoding(data) or "windows-1252"]
-    text = UnicodeDammit(data, user_encodings=encodings).unicode_markup or ""
+    text = text_of(data, EncodingDetector.find_declared_encoding(data) or "windows-1252")
     if not text.strip():
         raise RefusedError(_("The file is empty."))
     if _XML.match(text):
@@ -89,12 +89,7 @@ def _parse(data: bytes) -> Document:
     if _OBO.match(text):
         return obo.read(text)
     if _OTHER_SYNTAX.match(text):
-        raise RefusedError(
-            _(
-                "JSON and OWL's functional and Manchester syntaxes are not read. "
-                "Save the ontology as RDF/XML, Turtle or OBO."
-            )
-        )
+        raise rdf_reading.unread_syntax(_("JSON, or OWL's functional or Manchester syntax"))
     return table.read(data)
 
 
@@ -107,8 +102,6 @@ def format_named_by(path: Path) -> str:
 
 
 def write(document: Document, slug: str, format: str) -> bytes:
-    if format not in FORMATS:
-        raise RefusedError(_("The format must be one of: %s.") % ", ".join(FORMATS))
     if format == "obo":
         return obo.write(document, slug)
     if format == "csv":

@@ -55,9 +55,7 @@ def read_xml(text: str) -> Document:
         raise RefusedError(_("This is a web page. Download the ontology's own file."))
     data, root = with_plain_entities(text)
     if RDF not in root.values() or re.search(rb"<(\w+:)?(Prefix|Declaration)\b", data[:20_000]):
-        raise RefusedError(
-            _("This is OWL/XML or other XML. Save the ontology as RDF/XML or Turtle.")
-        )
+        raise unread_syntax(_("OWL/XML, or other XML that is not RDF"))
     _limit_quoting(len(re.findall(r"""parseType\s*=\s*["']Triple""", text)))
     return _Reader(_statements(data, pyoxigraph.RdfFormat.RDF_XML)).document()
 
@@ -65,6 +63,14 @@ def read_xml(text: str) -> Document:
 def read_turtle(text: str) -> Document:
     _limit_quoting(text.count("<<") + text.count("{|"))
     return _Reader(_statements(text.encode(), pyoxigraph.RdfFormat.TURTLE)).document()
+
+
+def unread_syntax(name: str) -> RefusedError:
+    message = _(
+        "This is %s, which is not read. Download the ontology as RDF/XML, Turtle or OBO, "
+        "or open it in Protégé and choose File, Save as, RDF/XML Syntax."
+    )
+    return RefusedError(message % name)
 
 
 def _limit_quoting(count: int) -> None:

@@ -124,7 +124,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='name',
-            index=models.Index(fields=['ontology', 'key'], name='names_by_key'),
+            index=models.Index(fields=['ontology', 'key', 'kind', 'term'], name='names_by_key'),
         ),
         migrations.AddIndex(
             model_name='link',

@@ -1,32 +1,17 @@
-"""The one way in which terms change: under a lock, checked, counted and logged."""
+"""The one way in which terms change: under a lock, checked and logged."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
 from apps.accounts.models import Member
 from apps.core.errors import ConflictError, NotAllowedError, RefusedError
 from apps.ontologies.graph import shortest_path
-from apps.ontologies.models import Action, Change, LinkKind, Ontology, Term, TermChange
+from apps.ontologies.models import Action, Change, Ontology, Term, TermChange, header_of
 from apps.ontologies.records import Record, State
-from apps.ontologies.selectors import in_batches, leading_to, records_of
+from apps.ontologies.selectors import in_batches, records_of
 from apps.ontologies.store import write_terms
-from apps.ontologies.usage import cases_with
-
-
-class TouchesCasesError(ConflictError):
-    """The edit is sound, but its author must first see how many cases it touches."""
-
-    def __init__(self, cases: int) -> None:
-        message = ngettext(
-            "This touches %(cases)s case in the case bases that you belong to.",
-            "This touches %(cases)s cases in the case bases that you belong to.",
-            cases,
-        )
-        super().__init__(message % {"cases": f"{cases:,}"})
-        self.cases = cases
 
 
 def require_curator(actor: Member | None, ontology: Ontology) -> None:
@@ -58,28 +43,6 @@ def refuse_cycles(ontology: Ontology, records: Mapping[str, Record]) -> None:
             raise RefusedError(_("That would make a cycle: %s.") % labels)
 
 
-def cases_touched(
-    member: Member | None,
-    ontology: Ontology,
-    before: Mapping[str, Record],
-    after: Mapping[str, Record],
-) -> int:
-    """Count the member's cases whose terms get another label, meaning or ancestor."""
-    if member is None:
-        return 0
-    moved, changed = set(), set()
-    for code in before.keys() & after.keys():
-        old, new = before[code], after[code]
-        if (old.parents, old.obsolete) != (new.parents, new.obsolete):
-            moved.add(code)
-        elif any(
-            getattr(old, n) != getattr(new, n) for n in ("label", "associations", "replaced_by")
-        ):
-            changed.add(code)
-    touched = changed | leading_to(ontology, moved, LinkKind.IS_A)
-    return cases_with(member, ontology, leading_to(ontology, touched, LinkKind.REPLACED_BY))
-
-
 def commit(
     *,
     actor: Member | None,
@@ -87,7 +50,6 @@ def commit(
     action: Action,
     subject: str,
     records: Mapping[str, Record],
-    confirm: bool,
     baselines: Mapping[str, State] | None = None,
     header: Mapping[str, Any] | None = None,
 ) -> Change | None:
@@ -106,11 +68,9 @@ def commit(
         for code, term in records.items()
         if term != before.get(code) or baselines[code] != old_baselines[code]
     }
-    header_before = {name: getattr(ontology, name) for name in header} if header else None
+    header_before = header_of(ontology) if header else None
     if not records and header_before == header:
         return None
-    if not confirm and (cases := cases_touched(actor, ontology, before, records)):
-        raise TouchesCasesError(cases)
     ontology.revision += 1
     Ontology.objects.filter(pk=ontology.pk).update(revision=ontology.revision, **(header or {}))
     edited = {code: baselines[code] for code in records if baselines[code] != records[code].state()}

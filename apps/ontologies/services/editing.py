@@ -1,10 +1,9 @@
 """What curators do to terms. Other terms are named by id, label or synonym.
 
-`revision` is the term's as the curator last saw it. An edit that touches cases is refused with
-their number unless `confirm` is set.
+`revision` is the term's as the curator last saw it.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -17,7 +16,7 @@ from apps.ontologies.merging import repointed, retired
 from apps.ontologies.models import Action, LinkKind, Name, Ontology, Term
 from apps.ontologies.names import Kind, key_of
 from apps.ontologies.records import Record
-from apps.ontologies.selectors import pointing_at, records_of, resolve
+from apps.ontologies.selectors import codes_of, pointing_at, records_of
 from apps.ontologies.services.changes import commit, lock, refuse_cycles, refuse_if_changed
 from apps.ontologies.tidying import normalise, one_line
 
@@ -35,35 +34,28 @@ def add_term(*, actor: Member, ontology: Ontology, code: str = "", **fields: Any
     code = code.strip() or _unused_code(ontology)
     if _holder_of(ontology, code, Kind.ID, Kind.ALT_ID):
         raise RefusedError(_("The id %s is taken.") % code)
-    _save(actor, ontology, Action.ADD, [_edited(ontology, Record(code), fields)], confirm=True)
+    _save(actor, ontology, Action.ADD, [_edited(ontology, Record(code), fields)])
     return ontology.terms.get(code=code)
 
 
 @transaction.atomic
-def edit_term(
-    *, actor: Member, term: Term, revision: int, confirm: bool = False, **fields: Any
-) -> Term:
+def edit_term(*, actor: Member, term: Term, revision: int, **fields: Any) -> Term:
     """Change the given fields. Giving a retired term parents is refused: restore it instead."""
     before = _locked(actor, term, revision)
     after = _edited(term.ontology, before, fields)
-    if before.obsolete and (before.parents, before.associations) != (
-        after.parents,
-        after.associations,
-    ):
+    if before.obsolete and after.links != before.links:
         raise RefusedError(_("“%s” is retired. Restore it before linking it.") % term)
-    return _save_term(actor, term, Action.EDIT, [after], confirm)
+    return _save_term(actor, term, Action.EDIT, [after])
 
 
 @transaction.atomic
-def merge_term(
-    *, actor: Member, term: Term, into: str, revision: int | None = None, confirm: bool = False
-) -> Term:
+def merge_term(*, actor: Member, term: Term, into: str, revision: int | None = None) -> Term:
     """Retire a term in favour of another, which gains its names, children and associations.
 
     A term that is already retired just gets its replacement.
     """
     source, ontology = _locked(actor, term, revision), term.ontology
-    (code,) = _codes(ontology, [into])
+    (code,) = codes_of(ontology, [into])
     if code == source.code:
         raise RefusedError(_("A term cannot be merged into itself."))
     target = records_of(ontology, [code])[code]
@@ -79,15 +71,11 @@ def merge_term(
         )
     target = repointed(target, {source.code: source.parents}, moves)
     others = [repointed(each, moves, moves) for each in _neighbours(term) if each.code != code]
-    return _save_term(
-        actor, term, Action.MERGE, [retired(source, [code]), target, *others], confirm
-    )
+    return _save_term(actor, term, Action.MERGE, [retired(source, [code]), target, *others])
 
 
 @transaction.atomic
-def retire_term(
-    *, actor: Member, term: Term, revision: int | None = None, confirm: bool = False
-) -> Term:
+def retire_term(*, actor: Member, term: Term, revision: int | None = None) -> Term:
     """Take a term out of use. Its children move up to its parents."""
     record = _locked(actor, term, revision)
     if record.obsolete:
@@ -95,7 +83,7 @@ def retire_term(
     others = [
         repointed(each, {term.code: record.parents}, {term.code: []}) for each in _neighbours(term)
     ]
-    return _save_term(actor, term, Action.RETIRE, [retired(record), *others], confirm)
+    return _save_term(actor, term, Action.RETIRE, [retired(record), *others])
 
 
 @transaction.atomic
@@ -105,14 +93,13 @@ def restore_term(
     term: Term,
     parents: Collection[str] = (),
     revision: int | None = None,
-    confirm: bool = False,
 ) -> Term:
     record = _locked(actor, term, revision)
     if not record.obsolete:
         raise RefusedError(_("“%s” is not retired.") % term)
     live = replace(record, obsolete=False, replaced_by=[], consider=[])
-    live.parents = _codes(term.ontology, parents)
-    return _save_term(actor, term, Action.RESTORE, [normalise(live)], confirm)
+    live.parents = codes_of(term.ontology, parents)
+    return _save_term(actor, term, Action.RESTORE, [normalise(live)])
 
 
 def _locked(actor: Member, term: Term, revision: int | None) -> Record:
@@ -122,27 +109,16 @@ def _locked(actor: Member, term: Term, revision: int | None) -> Record:
     return term.record
 
 
-def _save_term(
-    actor: Member, term: Term, action: Action, records: list[Record], confirm: bool
-) -> Term:
-    _save(actor, term.ontology, action, records, confirm)
+def _save_term(actor: Member, term: Term, action: Action, records: list[Record]) -> Term:
+    _save(actor, term.ontology, action, records)
     return term.ontology.terms.get(pk=term.pk)
 
 
-def _save(
-    actor: Member, ontology: Ontology, action: Action, terms: list[Record], confirm: bool
-) -> None:
+def _save(actor: Member, ontology: Ontology, action: Action, terms: list[Record]) -> None:
     records = {term.code: term for term in terms}
     refuse_cycles(ontology, records)
     subject = " → ".join(term.label for term in terms[: 2 if action == Action.MERGE else 1])
-    commit(
-        actor=actor,
-        ontology=ontology,
-        action=action,
-        subject=subject,
-        records=records,
-        confirm=confirm,
-    )
+    commit(actor=actor, ontology=ontology, action=action, subject=subject, records=records)
 
 
 def _edited(ontology: Ontology, term: Record, fields: dict[str, Any]) -> Record:
@@ -154,21 +130,13 @@ def _edited(ontology: Ontology, term: Record, fields: dict[str, Any]) -> Record:
             _("“%(label)s” is already the label of %(id)s. Choose another, or merge the two.")
             % {"label": holder.label, "id": holder.code}
         )
-    edited.parents = _codes(ontology, edited.parents, kept=term.parents)
+    edited.parents = codes_of(ontology, edited.parents, kept=term.parents)
     targets = [target for _, target in edited.associations]
-    codes = _codes(ontology, targets, kept=[target for _, target in term.associations])
+    codes = codes_of(ontology, targets, kept=[target for _, target in term.associations])
     edited.associations = [
         [pair[0], code] for pair, code in zip(edited.associations, codes, strict=True)
     ]
     return normalise(edited)
-
-
-def _codes(ontology: Ontology, texts: Collection[str], kept: Iterable[str] = ()) -> list[str]:
-    """Return the id of each live term named. A link that is `kept` may lead outside."""
-    resolution = resolve(ontology, set(texts) - set(kept))
-    if resolution.problems:
-        raise RefusedError(" ".join(sorted(resolution.problems.values())))
-    return [resolution.found[text].code if text in resolution.found else text for text in texts]
 
 
 def _holder_of(ontology: Ontology, name: str, *kinds: Kind) -> Term | None:

@@ -4,7 +4,6 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils.translation import gettext as _
 
@@ -12,10 +11,11 @@ from apps.accounts.models import Member
 from apps.core.errors import ConflictError, NotAllowedError, RefusedError
 from apps.ontologies.differences import differences, explain, kind_of_change
 from apps.ontologies.merging import Clash, merge_release
-from apps.ontologies.models import HEADER_FIELDS, Action, Change, Ontology
+from apps.ontologies.models import Action, Change, Ontology, header_of
+from apps.ontologies.names import check_slug
 from apps.ontologies.records import Document, Record, State
-from apps.ontologies.selectors import records_of
-from apps.ontologies.services.changes import cases_touched, commit, lock
+from apps.ontologies.selectors import records_of, touched_by
+from apps.ontologies.services.changes import commit, lock
 from apps.ontologies.store import write_terms
 
 SHOWN_OF_EACH_KIND = 200
@@ -25,11 +25,7 @@ KINDS = ("conflicts", "added", "retired", "restored", "moved", "renamed", "edite
 def check_new_ontology(actor: Member | None, slug: str) -> None:
     if actor and not actor.is_admin:
         raise NotAllowedError(_("Only an admin can add an ontology."))
-    try:
-        Ontology._meta.get_field("slug").clean(slug, None)
-    except ValidationError as error:
-        message = _("A short name has 1 to 60 letters, digits, hyphens or underscores.")
-        raise RefusedError(message) from error
+    check_slug(slug)
     if Ontology.objects.filter(slug=slug).exists():
         raise ConflictError(_("There is already an ontology named “%s”.") % slug)
 
@@ -39,7 +35,7 @@ def create_ontology(*, actor: Member | None, slug: str, document: Document) -> O
     check_new_ontology(actor, slug)
     title = document.title or slug
     ontology = Ontology.objects.create(
-        slug=slug, title=title, description=document.description, revision=1, **_header(document)
+        slug=slug, title=title, description=document.description, revision=1, **header_of(document)
     )
     write_terms(ontology, document.terms, {})
     Change.objects.create(
@@ -60,6 +56,14 @@ class Release:
     baselines: dict[str, State]
     clashes: list[Clash]
     local_edits: int
+
+    def touched(self) -> set[str]:
+        edits = (
+            (code, self.current[code].state(), term.state())
+            for code, term in self.records.items()
+            if code in self.current
+        )
+        return touched_by(self.ontology, edits)
 
 
 def plan_release(ontology: Ontology, document: Document) -> Release:
@@ -91,7 +95,7 @@ def plan_release(ontology: Ontology, document: Document) -> Release:
     )
 
 
-def preview_of(release: Release, viewer: Member | None) -> dict[str, Any]:
+def preview_of(release: Release) -> dict[str, Any]:
     """Describe a release as JSON: each kind of difference, counted and with its first terms."""
     terms = release.current | release.records
 
@@ -112,7 +116,6 @@ def preview_of(release: Release, viewer: Member | None) -> dict[str, Any]:
         "version": release.document.version,
         "warnings": release.document.warnings,
         "local_edits": release.local_edits,
-        "cases": cases_touched(viewer, release.ontology, release.current, release.records),
         "groups": [
             {
                 "kind": kind,
@@ -132,7 +135,7 @@ def load_release(*, actor: Member | None, release: Release, name: str) -> Change
     lock(actor, ontology)
     if ontology.revision != release.revision:
         raise ConflictError(_("The ontology changed while the release was compared. Try again."))
-    header = _header(document)
+    header = header_of(document)
     # A table names no licence, and a file may leave out what an earlier one declared.
     header["licence"] = document.licence or ontology.licence
     header["prefixes"] = ontology.prefixes | document.prefixes
@@ -143,11 +146,6 @@ def load_release(*, actor: Member | None, release: Release, name: str) -> Change
         action=Action.RELEASE,
         subject=document.version or name,
         records=release.records,
-        confirm=True,
         baselines=release.baselines,
         header=header,
     )
-
-
-def _header(document: Document) -> dict[str, Any]:
-    return {name: getattr(document, name) for name in HEADER_FIELDS}

@@ -109,7 +109,7 @@ def _advance_release(upload: Upload, release: releases.Release) -> None:
     _update(
         upload,
         stage=Stage.PREVIEWED,
-        preview=releases.preview_of(release, upload.author),
+        preview=releases.preview_of(release) | {"touched": sorted(release.touched())},
         revision=release.revision,
         problem=moved_on if is_accepted else "",
     )

@@ -11,7 +11,7 @@ from apps.core.errors import RefusedError
 from apps.ontologies import browsing, formats
 from apps.ontologies.models import Ontology
 from apps.ontologies.records import Document
-from apps.ontologies.selectors import document_of
+from apps.ontologies.selectors import document_of, ontology_named
 from apps.ontologies.services import releases
 
 
@@ -63,7 +63,7 @@ class Command(SiteCommand):
     ) -> None:
         with _working("Comparing"):
             release = releases.plan_release(ontology, document)
-            preview = releases.preview_of(release, None)
+            preview = releases.preview_of(release)
         for group in preview["groups"]:
             self.stdout.write(f"{group['kind'].title()}: {group['count']:,}")
             if is_preview or group["kind"] == "conflicts":
@@ -85,10 +85,7 @@ class Command(SiteCommand):
         )
 
     def export(self, slug: str, file: Path, format: str | None) -> None:
-        ontology = Ontology.objects.filter(slug=slug).first()
-        if ontology is None:
-            known = ", ".join(Ontology.objects.values_list("slug", flat=True))
-            raise RefusedError(f"There is no ontology named “{slug}”. There are: {known}.")
+        ontology = ontology_named(slug)
         format = format or formats.format_named_by(file)
         with _working(f"Writing {file.name}"):
             document = document_of(ontology)

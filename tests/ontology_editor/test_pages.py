@@ -2,7 +2,7 @@
 
 import pytest
 
-from apps.ontologies.forms import values_of
+from apps.ontology_editor.forms import values_of
 
 
 @pytest.fixture
@@ -34,8 +34,8 @@ def test_a_conflict_shows_the_other_edit_and_saving_again_keeps_both(curator, do
     assert (curator.term("A:3")["label"], curator.term("A:3")["definition"]) == ("hound", "Barks.")
 
 
-def test_a_merge_and_its_revert_wait_for_the_cases_to_be_seen(curator, cases):
-    cases.append((curator.member, {"A:5"}))
+def test_a_merge_and_its_revert_wait_for_the_cases_to_be_seen(curator, add_cases):
+    add_cases(curator.member, ["A:5"])
     for path, form, is_retired in [
         ("merge/A:3/", {"revision": 1, "into": "cat"}, True),
         ("history/2/", {}, False),
@@ -53,9 +53,9 @@ def test_an_admin_names_curators(animals, admin, other):
     assert "Edit or move" in other.pages.get("/ontologies/animals/terms/A:3/").text
 
 
-def test_django_admin_edits_with_the_same_checks_and_history(curator, admin, dog, cases):
+def test_django_admin_edits_with_the_same_checks_and_history(curator, admin, dog, add_cases):
     path, form = f"/admin/ontologies/term/{dog.pk}/change/", values_of(dog)
-    cases.append((admin.member, {"A:3"}))
+    add_cases(admin.member, ["A:3"])
     assert "cycle: dog → puppy → dog" in admin.pages.post(path, form | {"parents": "puppy"}).text
     assert "touches 1 case" in admin.pages.post(path, form | {"into": "cat"}).text
     assert admin.pages.post(path, form | {"into": "cat", "confirm": "on"}).status_code == 302

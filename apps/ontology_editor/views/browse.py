@@ -3,10 +3,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from apps.core.pages import page_of
 from apps.ontologies import browsing
-from apps.ontologies.diagram import diagram_of
 from apps.ontologies.models import TOP, Ontology
 from apps.ontologies.selectors import resolve
-from apps.ontologies.views.base import show, term_or_404
+from apps.ontology_editor.diagram import diagram_of
+from apps.ontology_editor.views.common import show, term_or_404
 
 RECENT_CHANGES = 5
 

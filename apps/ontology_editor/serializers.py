@@ -4,11 +4,13 @@ from rest_framework import serializers
 
 from apps.accounts.models import Member
 from apps.accounts.selectors import member_named
+from apps.core.api import Choice
 from apps.ontologies import browsing
 from apps.ontologies.formats import FORMATS
 from apps.ontologies.models import Change, Ontology, Term, Upload
 from apps.ontologies.records import DEFAULT_RELATION, MAX_ID_LENGTH, MAX_TITLE_LENGTH
 from apps.ontologies.services.editing import MAX_ITEMS, MAX_NAME_LENGTH, MAX_TEXT_LENGTH
+from apps.ontology_editor.confirming import preview_with_cases
 
 
 def _texts(help_text: str = "", **options: Any) -> serializers.ListField:
@@ -52,7 +54,7 @@ class OntologyEditSerializer(serializers.Serializer):
 
 
 class OntologyExportSerializer(serializers.Serializer):
-    format = serializers.ChoiceField(list(FORMATS), default="obo")
+    format = Choice(FORMATS, default="obo")
 
 
 class OntologyFileSerializer(serializers.Serializer):
@@ -88,19 +90,12 @@ def shown_terms(ontology: Ontology, terms: list[Term]) -> list[dict[str, Any]]:
     records = [term.record for term in terms]
     declared = browsing.labels_of(ontology, {code for term in records for code in term.parents})
     with_children = browsing.with_children(ontology, [term.code for term in terms])
-    copied = (
-        "label",
-        "synonyms",
-        "obsolete",
-        "replaced_by",
-        "alt_ids",
-        "definition",
-        "comment",
-        "xrefs",
-    )
+    copied = ("synonyms", "replaced_by", "alt_ids", "definition", "comment", "xrefs")
     return [
         {
             "id": record.code,
+            "label": record.label,
+            "obsolete": record.obsolete,
             **{name: getattr(record, name) for name in copied},
             "parents": [code for code in record.parents if code in declared],
             "undeclared_parents": [code for code in record.parents if code not in declared],
@@ -211,13 +206,19 @@ class TermDifferenceSerializer(serializers.Serializer):
     differences = FieldDifferenceSerializer(many=True)
 
 
-class OntologyUploadSerializer(serializers.ModelSerializer):
-    preview = serializers.DictField(
-        allow_null=True,
-        help_text="`groups` of differences (`kind`, `count`, the first `terms`), `cases` touched, "
-        "`local_edits` kept, `warnings` and `version`.",
-    )
-
+class ListedUploadSerializer(serializers.ModelSerializer):
     class Meta:
         model = Upload
-        fields = ["id", "slug", "filename", "stage", "problem", "preview", "created"]
+        fields = ["id", "slug", "filename", "stage", "problem", "created"]
+
+
+class OntologyUploadSerializer(ListedUploadSerializer):
+    preview = serializers.SerializerMethodField()
+
+    class Meta(ListedUploadSerializer.Meta):
+        fields = [*ListedUploadSerializer.Meta.fields, "preview"]
+
+    def get_preview(self, upload: Upload) -> dict[str, Any] | None:
+        """`groups` of differences (`kind`, `count`, the first `terms`), `cases` touched,
+        `local_edits` kept, `warnings` and `version`."""
+        return preview_with_cases(upload)

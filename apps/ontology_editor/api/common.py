@@ -6,7 +6,7 @@ from rest_framework.generics import GenericAPIView
 from rest_framework.response import Response
 
 from apps.ontologies.models import Ontology, Term
-from apps.ontologies.services.changes import TouchesCasesError
+from apps.ontology_editor.confirming import TouchesCasesError
 
 
 class OntologyView(GenericAPIView):

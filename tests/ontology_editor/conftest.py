@@ -1,8 +1,9 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from apps.cases.services.bases import create_base
 from apps.jobs import scheduler
-from apps.ontologies import formats, usage
+from apps.ontologies import formats
 from apps.ontologies.selectors import records_of
 from apps.ontologies.services.releases import create_ontology
 from tests.ontologies.samples import ANIMALS
@@ -73,12 +74,12 @@ def curator(animals):
 
 
 @pytest.fixture
-def cases(monkeypatch):
-    """Stands in for the app above: a list of (the member who may read it, its term ids)."""
-    kept = []
+def add_cases(animals):
+    """Return a function that gives a member a base with a case for each list of ids."""
 
-    def count(member, ontology, codes):
-        return sum(reader == member and not terms.isdisjoint(codes) for reader, terms in kept)
+    def add(member, *term_lists):
+        base = create_base(actor=member, slug=member.username, ontology="animals")
+        for number, terms in enumerate(term_lists):
+            base.cases.create(reference=number, terms=terms)
 
-    monkeypatch.setattr(usage, "_COUNTERS", [count])
-    return kept
+    return add

@@ -12,12 +12,12 @@ from rest_framework.response import Response
 from apps.accounts.access import member_of
 from apps.core.api import AnyContentType, validated
 from apps.ontologies import browsing, formats
-from apps.ontologies.api import serializers
-from apps.ontologies.api.serializers import OntologySerializer, OntologyUploadSerializer
 from apps.ontologies.models import Ontology, Upload
 from apps.ontologies.records import Document
 from apps.ontologies.selectors import document_of, uploads_of
 from apps.ontologies.services import managing, releases, uploads
+from apps.ontology_editor import serializers
+from apps.ontology_editor.serializers import OntologySerializer, OntologyUploadSerializer
 
 
 class OntologyViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
@@ -33,10 +33,8 @@ class OntologyViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
     )
     def create(self, request: Request) -> Response:
         """Add an empty ontology, or import a `file`: 202, then follow the upload's `stage`."""
-        body, member = (
-            validated(serializers.NewOntologySerializer, request.data),
-            member_of(request),
-        )
+        member = member_of(request)
+        body = validated(serializers.NewOntologySerializer, request.data)
         if "file" in body:
             return _accepted(uploads.receive(actor=member, slug=body["slug"], file=body["file"]))
         document = Document(title=body.get("title", ""))
@@ -94,11 +92,14 @@ class UploadViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
     """The ontology files that you sent in the last week. Deleting one cancels it."""
 
     queryset = Upload.objects.none()
-    serializer_class = OntologyUploadSerializer
     lookup_value_regex = r"\d+"
 
     def get_queryset(self) -> QuerySet[Upload]:
         return uploads_of(member_of(self.request))
+
+    def get_serializer_class(self) -> type[serializers.ListedUploadSerializer]:
+        is_list = self.action == "list"
+        return serializers.ListedUploadSerializer if is_list else OntologyUploadSerializer
 
     def perform_destroy(self, instance: Upload) -> None:
         uploads.discard(upload=instance)

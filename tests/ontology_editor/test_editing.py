@@ -128,9 +128,11 @@ def test_retiring_moves_children_up_and_ends_associations(curator):
     assert curator.finds(parent="A:6") == ["A:4"]
 
 
-def test_an_edit_first_says_how_many_of_the_curators_own_cases_it_touches(curator, other, cases):
-    mine = [{"A:5"}, {"A:7"}, {"A:3", "A:5"}, {"A:4"}]
-    cases += [(other.member, {"A:3"}), *((curator.member, terms) for terms in mine)]
+def test_an_edit_first_says_how_many_of_the_curators_own_cases_it_touches(
+    curator, other, add_cases
+):
+    add_cases(other.member, ["A:3"])
+    add_cases(curator.member, ["A:5"], ["A:7"], ["A:3", "A:5"], ["A:4"])
     assert curator.edit("A:3", label="hound").json()["cases"] == 2
     refused = curator.edit("A:3", parents=["bird"])
     assert (refused.status_code, refused.json()["cases"]) == (409, 3)

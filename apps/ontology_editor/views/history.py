@@ -10,9 +10,9 @@ from apps.core.errors import RefusedError
 from apps.core.pages import page_of
 from apps.ontologies import browsing
 from apps.ontologies.models import Ontology
-from apps.ontologies.services.changes import TouchesCasesError
 from apps.ontologies.services.reverting import revert
-from apps.ontologies.views.base import show
+from apps.ontology_editor.confirming import TouchesCasesError, counting_cases
+from apps.ontology_editor.views.common import show
 
 
 def history(request: HttpRequest, slug: str) -> HttpResponse:
@@ -31,9 +31,8 @@ def change(request: HttpRequest, slug: str, revision: int) -> HttpResponse:
     outcome: dict[str, Any] = {}
     if request.method == "POST":
         try:
-            made = revert(
-                actor=member_of(request), change=change, confirm="confirm" in request.POST
-            )
+            with counting_cases(member_of(request), ontology, "confirm" in request.POST):
+                made = revert(actor=member_of(request), change=change)
         except TouchesCasesError as error:
             outcome = {"touched": error}
         except RefusedError as error:

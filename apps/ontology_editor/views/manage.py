@@ -11,12 +11,13 @@ from apps.core.errors import RefusedError
 from apps.core.pages import cleaned
 from apps.ontologies import browsing
 from apps.ontologies.formats import FORMATS
-from apps.ontologies.forms import NewOntologyForm, OntologyForm, ReleaseForm
 from apps.ontologies.models import Ontology, Stage
 from apps.ontologies.records import Document
 from apps.ontologies.selectors import uploads_of
 from apps.ontologies.services import managing, releases, uploads
-from apps.ontologies.views.base import show
+from apps.ontology_editor.confirming import preview_with_cases
+from apps.ontology_editor.forms import NewOntologyForm, OntologyForm, ReleaseForm
+from apps.ontology_editor.views.common import show
 
 
 def ontologies(request: HttpRequest) -> HttpResponse:
@@ -57,7 +58,8 @@ def upload(request: HttpRequest, pk: int) -> HttpResponse:
     if request.method == "POST":
         uploads.accept(actor=member, upload=upload)
         return redirect(upload)
-    return render(request, "ontologies/upload.html", {"upload": upload})
+    preview = preview_with_cases(upload) if upload.stage == Stage.PREVIEWED else None
+    return render(request, "ontologies/upload.html", {"upload": upload, "preview": preview})
 
 
 @admins_only

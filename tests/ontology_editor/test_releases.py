@@ -17,8 +17,8 @@ FISH = "[Term]\nid: A:8\nname: fish\nis_a: A:1\n"
 SECOND = released(("name: dog", "name: Dog"), ("is_a: A:3", "is_a: A:2"), (BIRD, ""), more=FISH)
 
 
-def test_a_release_is_previewed_and_changes_nothing_until_it_is_accepted(curator, cases):
-    cases += [(curator.member, {"A:6"}), (curator.member, {"A:4"})]
+def test_a_release_is_previewed_and_changes_nothing_until_it_is_accepted(curator, add_cases):
+    add_cases(curator.member, ["A:6"], ["A:4"])
     before, upload = curator.records(), curator.preview(SECOND)
     groups = {group["kind"]: group["terms"] for group in upload["preview"]["groups"]}
     assert {kind: [term["id"] for term in terms] for kind, terms in groups.items()} == {
@@ -109,7 +109,26 @@ def test_a_release_can_be_reverted_and_loaded_again(curator):
     assert curator.finds(edited=True) == ["A:4"]
     curator.load(SECOND)
     assert curator.records() == after
-    assert "latest release" in curator.revert(3).json()["detail"]
+
+
+def test_releases_are_reverted_one_after_the_other(curator):
+    before = curator.records()
+    curator.load(released(("name: dog", "name: Dog")))
+    curator.load(released(("name: dog", "name: hound")).replace("version: 2", "version: 3"))
+    assert "changed since (label)" in curator.revert(2).json()["detail"]
+    assert curator.revert(3).status_code == curator.revert(2).status_code == 201
+    assert (curator.records(), curator.get("").json()["version"]) == (before, "1")
+    assert curator.finds(edited=True) == []
+
+
+def test_reverting_a_release_under_a_later_one_is_a_local_edit(curator):
+    curator.load(released(("name: dog", "name: Dog")))
+    third = released(("name: dog", "name: Dog"), more=FISH).replace("version: 2", "version: 3")
+    curator.load(third)
+    assert curator.revert(2).status_code == 201
+    assert (curator.get("").json()["version"], curator.finds(q="fish")) == ("3", ["A:8"])
+    curator.load(third)
+    assert (curator.term("A:3")["label"], curator.finds(edited=True)) == ("dog", ["A:3"])
 
 
 def test_a_stale_preview_is_made_again_and_not_loaded(curator):

@@ -1,10 +1,10 @@
 from django.urls import include, path
 from rest_framework.routers import SimpleRouter
 
-from apps.ontologies.api import history as history_api
-from apps.ontologies.api import terms
-from apps.ontologies.api.ontologies import OntologyViewSet, UploadViewSet
-from apps.ontologies.views import browse, edit, history, manage
+from apps.ontology_editor.api import history as history_api
+from apps.ontology_editor.api import terms
+from apps.ontology_editor.api.ontologies import OntologyViewSet, UploadViewSet
+from apps.ontology_editor.views import browse, edit, history, manage
 
 # An id may be an IRI, with slashes of its own, so it always comes last.
 ontology_pages = [

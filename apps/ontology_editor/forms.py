@@ -1,4 +1,3 @@
-import re
 from typing import Any
 
 from django import forms
@@ -8,25 +7,15 @@ from apps.accounts.models import Member
 from apps.ontologies import browsing
 from apps.ontologies.differences import codes_named_in
 from apps.ontologies.models import Ontology, Term
+from apps.ontologies.names import as_typed, typed_id
 from apps.ontologies.records import DEFAULT_RELATION, MAX_ID_LENGTH, MAX_TITLE_LENGTH
 from apps.ontologies.services.editing import MAX_ITEMS, MAX_NAME_LENGTH, MAX_TEXT_LENGTH
 
-_ID_AT_END = re.compile(r"(?:^|\s)<(.+)>$")
 ARROW = "->"
 
 
-def term_line(code: str, label: str | None) -> str:
-    """Name a term in a text box: readable by its label, and unambiguous by its id."""
-    return f"{(label or '').replace('<', '‹')} <{code}>".strip()
-
-
-def term_named_by(line: str) -> str:
-    match = _ID_AT_END.search(line)
-    return match[1] if match else line
-
-
 class LinesField(forms.CharField):
-    def __init__(self, rows: int = 3, attrs: dict[str, str] | None = None, **options: Any) -> None:
+    def __init__(self, rows: int = 3, attrs: dict[str, Any] | None = None, **options: Any) -> None:
         widget = forms.Textarea({"rows": rows, **(attrs or {})})
         super().__init__(required=False, widget=widget, **options)
 
@@ -44,22 +33,20 @@ class ParentsField(LinesField):
     def __init__(self) -> None:
         super().__init__(
             label=_("Parents"),
-            attrs={"data-terms": "list"},
-            help_text=_(
-                "One label or id on each line. A case with this term also counts as each parent."
-            ),
+            attrs={"data-terms": "", "placeholder": _("One label or id on each line")},
+            help_text=_("A case with this term also counts as each parent. Swap them to move it."),
         )
 
     def read(self, line: str) -> str:
-        return term_named_by(line)
+        return typed_id(line)
 
 
 class AssociationsField(LinesField):
     def read(self, line: str) -> list[str]:
         relation, arrow, target = line.partition(ARROW)
-        if not arrow or "<" in relation:
+        if not arrow or "[[" in relation:
             relation, target = "", line
-        return [relation.strip() or DEFAULT_RELATION, term_named_by(target.strip())]
+        return [relation.strip() or DEFAULT_RELATION, typed_id(target.strip())]
 
 
 def _text(label: Any, rows: int) -> forms.CharField:
@@ -79,10 +66,8 @@ class TermFields(forms.Form):
     parents = ParentsField()
     associations = AssociationsField(
         label=_("Associations"),
-        attrs={"data-terms": "associations"},
-        help_text=_(
-            "Related terms that this one does not imply, one on each line: suggests -> BI-RADS 4"
-        ),
+        attrs={"data-terms": "associations", "placeholder": "suggests -> BI-RADS 4"},
+        help_text=_("Related terms that this one does not imply, each with the kind of link."),
     )
     comment = _text(_("Comment"), 2)
     xrefs = LinesField(
@@ -109,12 +94,12 @@ class MergeForm(RetireForm):
     into = forms.CharField(
         label=_("Merge into"),
         max_length=2 * MAX_NAME_LENGTH,
-        widget=forms.TextInput({"data-terms": "one"}),
+        widget=forms.TextInput({"data-terms": ""}),
         help_text=_("The label or id of the term that stays."),
     )
 
     def clean_into(self) -> str:
-        return term_named_by(self.cleaned_data["into"])
+        return typed_id(self.cleaned_data["into"])
 
 
 class RestoreForm(RetireForm):
@@ -128,9 +113,9 @@ def values_of(term: Term) -> dict[str, Any]:
     lists = {
         "synonyms": record.synonyms,
         "xrefs": record.xrefs,
-        "parents": [term_line(code, labels.get(code)) for code in record.parents],
+        "parents": [as_typed(code, labels.get(code, code)) for code in record.parents],
         "associations": [
-            f"{relation} {ARROW} {term_line(code, labels.get(code))}"
+            f"{relation} {ARROW} {as_typed(code, labels.get(code, code))}"
             for relation, code in record.associations
         ],
     }

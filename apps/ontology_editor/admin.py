@@ -15,10 +15,11 @@ from apps.accounts.access import member_of
 from apps.accounts.models import Member
 from apps.core.admin import ReadOnlyAdmin, ServiceAdmin
 from apps.core.errors import RefusedError
-from apps.ontologies.forms import OntologyForm, TermFields, term_named_by, values_of
 from apps.ontologies.models import Change, Ontology, Term
-from apps.ontologies.names import key_of
+from apps.ontologies.names import key_of, typed_id
 from apps.ontologies.services import editing, managing
+from apps.ontology_editor.confirming import counting_cases
+from apps.ontology_editor.forms import OntologyForm, TermFields, values_of
 
 
 @admin.register(Ontology)
@@ -71,18 +72,18 @@ class ChangeTermForm(TermForm):
         self.initial.update(values_of(self.instance), retired=self.instance.obsolete)
 
     def carry_out(self) -> Term:
-        data, term = self.cleaned_data, Term.objects.get(pk=self.instance.pk)
-        common = {"actor": self.actor, "confirm": data["confirm"]}
-        revision = data["revision"]
-        if term.obsolete and not data["retired"]:
-            term = editing.restore_term(
-                term=term, revision=revision, parents=data["parents"], **common
-            )
-            revision = term.revision
-        term = editing.edit_term(term=term, revision=revision, **common, **self.described())
-        if data["into"]:
-            return editing.merge_term(term=term, into=term_named_by(data["into"]), **common)
-        return editing.retire_term(term=term, **common) if data["retired"] else term
+        data, actor = self.cleaned_data, self.actor
+        term, revision = Term.objects.get(pk=self.instance.pk), data["revision"]
+        with counting_cases(actor, term.ontology, data["confirm"]):
+            if term.obsolete and not data["retired"]:
+                term = editing.restore_term(
+                    actor=actor, term=term, revision=revision, parents=data["parents"]
+                )
+                revision = term.revision
+            term = editing.edit_term(actor=actor, term=term, revision=revision, **self.described())
+            if data["into"]:
+                return editing.merge_term(actor=actor, term=term, into=typed_id(data["into"]))
+            return editing.retire_term(actor=actor, term=term) if data["retired"] else term
 
 
 @admin.register(Term)
@@ -125,15 +126,7 @@ class TermAdmin(ServiceAdmin):
 
 @admin.register(Change)
 class ChangeAdmin(ReadOnlyAdmin):
-    list_display = [
-        "revision",
-        "ontology",
-        "action",
-        "subject",
-        "author",
-        "created",
-        "page",
-    ]
+    list_display = ["revision", "ontology", "action", "subject", "author", "created", "page"]
     readonly_fields = ["created", "page"]
     list_filter = ["ontology", "action"]
     list_select_related = ["ontology", "author"]

@@ -10,11 +10,12 @@ from rest_framework.serializers import Serializer
 from apps.accounts.access import member_of
 from apps.core.api import validated
 from apps.ontologies import browsing
-from apps.ontologies.api import serializers
-from apps.ontologies.api.base import OntologyView
-from apps.ontologies.api.serializers import OntologyTermSerializer, shown_terms
 from apps.ontologies.models import TOP, Term
 from apps.ontologies.services import editing
+from apps.ontology_editor import serializers
+from apps.ontology_editor.api.common import OntologyView
+from apps.ontology_editor.confirming import counting_cases
+from apps.ontology_editor.serializers import OntologyTermSerializer, shown_terms
 
 
 class TermView(OntologyView):
@@ -23,10 +24,15 @@ class TermView(OntologyView):
     def answer(self, term: Term, code: int = status.HTTP_200_OK) -> Response:
         return Response(shown_terms(self.ontology, [term])[0], status=code)
 
-    def carry_out(self, service: Callable[..., Term], body: type[Serializer]) -> Response:
-        fields = validated(body, self.request.data)
-        term = self.term(fields.pop("term"))
-        return self.answer(service(actor=member_of(self.request), term=term, **fields))
+    def carry_out(
+        self, service: Callable[..., Term], body: type[Serializer], code: str = ""
+    ) -> Response:
+        """Edit the term that the address, or else the body, names."""
+        actor, fields = member_of(self.request), validated(body, self.request.data)
+        term = self.term(code or fields.pop("term"))
+        with counting_cases(actor, self.ontology, fields.pop("confirm")):
+            saved = service(actor=actor, term=term, **fields)
+        return self.answer(saved)
 
 
 class TermsView(TermView):
@@ -67,10 +73,7 @@ class OneTermView(TermView):
     @extend_schema(request=serializers.TermEditSerializer)
     def patch(self, request: Request, slug: str, code: str) -> Response:
         """Rename, move or describe a term. A list that you send replaces the whole list."""
-        body = validated(serializers.TermEditSerializer, request.data)
-        return self.answer(
-            editing.edit_term(actor=member_of(request), term=self.term(code), **body)
-        )
+        return self.carry_out(editing.edit_term, serializers.TermEditSerializer, code)
 
 
 class MergeView(TermView):

@@ -13,25 +13,26 @@ from django.utils.translation import gettext as _
 from apps.accounts.access import member_of
 from apps.core.errors import ConflictError, RefusedError
 from apps.ontologies import browsing
-from apps.ontologies.forms import (
+from apps.ontologies.models import Ontology, Term
+from apps.ontologies.names import as_typed
+from apps.ontologies.services import editing
+from apps.ontologies.services.changes import require_curator
+from apps.ontology_editor.confirming import TouchesCasesError, counting_cases
+from apps.ontology_editor.forms import (
     EditTermForm,
     MergeForm,
     NewTermForm,
     RestoreForm,
     RetireForm,
-    term_line,
     values_of,
 )
-from apps.ontologies.models import Ontology, Term
-from apps.ontologies.services import editing
-from apps.ontologies.services.changes import TouchesCasesError, require_curator
-from apps.ontologies.views.base import show, term_or_404
+from apps.ontology_editor.views.common import show, term_or_404
 
 
 def add(request: HttpRequest, slug: str) -> HttpResponse:
     ontology = get_object_or_404(Ontology, slug=slug)
     parents = browsing.labels_of(ontology, request.GET.getlist("parent"))
-    initial = {"parents": "\n".join(term_line(*parent) for parent in parents.items())}
+    initial = {"parents": "\n".join(as_typed(*parent) for parent in parents.items())}
     service = partial(editing.add_term, ontology=ontology)
     return _curate(
         request, ontology, "add", NewTermForm(_posted(request), initial=initial), service
@@ -66,8 +67,7 @@ def _change(
     service: Callable[..., Term],
 ) -> HttpResponse:
     filled = form(_posted(request), initial=values_of(term))
-    service = partial(service, term=term, confirm="confirm" in request.POST)
-    return _curate(request, term.ontology, action, filled, service, term)
+    return _curate(request, term.ontology, action, filled, partial(service, term=term), term)
 
 
 def _curate(
@@ -84,7 +84,8 @@ def _curate(
     if not form.is_valid():
         return page(status=400 if form.is_bound else 200)
     try:
-        saved = service(actor=member, **form.cleaned_data)
+        with counting_cases(member, ontology, "confirm" in request.POST):
+            saved = service(actor=member, **form.cleaned_data)
     except TouchesCasesError as error:
         return page(touched=error)
     except RefusedError as error:
@@ -106,14 +107,13 @@ def _catch_up(form: forms.Form, term: Term) -> list[dict[str, Any]]:
     if entries:
         current, opened = values_of(term), entries[0].before
         for name in form.cleaned_data.keys() & current.keys():
-            if (form.cleaned_data[name] or None) == opened.get(name) or _same_lines(
-                form.cleaned_data[name], opened.get(name)
-            ):
+            if _is_same(form.cleaned_data[name], opened.get(name)):
                 typed[name] = current[name]
     typed["revision"] = term.revision
     return browsing.described(term.ontology, entries)
 
 
-def _same_lines(typed: Any, stored: Any) -> bool:
-    """A browser sends line ends as CR LF."""
-    return isinstance(typed, str) and typed.splitlines() == (stored or "").splitlines()
+def _is_same(typed: Any, stored: Any) -> bool:
+    if isinstance(typed, str):  # A browser sends line ends as CR LF.
+        return typed.splitlines() == (stored or "").splitlines()
+    return (typed or None) == stored

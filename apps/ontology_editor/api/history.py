@@ -7,10 +7,11 @@ from rest_framework.response import Response
 from apps.accounts.access import member_of
 from apps.core.api import validated
 from apps.ontologies import browsing
-from apps.ontologies.api import serializers
-from apps.ontologies.api.base import OntologyView
-from apps.ontologies.api.serializers import OntologyChangeSerializer
 from apps.ontologies.services.reverting import revert
+from apps.ontology_editor import serializers
+from apps.ontology_editor.api.common import OntologyView
+from apps.ontology_editor.confirming import counting_cases
+from apps.ontology_editor.serializers import OntologyChangeSerializer
 
 
 class ChangesView(OntologyView):
@@ -43,7 +44,8 @@ class RevertView(OntologyView):
     def post(self, request: Request, slug: str, revision: int) -> Response:
         """Undo a change by a new one. Later edits stay; one that clashes gets 409."""
         change = get_object_or_404(self.ontology.changes, revision=revision)
-        body = validated(serializers.ConfirmedEditSerializer, request.data)
-        made = revert(actor=member_of(request), change=change, **body)
+        confirm = validated(serializers.ConfirmedEditSerializer, request.data)["confirm"]
+        with counting_cases(member_of(request), self.ontology, confirm):
+            made = revert(actor=member_of(request), change=change)
         shown = OntologyChangeSerializer(browsing.changes_of(self.ontology).get(pk=made.pk))
         return Response(shown.data, status=status.HTTP_201_CREATED)
