@@ -7,7 +7,7 @@ import numpy as np
 from django.db import transaction
 from django.db.models import Max
 
-from apps.engine.tags.learning import unit
+from apps.engine.arrays import unit
 from apps.photos.changes import current_revision
 from apps.vision import selectors, services, store
 from apps.vision.models import PhotoVector, PictureModel, TagVector

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from apps.concepts import page_measures
 from apps.concepts.cooccurrence import TagModel
@@ -12,17 +11,17 @@ from apps.concepts.net import appearance, atlas
 from apps.concepts.net.evidence import COUNT_MEASURES, DEFAULT, key_of
 from apps.counts.providers import PROVIDERS
 from apps.counts.selectors import sources_with_counts
+from apps.engine.arrays import Floats, fitted
 from apps.engine.visual import blend
 from apps.engine.visual.blend import Signal
 from apps.vision.selectors import sight
 
-Row = NDArray[np.float32]
 # Gives a tag's relatedness in [0, 1] to every tag, by id; or None if the tag is unknown to it.
 # The row may be shorter than the vocabulary, and holds NaN where the other tag is unknown.
-Measure = Callable[[TagModel, int], Row | None]
+Measure = Callable[[TagModel, int], Floats | None]
 
 
-def _by_everything(model: TagModel, tag: int) -> Row | None:
+def _by_everything(model: TagModel, tag: int) -> Floats | None:
     """Blend what is known of any two tags. Between two concepts, the net knows more."""
     signals = {}
     if model.knows(tag):
@@ -32,24 +31,24 @@ def _by_everything(model: TagModel, tag: int) -> Row | None:
         signals["name"] = Signal(np.nan_to_num(names), ~np.isnan(names) * 1.0)
     on_pages = [page_measures.row_of("ngd", source, tag) for source in sources_with_counts()]
     if rows := [1 - row for row in on_pages if row is not None]:
-        signals["pages"] = Signal.of_pages([_fitted(row, model.size, np.nan) for row in rows])
+        signals["pages"] = Signal.of_pages([fitted(row, model.size, np.nan) for row in rows])
     if not signals:
         return None
     size = max(tag + 1, model.size, *(len(signal.trust) for signal in signals.values()))
     for name, signal in signals.items():
-        signals[name] = Signal(_fitted(signal.likeness, size, 0), _fitted(signal.trust, size, 0))
+        signals[name] = Signal(fitted(signal.likeness, size), fitted(signal.trust, size))
     row = blend.relatedness_of(blend.mean_likeness(signals))
     net = atlas.shelf.current()
     if net and tag in net.place_of and net.tags[-1] < size:
         row[net.tags] = 1 - net.charts[DEFAULT].distances[net.place_of[tag]]
     if model.knows(tag):
         # Both are in use, and nothing connects them.
-        row[np.isnan(row) & (_fitted(model.uses, size, 0) > 0)] = 0
+        row[np.isnan(row) & (fitted(model.uses, size) > 0)] = 0
     row[tag] = 1
     return row
 
 
-def _name_likeness(tag: int) -> Row | None:
+def _name_likeness(tag: int) -> Floats | None:
     seeing = sight()
     if seeing is None or not len(own := seeing.tags.find(np.array([tag]))[1]):
         return None
@@ -59,7 +58,7 @@ def _name_likeness(tag: int) -> Row | None:
     return row
 
 
-def _by_appearance(measure: str, model: TagModel, tag: int) -> Row | None:
+def _by_appearance(measure: str, model: TagModel, tag: int) -> Floats | None:
     seen = appearance.current()
     if tag not in seen.place_of:
         return None
@@ -68,11 +67,11 @@ def _by_appearance(measure: str, model: TagModel, tag: int) -> Row | None:
     return row
 
 
-def _by_pages(measure: str, source: str, model: TagModel, tag: int) -> Row | None:
+def _by_pages(measure: str, source: str, model: TagModel, tag: int) -> Floats | None:
     return page_measures.row_of(measure, source, tag)
 
 
-def _by_vectors(model: TagModel, tag: int) -> Row | None:
+def _by_vectors(model: TagModel, tag: int) -> Floats | None:
     if not model.knows(tag):
         return None
     row = (model.vectors @ model.vectors[tag]).clip(0, 1)
@@ -80,17 +79,13 @@ def _by_vectors(model: TagModel, tag: int) -> Row | None:
     return _known_only(model, row)
 
 
-def _by_counts(measure: str, model: TagModel, tag: int) -> Row | None:
+def _by_counts(measure: str, model: TagModel, tag: int) -> Floats | None:
     return _known_only(model, model.measured(measure, tag)) if model.knows(tag) else None
 
 
-def _known_only(model: TagModel, row: Row) -> Row:
+def _known_only(model: TagModel, row: Floats) -> Floats:
     row[model.uses == 0] = np.nan
     return row
-
-
-def _fitted(row: NDArray, size: int, fill: float) -> NDArray:
-    return np.pad(row[:size], (0, max(size - len(row), 0)), constant_values=fill)
 
 
 DEFAULT_MEASURE = DEFAULT

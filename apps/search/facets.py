@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apps.accounts.models import Member
+from apps.engine.arrays import Rows, largest
 from apps.engine.tags.lists import count_values
 from apps.search.query import Filter
-from apps.search.scope import Rows, Scope
+from apps.search.scope import Scope
 
 TAGS_SHOWN = 30
 RELATED_SHOWN = 8
@@ -33,7 +34,7 @@ class Facet:
 
 def facets_of(scope: Scope, rows: Rows, asked_for: list[int]) -> dict[str, list[Facet]]:
     counts = scope.count_tags(rows)
-    common = largest(counts, RELATED_AMONG)
+    common = largest(counts, RELATED_AMONG, above=0)
 
     def tag_facets(tags: NDArray[np.int64]) -> list[Facet]:
         return [Facet.of_tag(scope.names[tag], counts[tag]) for tag in tags]
@@ -46,26 +47,19 @@ def facets_of(scope: Scope, rows: Rows, asked_for: list[int]) -> dict[str, list[
     }
 
 
-def largest(values: np.ndarray, most: int) -> NDArray[np.int64]:
-    """Return the places of the largest positive values, the lower place first among equals."""
-    places = np.flatnonzero(values > 0)
-    if len(places) > most:
-        places = places[values[places] >= np.partition(values[places], -most)[-most]]
-    return places[np.argsort(-values[places], kind="stable")[:most]]
-
-
 def _related_tags(
     scope: Scope, counts: NDArray[np.int32], common: NDArray[np.int64], asked_for: list[int]
 ) -> NDArray[np.int64]:
     """Favour tags that mean something like the query over tags that are merely everywhere."""
     tags = common[(counts[common] > 1) & (common < scope.model.size) & ~np.isin(common, asked_for)]
     nearness = scope.model.vectors[tags] @ scope.model.direction(asked_for)
-    return tags[largest((nearness - LEAST_RELATED) * np.log1p(counts[tags]), RELATED_SHOWN)]
+    worth = (nearness - LEAST_RELATED) * np.log1p(counts[tags])
+    return tags[largest(worth, RELATED_SHOWN, above=0)]
 
 
 def _owners(scope: Scope, rows: Rows) -> list[Facet]:
     counts = count_values(scope.index["owners"], rows, scope.index.last_owner + 1)
-    owners = largest(counts, TAGS_SHOWN).tolist()
+    owners = largest(counts, TAGS_SHOWN, above=0).tolist()
     names = dict(Member.objects.filter(pk__in=owners).values_list("pk", "username"))
     return [Facet(names[pk], int(counts[pk]), Filter("owner", names[pk])) for pk in owners]
 

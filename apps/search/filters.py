@@ -10,12 +10,13 @@ from django.utils.translation import gettext as _
 
 from apps.accounts.models import Member
 from apps.core.errors import RefusedError
+from apps.engine.arrays import Mask
 from apps.photos.models import Visibility
 from apps.search import credits
 from apps.search.index.batch import seconds_of
 from apps.search.matches import Match, literal
 from apps.search.query import Filter
-from apps.search.scope import Mask, Scope
+from apps.search.scope import Scope
 
 DAY = 86400
 END_OF_TIME = seconds_of(datetime.max)

@@ -5,12 +5,9 @@ from dataclasses import dataclass, field
 from functools import reduce
 
 import numpy as np
-from numpy.typing import NDArray
 
+from apps.engine.arrays import Floats, Mask, Rows
 from apps.photos.models import Photo
-from apps.search.scope import Mask, Rows
-
-Scores = NDArray[np.float32]
 
 
 @dataclass(frozen=True)
@@ -23,7 +20,7 @@ class Match:
     # Says why a found or possible photo is there. Called only for the photos that are shown.
     explain: Callable[[int, Photo], list[str]]
     # Scores ascending rows in [0, 1]. A filter has no opinion on order, and so none.
-    score: Callable[[Rows], Scores] | None = None
+    score: Callable[[Rows], Floats] | None = None
     # The tags that were asked for.
     tags: list[int] = field(default_factory=list)
 
@@ -35,7 +32,7 @@ def literal(found: Mask, reason: str = "", tags: Sequence[int] = ()) -> Match:
 def all_of(matches: Sequence[Match]) -> Match:
     scorers = [match.score for match in matches if match.score]
 
-    def mean_score(rows: Rows) -> Scores:
+    def mean_score(rows: Rows) -> Floats:
         return reduce(np.add, (score(rows) for score in scorers)) / np.float32(len(scorers))
 
     return Match(
@@ -54,7 +51,7 @@ def any_of(matches: Sequence[Match]) -> Match:
         """A found photo owes nothing to the alternatives that did not find it."""
         return np.where(found[rows], match.found[rows], match.possible[rows])
 
-    def best_score(rows: Rows) -> Scores:
+    def best_score(rows: Rows) -> Floats:
         scores = np.zeros(len(rows), np.float32)
         for match in matches:
             counted = np.flatnonzero(counts_for(match, rows))

@@ -9,8 +9,7 @@ from django.utils.translation import gettext as _
 
 from apps.accounts.models import Viewer
 from apps.core.errors import RefusedError
-from apps.engine.pictures.gallery import Floats
-from apps.engine.tags.learning import unit
+from apps.engine.arrays import Floats, unit
 from apps.files import isolation
 from apps.files.local import on_disk
 from apps.files.media import read_media

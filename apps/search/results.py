@@ -10,10 +10,11 @@ from django.utils.translation import gettext_lazy as _
 from numpy.typing import NDArray
 
 from apps.accounts.models import Viewer
+from apps.engine.arrays import Floats, Rows
 from apps.photos.models import Photo
 from apps.search.facets import Facet, facets_of
-from apps.search.matches import Match, Scores
-from apps.search.scope import Rows, Scope
+from apps.search.matches import Match
+from apps.search.scope import Scope
 
 ID_BITS = 32
 # Seconds since the year 1 take 39 bits of a sort key, which leaves these for the id.
@@ -62,7 +63,7 @@ class Ranking:
         skipped = start - np.count_nonzero(upto < first)
         return self.rows[places[skipped : skipped + stop - start]]
 
-    def scores_of(self, rows: Rows) -> Scores:
+    def scores_of(self, rows: Rows) -> Floats:
         if self.sort == Sort.RELEVANCE:
             return self._scores[np.searchsorted(self.rows, rows)]
         if self.match.score is None:
@@ -71,7 +72,7 @@ class Ranking:
         return self.match.score(ascending)[np.searchsorted(ascending, rows)]
 
     @cached_property
-    def _scores(self) -> Scores:
+    def _scores(self) -> Floats:
         assert self.match.score is not None
         return self.match.score(self.rows)
 

@@ -8,14 +8,12 @@ from numpy.typing import NDArray
 
 from apps.accounts.models import Viewer
 from apps.concepts.cooccurrence import TagModel
+from apps.engine.arrays import Floats, Mask, Rows, fitted
 from apps.engine.tags.lists import count_tags
 from apps.photos.models import Visibility
 from apps.search.aliases import Aliases
 from apps.search.index import live
 from apps.search.index.snapshot import Snapshot
-
-Mask = NDArray[np.bool_]
-Rows = NDArray[np.int64]
 
 KEPT_SCOPES = 16
 
@@ -74,11 +72,9 @@ class Scope:
     def carrying(self, tags: NDArray | list[int]) -> Mask:
         return self.mask_of(self.index.tags.rows_with(tags))
 
-    def per_tag(self, values: NDArray[np.float32], fill: float = 0) -> NDArray[np.float32]:
+    def per_tag(self, values: Floats, fill: float = 0) -> Floats:
         """Fit values from a model, which may be older or newer, to the index's vocabulary."""
-        fitted = np.full(len(self.names), fill, np.float32)
-        fitted[: len(values)] = values[: len(fitted)]
-        return fitted
+        return fitted(values, len(self.names), fill)
 
 
 _scopes: dict[int | None, Scope] = {}

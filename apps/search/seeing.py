@@ -7,10 +7,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from apps.core.errors import RefusedError
+from apps.engine.arrays import Floats, Rows
 from apps.engine.pictures.fitting import Fits, fit_text
-from apps.engine.pictures.gallery import Floats, Gallery
+from apps.engine.pictures.gallery import Gallery
 from apps.engine.pictures.vectors import NO_SLOT, Vectors
-from apps.search.scope import Rows, Scope
+from apps.search.scope import Scope
 from apps.vision import rejections, selectors
 
 

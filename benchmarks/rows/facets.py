@@ -4,7 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from apps.search.facets import TAGS_SHOWN, largest
+from apps.engine.arrays import largest
+from apps.search.facets import TAGS_SHOWN
 from apps.search.scope import Scope
 from benchmarks.collection import FULL_SIZE, Collection
 from benchmarks.harness import Row, best_time, summed
@@ -29,4 +30,4 @@ def run(scale: float) -> list[Row]:
 
 def _our_facets(scope: Scope, tag: int) -> list[tuple[int, int]]:
     counts = scope.count_tags(np.flatnonzero(scope.carrying([tag])))
-    return [(int(top), int(counts[top])) for top in largest(counts, TAGS_SHOWN)]
+    return [(int(top), int(counts[top])) for top in largest(counts, TAGS_SHOWN, above=0)]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from apps.engine.pictures import codes
+from apps.engine import threads
 from apps.engine.pictures.codes import Codes
 from apps.engine.pictures.vectors import Vectors
 
@@ -14,7 +14,7 @@ def unit_vectors(count, width=64, seed=0):
 
 @pytest.mark.parametrize("count", [1, 5, 900])
 def test_codes_give_back_their_vectors_and_products(count, monkeypatch):
-    monkeypatch.setattr(codes, "ROWS_PER_THREAD", 100)
+    monkeypatch.setattr(threads, "ROWS_PER_THREAD", 100)
     vectors, query, rows = unit_vectors(count), unit_vectors(1, seed=1)[0], np.arange(count)
     coded, rough = Codes.of(vectors), np.empty(count, np.float32)
     coded.rough(query, count, rough)

@@ -2,30 +2,17 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from apps.engine.arrays import unit
 from apps.engine.pictures import duplicates, fitting, gallery
 from apps.engine.pictures.codes import Codes
-from apps.engine.pictures.gallery import Gallery, largest
+from apps.engine.pictures.gallery import Gallery
 from apps.engine.pictures.vectors import NO_SLOT, Vectors
-from apps.engine.tags.learning import unit
 
 WIDTH = 256
 
 
 def published(vectors):
     return Vectors(np.arange(len(vectors)), Codes.of(vectors), vectors[:0])
-
-
-@pytest.mark.parametrize("kind", ["random", "rising", "mostly hidden", "all equal"])
-def test_largest_agrees_with_a_full_sort(kind):
-    values = np.random.default_rng(0).random(5000, np.float32)
-    values = {
-        "random": values,
-        "rising": np.sort(values),
-        "mostly hidden": np.where(values < 0.002, values, -np.inf),
-        "all equal": np.ones_like(values),
-    }[kind]
-    expected = np.sort(values[np.isfinite(values)])[::-1][:20]
-    assert_array_equal(values[largest(values, 20)], expected)
 
 
 def test_a_scan_with_rechecks_finds_what_exact_products_do(monkeypatch):

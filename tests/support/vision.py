@@ -71,11 +71,13 @@ def tiny_model(tmp_path_factory):
 
 
 @pytest.fixture
-def seeing(settings, tiny_model):
+def seeing(settings, tiny_model, monkeypatch):
     """Switch the tiny model on. `scheduler.run_until_idle()` then installs it and embeds."""
     settings.CACHE_FOLDER = tiny_model.parent / "cache"
     settings.VISION_MODEL = str(tiny_model)
     settings.VISION_THREADS = 1
+    # So that a test gets the same pictures whichever ran before it.
+    monkeypatch.setattr(f"{__name__}._seeds", itertools.count())
 
 
 def _byte_pairs(words):

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 from apps.concepts.cooccurrence import TagModel
 from apps.concepts.net import appearance
 from apps.counts.selectors import PageCounts
+from apps.engine.arrays import Floats, taken_or_zeros
 from apps.engine.tags import measures
 from apps.engine.visual import blend
 from apps.engine.visual.blend import Signal
@@ -17,8 +18,6 @@ from apps.engine.visual.blend import Signal
 DEFAULT = "default"
 COLLECTION = "collection"
 COUNT_MEASURES = tuple(measures.FORMULAS)
-
-Matrix = NDArray[np.float32]
 
 
 def key_of(measure: str, source: str = COLLECTION) -> str:
@@ -36,7 +35,7 @@ class Evidence:
     names: NDArray[np.float32] | None = None  # text vectors, centred and unit
     pages: Mapping[str, PageCounts] = field(default_factory=dict)
 
-    def all_distances(self) -> dict[str, Matrix]:
+    def all_distances(self) -> dict[str, Floats]:
         """Return a matrix for each measure on each of its sources, by `key_of`."""
         found = {DEFAULT: self.blended()}
         for source in (COLLECTION, *self.pages):
@@ -45,12 +44,12 @@ class Evidence:
             name: self.appearance.distances(name, self.tags) for name in appearance.MEASURES
         }
 
-    def blended(self) -> Matrix:
+    def blended(self) -> Floats:
         return blend.blended_distances(self.signals())
 
     def signals(self) -> dict[str, Signal]:
         model = self.tag_model
-        vectors, uses = (self._by_tag(array) for array in (model.vectors, model.uses))
+        vectors, uses = (taken_or_zeros(array, self.tags) for array in (model.vectors, model.uses))
         signals = {
             "company": Signal.of_vectors(vectors, uses),
             "visual": Signal.of_metric(self.appearance.distances("visual", self.tags)),
@@ -62,7 +61,7 @@ class Evidence:
             signals["pages"] = Signal.of_pages([self.counted("ngd", each) for each in self.pages])
         return signals
 
-    def counted(self, measure: str, source: str) -> Matrix:
+    def counted(self, measure: str, source: str) -> Floats:
         both: NDArray[np.floating]
         if source == COLLECTION:
             both, total = self._together(), float(self.tag_model.photos)
@@ -78,11 +77,6 @@ class Evidence:
         arrays, size = self.tag_model.arrays, self.tag_model.size
         counts = csr_array((arrays["counts"], arrays["companions"], arrays["starts"]), (size, size))
         both = np.full((len(self.tags), len(self.tags)), np.nan, np.float32)
-        known = np.flatnonzero(self._by_tag(self.tag_model.uses))
+        known = np.flatnonzero(taken_or_zeros(self.tag_model.uses, self.tags))
         both[np.ix_(known, known)] = counts[self.tags[known]][:, self.tags[known]].toarray()
         return both
-
-    def _by_tag(self, array: NDArray[np.float32]) -> NDArray[np.float32]:
-        rows = np.zeros((len(self.tags), *array.shape[1:]), np.float32)
-        rows[self.tags < len(array)] = array[self.tags[self.tags < len(array)]]
-        return rows

@@ -7,9 +7,10 @@ import numpy as np
 
 from apps.accounts.models import Member
 from apps.curation.models.selections import Ids
+from apps.engine.arrays import Mask, Rows
 from apps.photos.models import Photo, Visibility
 from apps.search.clauses import match_query
-from apps.search.scope import Mask, Rows, Scope, scope_of
+from apps.search.scope import Scope, scope_of
 from apps.search.selectors import Asked, search
 
 

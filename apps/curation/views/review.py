@@ -9,7 +9,7 @@ from apps.accounts.access import member_of
 from apps.core.errors import RefusedError
 from apps.core.pages import page_of
 from apps.curation import near_duplicates, review
-from apps.search.facets import largest
+from apps.engine.arrays import largest
 from apps.search.scope import scope_of
 from apps.search.selectors import nearest_guesses
 from apps.search.suggestions.services import decide
@@ -39,7 +39,8 @@ def review_tag(request: HttpRequest) -> HttpResponse:
         }
     else:
         scope = scope_of(member)
-        context["tags"] = [scope.names[tag] for tag in largest(scope.tag_counts, TAGS_OFFERED)]
+        common = largest(scope.tag_counts, TAGS_OFFERED, above=0)
+        context["tags"] = [scope.names[tag] for tag in common]
     return render(request, "curation/review.html", context)
 
 

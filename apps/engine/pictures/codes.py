@@ -1,20 +1,15 @@
 """Vectors in two parts: 4 bits a number to scan them all, and 8 more to recheck a few."""
 
-import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 from numba import njit
 
+from apps.engine.threads import in_parts
+
 MIDDLE = 7.5  # of the 16 coarse levels
 FINE_STEPS = 254  # in one coarse step
-ROWS_PER_THREAD = 50_000
-THREADS = min(os.cpu_count() or 1, 8)
-
-_threads = ThreadPoolExecutor(THREADS)
 
 
 @dataclass(frozen=True)
@@ -69,16 +64,9 @@ class Codes:
         unit = max(float(np.abs(weights).max()), 1e-12) / min(2**15 - 1, 2**27 // len(weights))
         whole = np.rint(weights / unit).astype(np.int16)
         terms = np.array([unit, -MIDDLE * whole.sum() * unit, query @ self.centre], np.float32)
-
-        def scan(ends: tuple[int, int]) -> None:
-            rows = slice(*ends)
-            _scan(self.steps[rows], self.coarse[rows], whole, terms, out[rows])
-
-        parts = min(count // ROWS_PER_THREAD, THREADS)
-        if parts < 2:
-            scan((0, count))
-        else:
-            list(_threads.map(scan, pairwise(np.linspace(0, count, parts + 1).astype(int))))
+        in_parts(
+            lambda rows: _scan(self.steps[rows], self.coarse[rows], whole, terms, out[rows]), count
+        )
 
     def rough_error(self, query: np.ndarray) -> float:
         """Return the standard deviation of `rough`'s error for a typical vector."""

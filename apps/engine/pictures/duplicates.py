@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from PIL import Image
 from scipy.fft import dctn
 
-from apps.engine.pictures.gallery import SAMPLE_SIZE, spread_over
+from apps.engine.arrays import spread_over
+from apps.engine.pictures.gallery import SAMPLE_SIZE
 from apps.engine.pictures.vectors import Vectors
 
 LAYOUT_SIDE = 32

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from apps.engine.pictures.gallery import Floats, Gallery, Rows
-from apps.engine.tags.learning import unit
+from apps.engine.arrays import Floats, Rows, unit
+from apps.engine.pictures.gallery import Gallery
 
 # A thing is there only if some photo fits this well. Others then count from a share of the best.
 SURE_FIT = 0.16

@@ -6,11 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from apps.engine.arrays import Floats, Mask, Rows, largest, spread_over, unit
 from apps.engine.pictures.vectors import NO_SLOT, Vectors
-from apps.engine.tags.learning import unit
-
-Floats = NDArray[np.float32]
-Rows = NDArray[np.int64]
 
 # Rechecking this many vectors costs about as much as a scan of a few hundred thousand.
 RECHECKED_AT_MOST = 20_000
@@ -29,7 +26,7 @@ class Gallery:
     topics: Floats  # unit directions of general words
 
     @cached_property
-    def has_vector(self) -> NDArray[np.bool_]:
+    def has_vector(self) -> Mask:
         return self.slots != NO_SLOT
 
     @cached_property
@@ -77,21 +74,3 @@ class Gallery:
                 gaps = np.abs(products[near] - cut)
                 near = near[gaps < margin * RECHECKED_AT_MOST / len(near)]
             products[near] = self.vectors.exact(self.slots[near], query)
-
-
-def spread_over(rows: Rows, most: int) -> Rows:
-    return rows if len(rows) <= most else rows[np.linspace(0, len(rows) - 1, most).astype(int)]
-
-
-def largest(values: Floats, most: int) -> Rows:
-    """Return the places of the largest finite values, best first."""
-    stride = len(values) // (8 * most)
-    # A sample gives a floor that few pass, which spares partitioning a million values.
-    rank = 2 * most // max(stride, 1) + 16
-    floor = np.partition(values[::stride], -rank)[-rank] if stride > 4 else -np.inf
-    places = np.flatnonzero(values > floor)
-    if len(places) < most and floor > -np.inf:
-        places = np.flatnonzero(values > -np.inf)
-    if len(places) > most:
-        places = np.sort(places[np.argpartition(values[places], -most)[-most:]])
-    return places[np.argsort(-values[places], kind="stable")]

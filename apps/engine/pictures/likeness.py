@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from apps.engine.pictures.gallery import Floats, Gallery, Rows
-from apps.engine.tags.learning import unit
+from apps.engine.arrays import Floats, Rows, unit
+from apps.engine.pictures.gallery import Gallery
 
 POOL = 600
 # Beside the centred vector itself: its fit to every topic, and the few topics that stand out.

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import expit
 
-from apps.engine.pictures.gallery import Floats, Gallery, Rows, largest
-from apps.engine.tags.learning import unit
+from apps.engine.arrays import Floats, Rows, largest, unit
+from apps.engine.pictures.gallery import Gallery
 
 VOTERS = 30
 VOTER_POOL = 200

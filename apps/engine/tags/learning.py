@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from apps.engine.arrays import unit
+
 DIMENSIONS = 64
 # A list of n tags gives n² pairs. Each counts n^-0.75, so that long lists do not drown short ones.
 LENGTH_DAMPING = 0.75
@@ -85,12 +87,6 @@ def tag_vectors(damped: sparse.csr_array) -> tuple[NDArray[np.float32], NDArray[
     worth = np.maximum(distinctness, 0.05) ** DISTINCTNESS_POWER * uses**USE_POWER
     weights[known] = worth * uses.sum() / (worth @ uses)
     return vectors, weights
-
-
-def unit(vectors: NDArray[np.floating]) -> NDArray[np.float32]:
-    """Scale along the last axis to length 1. A zero vector stays zero."""
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return (vectors / np.maximum(lengths, 1e-12)).astype(np.float32)
 
 
 def _positive_pmi(pairs: sparse.csr_array) -> sparse.csr_array:

@@ -1,18 +1,40 @@
 """Scans over many lists. Each takes time in proportion to the entries that it reads."""
 
+from functools import reduce
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from apps.engine.arrays import Floats, Rows
+from apps.engine.threads import in_parts
+
 Offsets = NDArray[np.int64]
-Rows = NDArray[np.int64]
 Tags = NDArray[np.int32]
-Floats = NDArray[np.float32]
+
+LISTS_IN_A_BLOCK = 512
+
+
+def count_tags(offsets: Offsets, tags: Tags, rows: Rows, size: int) -> NDArray[np.int32]:
+    """Return, for each tag below `size`, how many of the given lists hold it. `rows` ascend."""
+    parts = in_parts(lambda some: _count_tags(offsets, tags, rows[some], size), len(rows))
+    return reduce(np.add, parts)
+
+
+def sum_over_tags(offsets: Offsets, tags: Tags, rows: Rows | slice, values: Floats) -> Floats:
+    """Return the sum of `values[tag]` over each given list."""
+    lists = len(offsets) - 1
+    if isinstance(rows, slice) or len(rows) > lists / 2:
+        sums = np.empty(lists, np.float32)
+        in_parts(lambda some: _sum_all(offsets[some.start :], tags, values, sums[some]), lists)
+        return sums[rows]
+    sums = np.empty(len(rows), np.float32)
+    in_parts(lambda some: _sum_some(offsets, tags, rows[some], values, sums[some]), len(rows))
+    return sums
 
 
 @njit(cache=True, nogil=True)
-def count_tags(offsets: Offsets, tags: Tags, rows: Rows, size: int) -> NDArray[np.int32]:
-    """Return, for each tag below `size`, how many of the given lists hold it. `rows` ascend."""
+def _count_tags(offsets: Offsets, tags: Tags, rows: Rows, size: int) -> NDArray[np.int32]:
     counts = np.zeros(size, np.int32)
     at = 0
     while at < len(rows):
@@ -27,24 +49,39 @@ def count_tags(offsets: Offsets, tags: Tags, rows: Rows, size: int) -> NDArray[n
 
 
 @njit(cache=True, nogil=True)
+def _sum_some(offsets: Offsets, tags: Tags, rows: Rows, values: Floats, sums: Floats) -> None:
+    for at, row in enumerate(rows):
+        total = 0.0
+        for entry in range(offsets[row], offsets[row + 1]):
+            total += values[np.uint32(tags[np.uint64(entry)])]
+        sums[at] = total
+
+
+@njit(cache=True, nogil=True)
+def _sum_all(offsets: Offsets, tags: Tags, values: Floats, sums: Floats) -> None:
+    """Take differences of a running total: where a list ends is a branch that nothing predicts."""
+    for first in range(0, len(sums), LISTS_IN_A_BLOCK):
+        block = sums[first : first + LISTS_IN_A_BLOCK]
+        ends = offsets[first : first + len(block) + 1]
+        entries = tags[ends[0] : ends[-1]]
+        running = np.empty(len(entries) + 1)
+        running[0] = total = 0.0
+        for at in range(len(entries)):
+            total += values[np.uint32(entries[at])]
+            running[at + 1] = total
+        start = ends[0]
+        for at in range(len(block)):
+            before, after = np.uint64(ends[at] - start), np.uint64(ends[at + 1] - start)
+            block[at] = running[after] - running[before]
+
+
+@njit(cache=True, nogil=True)
 def count_values(values: NDArray[np.integer], rows: Rows, size: int) -> NDArray[np.int64]:
     """Return `np.bincount(values[rows])` for values below `size`, without its two copies."""
     counts = np.zeros(size, np.int64)
     for row in rows:
         counts[np.uint32(values[np.uint64(row)])] += 1
     return counts
-
-
-@njit(cache=True, nogil=True)
-def sum_over_tags(offsets: Offsets, tags: Tags, rows: Rows, values: Floats) -> Floats:
-    """Return the sum of `values[tag]` over each given list."""
-    sums = np.empty(len(rows), np.float32)
-    for at, row in enumerate(rows):
-        total = np.float32(0)
-        for entry in range(offsets[row], offsets[row + 1]):
-            total += values[np.uint32(tags[np.uint64(entry)])]
-        sums[at] = total
-    return sums
 
 
 @njit(cache=True, nogil=True)

@@ -6,7 +6,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from apps.engine.tags.lists import Floats, Offsets, Rows, Tags
+from apps.engine.arrays import Floats, Rows
+from apps.engine.tags.lists import Offsets, Tags
 
 Table = NDArray[np.float64]
 

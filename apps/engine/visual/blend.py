@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from apps.engine.tags.learning import unit
+from apps.engine.arrays import unit
 
 WEIGHTS = {"company": 0.35, "looks": 0.6, "name": 1.0, "visual": 0.2, "pages": 0.2}
 # Part of a pair's likeness is that of their neighbourhoods: each concept with its nearest ones,

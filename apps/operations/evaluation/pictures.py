@@ -14,8 +14,8 @@ from PIL import Image, ImageEnhance, ImageOps
 
 from apps.core.commands import with_progress
 from apps.engine import metrics
+from apps.engine.arrays import largest
 from apps.engine.pictures import duplicates
-from apps.engine.pictures.gallery import largest
 from apps.engine.pictures.vectors import Vectors
 from apps.files.tables import read_table_file
 from apps.operations.evaluation.files import picture_files

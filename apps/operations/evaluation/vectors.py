@@ -9,7 +9,7 @@ from PIL import Image
 
 from apps.core.commands import with_progress
 from apps.core.errors import RefusedError
-from apps.engine.tags.learning import unit
+from apps.engine.arrays import unit
 from apps.operations.evaluation.results import Result
 from apps.vision import cache
 from apps.vision.model import source

@@ -7,12 +7,13 @@ from functools import reduce
 import numpy as np
 from django.utils.translation import gettext as _
 
+from apps.engine.arrays import Floats, Rows
 from apps.photos.models import Photo
-from apps.search.matches import Match, Scores
+from apps.search.matches import Match
 from apps.search.net.graph import Net
 from apps.search.query import And, Words, wanted_words
 from apps.search.ranking.methods import Method
-from apps.search.scope import Rows, Scope
+from apps.search.scope import Scope
 from apps.search.terms import terms_of
 from apps.search.words import LINKING_WORDS
 
@@ -82,7 +83,7 @@ class Expanded:
             return plain
         fit = reduce(np.minimum, fits)
 
-        def score(rows: Rows) -> Scores:
+        def score(rows: Rows) -> Floats:
             own = plain.score(rows) if plain.score else np.ones(len(rows), np.float32)
             both = np.where(plain.found[rows], 1 + own, 0.8 * fit[rows] + 0.2 * own)
             return (both / 2).astype(np.float32)

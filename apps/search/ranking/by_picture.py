@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from django.utils.translation import gettext as _
 
+from apps.engine.arrays import Floats, Mask, Rows
 from apps.engine.pictures import likeness
-from apps.engine.pictures.gallery import Floats
 from apps.photos.models import Photo
-from apps.search.matches import Match, Scores
+from apps.search.matches import Match
 from apps.search.query import Words
-from apps.search.scope import Mask, Rows, Scope
+from apps.search.scope import Scope
 from apps.search.seeing import Look, Seeing, required, seeing_of
 
 WEAKEST = -2
@@ -66,12 +66,12 @@ def ranked(
     scope: Scope,
     found: Mask,
     explain: Explain,
-    score: Callable[[Rows], Scores],
+    score: Callable[[Rows], Floats],
     tags: Sequence[int] = (),
 ) -> Match:
     """Give matches the upper half of the scores and guesses the lower, so that scores only fall."""
 
-    def halved(rows: Rows) -> Scores:
+    def halved(rows: Rows) -> Floats:
         return np.divide(score(rows) + found[rows], 2, dtype=np.float32)
 
     return Match(found, scope.visible, explain, halved, list(tags))
@@ -82,7 +82,7 @@ def looks_like(text: str, *, is_found: bool) -> str:
     return reason % {"text": text}
 
 
-def score_of(strengths: Floats) -> Scores:
+def score_of(strengths: Floats) -> Floats:
     """Map strengths onto (0, 1) in order. A sure match, of strength 1, scores 0.5."""
     beyond = np.maximum(strengths, WEAKEST) - 1
     return (1 + beyond / (0.5 + np.abs(beyond))) / 2

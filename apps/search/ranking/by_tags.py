@@ -1,19 +1,18 @@
 """The best ranking from tags alone: each photo is the weighted sum of its tags' vectors."""
 
-from dataclasses import replace
 from functools import reduce
 
 import numpy as np
 from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
-from apps.engine.tags.learning import unit
+from apps.engine.arrays import Floats, Rows, taken_or_zeros, unit
 from apps.engine.tags.lists import sum_over_tags
 from apps.photos.models import Photo
-from apps.search.matches import Match, Scores
+from apps.search.matches import Match
 from apps.search.query import Words
 from apps.search.ranking.pairs import Pair, describe, matched_pairs
-from apps.search.scope import Rows, Scope
+from apps.search.scope import Scope
 from apps.search.terms import Term, terms_of
 from apps.search.words import LINKING_WORDS
 
@@ -54,7 +53,7 @@ def search_terms(scope: Scope, terms: list[Term]) -> Match:
     found[candidates] = _closeness(scope, candidates, pull) >= LEAST_CLOSENESS
     tagged = reduce(np.logical_and, (term.tagged for term in terms))
 
-    def score(rows: Rows) -> Scores:
+    def score(rows: Rows) -> Floats:
         # A score's quarter tells how the photo was found (weak, inferred, in a text, tagged).
         quarter = found[rows].astype(np.float32) + carried[rows] + tagged[rows]
         return np.divide(quarter + (_closeness(scope, rows, pull) + 1) / 2.001, 4, dtype=np.float32)
@@ -81,13 +80,12 @@ def related(scope: Scope, source: int) -> Match:
     """Find the photos that share a tag with one, or are as a whole close to it."""
     model, ours = scope.model, scope.index.tags[source]
     weights, own_axes = scope.per_tag(model.weights), scope.per_tag(model.own_axes, fill=1)
-    total = weights[ours] @ _vectors(scope, ours)
+    total = weights[ours] @ taken_or_zeros(model.vectors, ours)
     pull = scope.per_tag(model.vectors @ total) * weights
     pull[ours] += own_axes[ours] ** 2
     pull /= max(np.sqrt(total @ total + (own_axes[ours] ** 2).sum()), 1e-6)
-    closeness = np.zeros(len(scope.index), np.float32)
-    closeness[scope.visible_rows] = _closeness(scope, scope.visible_rows, pull)
-    found = scope.carrying(ours) | (closeness >= LEAST_CLOSENESS)
+    closeness = _closeness(scope, np.s_[:], pull)
+    found = scope.carrying(ours) | (scope.visible & (closeness >= LEAST_CLOSENESS))
 
     def explain(row: int, photo: Photo) -> list[str]:
         alike = [_("similar tags overall")] if found[row] else []
@@ -98,14 +96,12 @@ def related(scope: Scope, source: int) -> Match:
 
 def pairs_between(scope: Scope, source: int, row: int) -> list[Pair]:
     ours, theirs = scope.index.tags[source], scope.index.tags[row]
-    table = _vectors(scope, ours) @ _vectors(scope, theirs).T
+    vectors = taken_or_zeros(scope.model.vectors, ours + theirs)
+    table = vectors[: len(ours)] @ vectors[len(ours) :].T
     table = table.clip(0, 1) * (table > LEAST_PAIR_SHOWN)
     # Worth more than two near pairs, so that a shared tag is always matched with itself.
     table[np.equal.outer(ours, theirs)] = 3
-    return [
-        replace(pair, relatedness=min(pair.relatedness, 1))
-        for pair in matched_pairs(ours, theirs, table)
-    ]
+    return matched_pairs(ours, theirs, table)
 
 
 def _signs(scope: Scope, term: Term) -> NDArray[np.float32]:
@@ -118,17 +114,10 @@ def _signs(scope: Scope, term: Term) -> NDArray[np.float32]:
     return strongest[: len(scope.names)]
 
 
-def _closeness(scope: Scope, rows: Rows, pull: Scores) -> Scores:
+def _closeness(scope: Scope, rows: Rows | slice, pull: Floats) -> Floats:
     """Return the slackened cosine of each photo with a query, given each tag's dot product."""
     lists = scope.index.tags
     sums = sum_over_tags(lists.offsets, lists.terms, rows, pull)
     sums /= scope.index["lengths"][rows] + np.float32(LENGTH_SLACK)
     # Lengths can be one model behind the vectors.
     return sums.clip(-1, 1, out=sums)
-
-
-def _vectors(scope: Scope, tags: list[int]) -> NDArray[np.float32]:
-    vectors = np.zeros((len(tags), scope.model.vectors.shape[1]), np.float32)
-    ids = np.array(tags, np.int64)
-    vectors[ids < scope.model.size] = scope.model.vectors[ids[ids < scope.model.size]]
-    return vectors

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from apps.engine.arrays import Floats, Rows
 from apps.engine.tags.lists import sum_over_tags
 from apps.photos.models import Photo
-from apps.search.matches import Match, Scores, all_of
+from apps.search.matches import Match, all_of
 from apps.search.query import Words
 from apps.search.ranking.pairs import Pair, describe
-from apps.search.scope import Rows, Scope
+from apps.search.scope import Scope
 from apps.search.terms import Term, terms_of
 
 
@@ -37,7 +38,7 @@ def related(scope: Scope, source: int) -> Match:
     is_ours = np.zeros(len(scope.names), np.float32)
     is_ours[ours] = 1
 
-    def score(rows: Rows) -> Scores:
+    def score(rows: Rows) -> Floats:
         lengths = (lists.offsets[rows + 1] - lists.offsets[rows]) * len(ours)
         shared = sum_over_tags(lists.offsets, lists.terms, rows, is_ours)
         return np.divide(shared, np.sqrt(np.maximum(lengths, 1)), dtype=np.float32)

@@ -5,16 +5,17 @@ from functools import reduce
 
 import numpy as np
 
+from apps.engine.arrays import Floats, Mask, Rows
 from apps.engine.pictures import fitting, likeness
 from apps.engine.pictures.fitting import Fits
 from apps.photos.models import Photo
 from apps.photos.tags import key_of
-from apps.search.matches import Match, Scores
+from apps.search.matches import Match
 from apps.search.query import Words
 from apps.search.ranking import by_tags
 from apps.search.ranking.by_picture import likeness_reasons, looks_like, ranked, score_of
 from apps.search.ranking.own_words import OwnWord, own_word
-from apps.search.scope import Mask, Rows, Scope
+from apps.search.scope import Scope
 from apps.search.seeing import Look, Seeing, seeing_of
 from apps.search.terms import Term
 
@@ -50,7 +51,7 @@ class Fused:
         alike = likeness.alike(seeing.gallery, vector, source)
         reasons, has_vector = likeness_reasons(seeing, vector, alike), seeing.gallery.has_vector
 
-        def score(rows: Rows) -> Scores:
+        def score(rows: Rows) -> Floats:
             assert tags.score is not None
             by_tag = tags.score(rows)
             both = (1 - TAGS_IN_RELATED) * alike.scores[rows] + TAGS_IN_RELATED * by_tag
@@ -84,7 +85,7 @@ class _Search:
         self._heed_rejections(fits)
         self.found, self.strengths = self.carried | fits.found, fits.strengths
 
-    def score(self, rows: Rows) -> Scores:
+    def score(self, rows: Rows) -> Floats:
         assert self.tags.score is not None
         strengths, is_found = self.strengths[rows], self.found[rows]
         # A match that has no vector yet stands where a sure one would.

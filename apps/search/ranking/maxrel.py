@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from apps.concepts.relatedness import MEASURES
+from apps.engine.arrays import Floats, Rows
 from apps.engine.tags.lists import sum_over_tags
 from apps.engine.tags.matching import max_rel_scores
 from apps.photos.models import Photo
-from apps.search.matches import Match, Scores, all_of
+from apps.search.matches import Match, all_of
 from apps.search.query import Words
 from apps.search.ranking.exact import carrying
 from apps.search.ranking.pairs import describe, matched_pairs
-from apps.search.scope import Rows, Scope
+from apps.search.scope import Scope
 from apps.search.terms import terms_of
 
 
@@ -43,12 +44,10 @@ class MaxRel:
     def against(self, scope: Scope, ours: list[int]) -> Match:
         lists = scope.index.tags
         to_query = self.table(scope, ours)
-        found = np.zeros(len(scope.index), bool)
-        rows = scope.visible_rows
         relates = to_query @ np.ones(len(ours), np.float32)
-        found[rows] = sum_over_tags(lists.offsets, lists.terms, rows, relates) > 0
+        found = scope.visible & (sum_over_tags(lists.offsets, lists.terms, np.s_[:], relates) > 0)
 
-        def score(rows: Rows) -> Scores:
+        def score(rows: Rows) -> Floats:
             depth = self.depth or len(rows)
             return max_rel_scores(lists.offsets, lists.terms, rows, to_query, self.ordered, depth)
 
@@ -57,7 +56,7 @@ class MaxRel:
 
         return Match(found, scope.visible, explain, score, ours)
 
-    def table(self, scope: Scope, ours: list[int]) -> Scores:
+    def table(self, scope: Scope, ours: list[int]) -> Floats:
         """Return every tag's relatedness to each of ours, with 0 for a tag against itself."""
         to_query = np.zeros((len(scope.names), len(ours)), np.float32)
         for place, tag in enumerate(ours):

@@ -18,15 +18,12 @@ class Pair:
     relatedness: float
 
 
-def matched_pairs(
-    ours: list[int], theirs: list[int], table: np.ndarray, least: float = 0
-) -> list[Pair]:
-    """Return the pairs of the best matching that relate by more than `least`, strongest first."""
+def matched_pairs(ours: list[int], theirs: list[int], table: np.ndarray) -> list[Pair]:
+    """Return the pairs of the best matching that relate at all, strongest first."""
     partners = best_matching(np.ascontiguousarray(table, np.float64))
-    pairs = [Pair(ours[i], theirs[j], float(table[i, j])) for i, j in enumerate(partners) if j >= 0]
-    return sorted(
-        (pair for pair in pairs if pair.relatedness > least), key=lambda pair: -pair.relatedness
-    )
+    entries = [(table.item(i, j), i, j) for i, j in enumerate(partners.tolist()) if j >= 0]
+    entries.sort(key=lambda entry: -entry[0])
+    return [Pair(ours[i], theirs[j], min(entry, 1)) for entry, i, j in entries if entry > 0]
 
 
 def describe(scope: Scope, pairs: list[Pair]) -> list[str]:

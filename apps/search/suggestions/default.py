@@ -9,11 +9,11 @@ import numpy as np
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from apps.engine.arrays import Floats, Rows, largest
 from apps.engine.pictures import fitting, suggesting
-from apps.engine.pictures.gallery import Floats, largest
 from apps.photos.tags import key_of
 from apps.search.ranking import by_tags
-from apps.search.scope import Rows, Scope
+from apps.search.scope import Scope
 from apps.search.seeing import Look, Seeing, seeing_of
 from apps.search.words import number_forms
 from apps.vision import rejections
