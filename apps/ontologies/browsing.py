@@ -25,8 +25,8 @@ def ontologies() -> QuerySet[Ontology]:
 
 
 def holding(column: str, word: str) -> Q:
-    """One or two Latin letters must start a word, as nearly every name has them somewhere."""
-    if len(word) > 2 or not word.isascii():
+    """A single Latin letter must start a word, as nearly every name has it somewhere."""
+    if len(word) > 1 or not word.isascii():
         return Q((f"{column}__contains", word))
     return Q((f"{column}__startswith", word)) | Q((f"{column}__contains", f" {word}"))
 

@@ -11,11 +11,6 @@ def table_ontology(slug, rows):
     return create_ontology(actor=None, slug=slug, document=formats.read(text.encode()))
 
 
-def test_one_or_two_letters_find_only_the_words_that_start_with_them(curator):
-    assert curator.finds(q="ma") == ["A:2"]
-    assert curator.finds(q="mal") == ["A:1", "A:2"]
-
-
 def test_a_term_has_the_fields_of_the_interface(animals, other):
     answer = other.get("ontologies/animals/terms/", q="canine").json()
     expected = {"id": "A:3", "label": "dog", "synonyms": ["canine"], "parents": ["A:2"]}
@@ -35,6 +30,7 @@ def test_visitors_get_nothing_even_on_an_open_site(animals, visitor, settings):
     [
         ({"q": "MAL"}, ["A:1", "A:2"]),
         ({"q": "ma"}, ["A:2", "A:1"]),
+        ({"q": "m"}, ["A:2"]),
         ({"q": "a:30"}, ["A:3"]),
         ({"q": "A:7"}, ["A:3", "A:7"]),
         ({"q": "A:7", "obsolete": "false"}, ["A:3"]),
