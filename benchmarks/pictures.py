@@ -26,7 +26,7 @@ def fill_vectors(collection: Collection) -> None:
     The photos of topic t show the starter tag t modulo their number: search for those.
     """
     services.install_configured_model()
-    sight = selectors.sight()
+    sight = selectors.current_sight()
     if sight is None or sight.model.last_photo_vector:
         return
     model, subjects, random = sight.model, sight.encoder.topics, np.random.default_rng(0)

@@ -14,7 +14,7 @@ from apps.counts.selectors import sources_with_counts
 from apps.engine.arrays import Floats, fitted
 from apps.engine.visual import blend
 from apps.engine.visual.blend import Signal
-from apps.vision.selectors import sight
+from apps.vision.selectors import current_sight
 
 # Gives a tag's relatedness in [0, 1] to every tag, by id; or None if the tag is unknown to it.
 # The row may be shorter than the vocabulary, and holds NaN where the other tag is unknown.
@@ -49,12 +49,12 @@ def _by_everything(model: TagModel, tag: int) -> Floats | None:
 
 
 def _name_likeness(tag: int) -> Floats | None:
-    seeing = sight()
-    if seeing is None or not len(own := seeing.tags.find(np.array([tag]))[1]):
+    sight = current_sight()
+    if sight is None or not len(own := sight.tags.find([tag])[1]):
         return None
-    slots = seeing.tags.slots_of(np.arange(seeing.tags.ids.max() + 1))
+    slots = sight.tags.slots_of(np.arange(sight.tags.ids.max() + 1))
     row = np.full(len(slots), np.nan, np.float32)
-    row[slots >= 0] = seeing.tags.exact(slots[slots >= 0], own[0])
+    row[slots >= 0] = sight.tags.exact(slots[slots >= 0], own[0])
     return row
 
 

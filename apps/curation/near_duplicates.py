@@ -22,7 +22,7 @@ from apps.photos.services.trash import trash_photo
 from apps.search.scope import scope_of
 from apps.vision import store
 from apps.vision.models import PhotoVector
-from apps.vision.selectors import sight
+from apps.vision.selectors import current_sight
 
 SHOWN_IN_A_GROUP = 24
 SETTLED_AT_ONCE = 500
@@ -36,7 +36,7 @@ shelf: Shelf[np.ndarray] = Shelf(
 
 
 def is_stale() -> bool:
-    now, facts = sight(), shelf.facts()
+    now, facts = current_sight(), shelf.facts()
     if now is None or not now.model.last_photo_vector or store.PHOTOS.is_due(now.model):
         return False
     newer = now.model.last_photo_vector - facts.get("last_vector", 0)
@@ -44,7 +44,7 @@ def is_stale() -> bool:
 
 
 def find() -> None:
-    if now := sight():
+    if now := current_sight():
         rows = PhotoVector.objects.filter(model=now.model)
         ids, layouts = integer_columns(rows, "subject_id", "layout")
         has_vector = now.photos.slots_of(ids) != NO_SLOT

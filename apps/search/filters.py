@@ -5,7 +5,6 @@ from calendar import monthrange
 from collections.abc import Callable
 from datetime import datetime
 
-import numpy as np
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import Member
@@ -98,7 +97,7 @@ def _period(text: str) -> tuple[int, int]:
 
 
 STATES: dict[str, Callable[[Scope], Mask]] = {
-    "untagged": lambda scope: np.diff(scope.index.tags.offsets) == 0,
+    "untagged": lambda scope: ~scope.index.is_tagged,
     "undated": lambda scope: scope.index["years"] == 0,
     "video": lambda scope: scope.index["videos"],
     "mine": lambda scope: scope.index["owners"] == (scope.member_id or -1),

@@ -23,7 +23,7 @@ from apps.vision import selectors as vision
 
 
 def vector_of(file: IO[bytes]) -> Floats:
-    sight = vision.sight()
+    sight = vision.current_sight()
     if sight is None or sight.encoder is None:
         raise RefusedError(vision.state().label)
     with on_disk(file) as path:

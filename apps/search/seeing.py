@@ -1,7 +1,7 @@
 """What search knows of the pictures in one viewer's scope."""
 
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -20,13 +20,13 @@ class Seeing:
     gallery: Gallery
     topic_names: list[str]
     tags: Vectors  # the directions of the tags' names, by tag id
-    directions: Callable[[Iterable[str]], Floats]  # of any words; runs the text model
+    direction_of: Callable[[str], Floats]  # any text
     is_strange: Callable[[str], bool]
     rejected_for: Callable[[Collection[str]], list[int]] = rejections.photos_rejected_for
 
     def fit(self, text: str, *, is_name: bool = False) -> Fits:
         is_strange = is_name or self.is_strange(text)
-        return fit_text(self.gallery, self.directions([text])[0], is_strange=is_strange)
+        return fit_text(self.gallery, self.direction_of(text), is_strange=is_strange)
 
     def rejected_rows(self, scope: Scope, keys: Collection[str]) -> Rows:
         rows = np.sort(scope.index.rows_of(self.rejected_for(keys)))
@@ -39,21 +39,23 @@ class Seeing:
 # Experiments bring their own, for photos that are not in the database.
 Look = Callable[[Scope], Seeing | None]
 
-_kept: WeakKeyDictionary[Scope, Seeing] = WeakKeyDictionary()
+_galleries: WeakKeyDictionary[Scope, Gallery] = WeakKeyDictionary()
 
 
 def seeing_of(scope: Scope) -> Seeing | None:
     """Return None while the picture model is off or not ready."""
-    sight = selectors.sight()
+    sight = selectors.current_sight()
     if sight is None or sight.encoder is None:
         return None
-    seeing, encoder = _kept.get(scope), sight.encoder
-    if seeing is None or seeing.gallery.vectors is not sight.photos:
-        gallery = gallery_of(scope, sight.photos, encoder.topics)
-        seeing = _kept[scope] = Seeing(
-            gallery, encoder.starter_tags, sight.tags, encoder.words, encoder.is_strange
-        )
-    return replace(seeing, tags=sight.tags)
+    gallery, encoder = _galleries.get(scope), sight.encoder
+    if gallery is None or gallery.vectors is not sight.photos:
+        gallery = _galleries[scope] = gallery_of(scope, sight.photos, encoder.topics)
+
+    def direction_of(text: str) -> Floats:
+        stored = sight.stored_direction(scope.tags_named(text), text)
+        return encoder.words([text])[0] if stored is None else stored
+
+    return Seeing(gallery, encoder.starter_tags, sight.tags, direction_of, encoder.is_strange)
 
 
 def gallery_of(scope: Scope, vectors: Vectors, topics: Floats) -> Gallery:

@@ -10,9 +10,9 @@ from rapidfuzz.distance import OSA
 from apps.search.filters import FILTERS
 from apps.search.query import Clause, Phrase, wanted_words
 from apps.search.scope import Scope
-from apps.search.terms import terms_of
+from apps.search.terms import term_for, terms_of
 from apps.search.words import LINKING_WORDS, hash_of, plain_text
-from apps.vision.selectors import sight
+from apps.vision.selectors import current_sight
 
 SHORTEST_CORRECTED = 3
 TWO_EDITS_FROM_LENGTH = 7
@@ -41,22 +41,27 @@ def respelt(scope: Scope, query: Clause, *, has_results: bool) -> str | None:
     That is a tag spelt almost so, an operator in small letters, or a filter with a space in it.
     A real word that found photos by what they show is no typo, however near a tag it is spelt.
     """
-    seeing = sight() if has_results else None
-    encoder = seeing and seeing.encoder
     text = original = str(query)
     for words in wanted_words(query):
-        terms = terms_of(scope, words.words, forgiving=True)
+        terms = terms_of(scope, words.words, forgiving=True, tags_only=True)
         for place, term in enumerate(terms):
             word = term.text
-            if term.carried.any() or word.lower() in LINKING_WORDS:
+            if term.tags or word.lower() in LINKING_WORDS:
+                continue
+            if term_for(scope, word, forgiving=True).carried.any():
                 continue
             if word.endswith(":") and word[:-1].lower() in FILTERS:
                 text = text.replace(f"{word} ", word)
             elif word in ("or", "not") and 0 < place < len(terms) - 1:
                 text = _replaced(text, word, word.upper())
-            elif not (encoder and encoder.knows(word)):
+            elif not (has_results and _is_real_word(word)):
                 text = _replaced(text, word, _nearest_spelling(scope, word) or word)
     return text if text != original else None
+
+
+def _is_real_word(word: str) -> bool:
+    sight = current_sight()
+    return bool(sight and sight.encoder and sight.encoder.knows(word))
 
 
 def _replaced(text: str, word: str, better: str) -> str:

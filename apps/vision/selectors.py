@@ -7,6 +7,7 @@ from django.db import models
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
+from apps.engine.arrays import Floats
 from apps.engine.pictures.vectors import Vectors
 from apps.jobs.models import Job, Status
 from apps.photos.changes import changed_since, current_revision
@@ -14,7 +15,7 @@ from apps.photos.models import Photo
 from apps.vision import store
 from apps.vision.model import loading, source
 from apps.vision.model.encoder import Encoder
-from apps.vision.models import PhotoVector, PictureModel
+from apps.vision.models import PhotoVector, PictureModel, TagVector
 
 INSTALL_TASK = "vision.install"
 PHOTOS_TASK = "vision.photos"
@@ -41,13 +42,19 @@ class Sight:
         """The model itself, if this machine has it. Running it costs a process some 300 MB."""
         return loading.installed(self.model.key)
 
+    def stored_direction(self, tags: list[int], text: str) -> Floats | None:
+        """If a worker has read this text as the name of one of these tags, no model need run."""
+        rows = TagVector.objects.filter(model=self.model, subject__in=tags, key=text.lower())
+        vector = rows.values_list("vector", flat=True).first()
+        return None if vector is None else store.unpacked(vector)
+
     @property
     def version(self) -> str:
         """Changes whenever a vector does."""
         return f"{self.model.key}-{self.model.last_photo_vector}-{self.model.last_tag_vector}"
 
 
-def sight() -> Sight | None:
+def current_sight() -> Sight | None:
     """Return the serving model, or None while it is off or not yet installed."""
     if source.configured() is None:
         return None
@@ -107,7 +114,7 @@ SEEING = (State.LOOKING, State.READY)
 def state() -> State:
     if source.configured() is None:
         return State.OFF
-    serving = sight()
+    serving = current_sight()
     if serving is None:
         has_failed = Job.objects.filter(task=INSTALL_TASK, status=Status.FAILED).exists()
         return State.FAILED if has_failed else State.INSTALLING

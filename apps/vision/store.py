@@ -133,6 +133,10 @@ def packed(vector: np.ndarray) -> bytes:
     return vector.astype(STORED_TYPE).tobytes()
 
 
+def unpacked(stored: bytes | memoryview) -> np.ndarray:
+    return np.frombuffer(stored, STORED_TYPE).astype(np.float32)
+
+
 def _readable(rows: QuerySet[Any]) -> QuerySet[Any, tuple[int, bytes]]:
     return rows.exclude(vector=b"").order_by("pk").values_list("subject_id", "vector")
 
@@ -144,9 +148,9 @@ def _batches(rows: QuerySet[Any], dimensions: int) -> Iterator[tuple[np.ndarray,
 
 
 def _arrays(rows: list[tuple[int, bytes]], dimensions: int) -> tuple[np.ndarray, np.ndarray]:
-    numbers = np.frombuffer(b"".join(vector for _id, vector in rows), STORED_TYPE)
+    numbers = unpacked(b"".join(vector for _id, vector in rows))
     ids = np.array([subject for subject, _vector in rows], np.int64)
-    return ids, numbers.reshape(-1, dimensions).astype(np.float32)
+    return ids, numbers.reshape(-1, dimensions)
 
 
 def _on_disk(shape: tuple[int, int], dtype: type) -> np.ndarray:

@@ -24,7 +24,7 @@ def keep_warm() -> None:
 
 def warm() -> None:
     """Load what a search needs. A machine that lacks the serving model installs it here."""
-    sight, name = selectors.sight(), source.configured()
+    sight, name = selectors.current_sight(), source.configured()
     if sight is None or name is None:
         return
     if sight.encoder:

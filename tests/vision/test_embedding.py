@@ -14,7 +14,7 @@ pytestmark = pytest.mark.usefixtures("seeing")
 
 
 def likeness(photo_ids, word):
-    sight = selectors.sight()
+    sight = selectors.current_sight()
     has_vector, vectors = sight.photos.find(photo_ids)
     assert has_vector.all()
     return vectors @ sight.encoder.words([word])[0]
@@ -26,8 +26,8 @@ def test_photos_and_tags_get_vectors_without_being_asked(owner):
     scheduler.run_until_idle()
     assert selectors.state() == "ready"
     assert likeness([photo], "red") > 0.8
-    _found, tags = selectors.sight().tags.find([Tag.objects.get().pk])
-    assert tags[0] @ selectors.sight().encoder.words(["red"])[0] > 0.95
+    _found, tags = selectors.current_sight().tags.find([Tag.objects.get().pk])
+    assert tags[0] @ selectors.current_sight().encoder.words(["red"])[0] > 0.95
     assert owner.get("status/").json()["jobs_pending"] == 0
 
 
@@ -35,7 +35,7 @@ def test_nothing_runs_while_the_model_is_off(owner, settings):
     settings.VISION_MODEL = "off"
     owner.upload()
     scheduler.run_until_idle()
-    assert (selectors.sight(), selectors.state()) == (None, "off")
+    assert (selectors.current_sight(), selectors.state()) == (None, "off")
     assert not Job.objects.filter(task__startswith="vision").exists()
 
 
@@ -67,27 +67,29 @@ def test_published_and_newer_vectors_read_as_one(owner, monkeypatch):
     scheduler.run_until_idle()
     photos.append(owner.upload(data=coloured("blue")))
     scheduler.run_until_idle()
-    vectors = selectors.sight().photos
+    vectors = selectors.current_sight().photos
     assert (len(vectors), len(vectors.tail)) == (4, 1)
     assert (likeness(photos, "red") > 0.8).tolist() == [True, True, True, False]
     for publication in Publication.objects.filter(name__startswith="photo-vectors"):
         publication.delete()
-    assert np.allclose(selectors.sight().photos.find(photos)[1], vectors.find(photos)[1], atol=1e-3)
+    assert np.allclose(
+        selectors.current_sight().photos.find(photos)[1], vectors.find(photos)[1], atol=1e-3
+    )
 
 
 def test_the_old_model_serves_until_the_new_one_has_caught_up(owner, settings, tmp_path):
     photos = [owner.upload("red", data=coloured("red"))]
     scheduler.run_until_idle()
-    old = selectors.sight().model
+    old = selectors.current_sight().model
     settings.VISION_MODEL = str(write_model(tmp_path / "newer", seed=1))
     services.install_configured_model()
     photos.append(owner.upload(data=coloured("red")))
     services.embed_photos()
     services.publish_vectors()
-    assert selectors.sight().model == old
+    assert selectors.current_sight().model == old
     assert (likeness(photos, "red") > 0.8).all()
     scheduler.run_until_idle()
-    assert selectors.sight().model == PictureModel.objects.get() != old
+    assert selectors.current_sight().model == PictureModel.objects.get() != old
     assert (likeness(photos, "red") > 0.8).all()
     assert PhotoVector.objects.count() == 2
 
@@ -97,7 +99,7 @@ def test_a_photo_whose_files_are_lost_holds_up_no_other(owner):
     default_storage.delete(renditions.original_path(lost.sha256))
     default_storage.delete(renditions.Rendition.THUMBNAIL.path(lost.sha256))
     scheduler.run_until_idle()
-    assert selectors.sight().photos.find([kept, lost.pk])[0].tolist() == [True, False]
+    assert selectors.current_sight().photos.find([kept, lost.pk])[0].tolist() == [True, False]
     assert owner.get("status/").json() == {"jobs_pending": 0, "jobs_failed": 0}
 
 
@@ -105,7 +107,7 @@ def test_past_the_limit_a_tag_is_read_once_it_is_used_twice(owner, monkeypatch):
     monkeypatch.setattr(services, "RARE_TAGS_UP_TO", 0)
     owner.upload("rare")
     scheduler.run_until_idle()
-    assert len(selectors.sight().tags) == 0
+    assert len(selectors.current_sight().tags) == 0
     owner.upload("rare")
     scheduler.run_until_idle()
-    assert len(selectors.sight().tags) == 1
+    assert len(selectors.current_sight().tags) == 1

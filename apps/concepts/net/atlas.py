@@ -11,14 +11,13 @@ from apps.concepts import cooccurrence
 from apps.concepts.net import appearance, plan, training
 from apps.concepts.net.evidence import DEFAULT, Evidence
 from apps.counts.selectors import counts_stamp, page_counts, sources_with_counts
-from apps.engine.pictures.vectors import Vectors
 from apps.engine.visual import blend, graph
 from apps.engine.visual.annotation import word_relations
 from apps.engine.visual.layout import lay_out
 from apps.jobs.published import Arrays, Shelf
 from apps.jobs.running import report_progress
 from apps.photos.models import Tag
-from apps.vision.selectors import Sight, sight
+from apps.vision.selectors import Sight, current_sight
 
 PHOTOS_FOR_A_LOOK = 200
 TYPICAL_PHOTOS = 16
@@ -50,14 +49,14 @@ class Atlas:
 
     def evidence(self, tags: Sequence[int]) -> Evidence:
         """Return what is known now about any tags, concepts or not."""
-        ids, seeing = np.array(tags, np.int64), sight()
+        ids, sight = np.array(tags, np.int64), current_sight()
         looks = names = None
-        if seeing and seeing.model.key == self._picture_model:
-            looks = np.zeros((len(ids), seeing.model.dimensions), np.float32)
+        if sight and sight.model.key == self._picture_model:
+            looks = np.zeros((len(ids), sight.model.dimensions), np.float32)
             for row, tag in zip(looks, tags, strict=True):
                 if tag in self.place_of:
                     row[:] = self._arrays["looks"][self.place_of[tag]]
-            names = rows_of(seeing.tags, ids)
+            names = sight.tags.found_or_zeros(ids)
         model = cooccurrence.shelf.current() or cooccurrence.TagModel.empty()
         return Evidence(ids, model, appearance.current(), looks, names, _page_counts(tags))
 
@@ -76,15 +75,15 @@ def inputs() -> dict[str, Any] | None:
     planned = plan.shelf.latest()
     if planned is None:
         return None
-    seeing, models = sight(), training.stamp()
+    sight, models = current_sight(), training.stamp()
     return {
         "plan": planned.folder,
         "models": models,
         "is_compared": appearance.shelf.facts().get("models") == models,
         "counts": counts_stamp(),
-        "picture_model": seeing and seeing.model.key,
+        "picture_model": sight and sight.model.key,
         # These move only when the picture model has caught up, not with each vector.
-        "seen": seeing and [seeing.model.photos_revision, seeing.model.tags_revision],
+        "seen": sight and [sight.model.photos_revision, sight.model.tags_revision],
     }
 
 
@@ -99,30 +98,22 @@ def is_behind_plan() -> bool:
 
 def publish() -> None:
     compared = appearance.refresh()
-    resting_on, seeing, wanted = inputs(), sight(), plan.shelf.current()
+    resting_on, sight, wanted = inputs(), current_sight(), plan.shelf.current()
     if wanted is None or resting_on is None:
         return
-    resting_on["picture_model"] = seeing and seeing.model.key
+    resting_on["picture_model"] = sight and sight.model.key
     model = cooccurrence.shelf.current() or cooccurrence.TagModel.empty()
     arrays: dict[str, NDArray] = {"tags": wanted.tags, "typical": _first_photos(wanted, compared)}
     names = None
-    if seeing:
-        arrays["looks"] = _looks(seeing, wanted, arrays["typical"])
-        names = rows_of(seeing.tags, wanted.tags)
+    if sight:
+        arrays["looks"] = _looks(sight, wanted, arrays["typical"])
+        names = sight.tags.found_or_zeros(wanted.tags)
     pages = _page_counts(wanted.tags.tolist())
     evidence = Evidence(wanted.tags, model, compared, arrays.get("looks"), names, pages)
     charts = _charts(wanted.tags, evidence.all_distances()) if len(wanted.tags) else {}
     for key, chart in charts.items():
         arrays |= {f"{key}.{part}": array for part, array in vars(chart).items()}
     shelf.publish(arrays, inputs=resting_on, charts=list(charts))
-
-
-def rows_of(vectors: Vectors, ids: NDArray[np.int64]) -> NDArray[np.float32]:
-    """Return a row for each id: its vector, or zeros."""
-    has_vector, found = vectors.find(ids)
-    rows = np.zeros((len(ids), found.shape[1]), np.float32)
-    rows[has_vector] = found
-    return rows
 
 
 def _page_counts(tags: Sequence[int]) -> dict[str, Any]:
@@ -143,15 +134,15 @@ def _first_photos(wanted: plan.Plan, compared: appearance.Appearance) -> NDArray
     return typical
 
 
-def _looks(seeing: Sight, wanted: plan.Plan, typical: NDArray[np.int64]) -> NDArray[np.float32]:
+def _looks(sight: Sight, wanted: plan.Plan, typical: NDArray[np.int64]) -> NDArray[np.float32]:
     """Return each concept's mean picture vector, and put the photos nearest it in `typical`."""
 
     def vectors_of(tag: int) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
         photos = wanted.photos_of(tag)[:PHOTOS_FOR_A_LOOK]
-        has_vector, vectors = seeing.photos.find(photos)
+        has_vector, vectors = sight.photos.find(photos)
         return photos[has_vector], vectors
 
-    means = np.zeros((len(wanted.tags), seeing.model.dimensions), np.float32)
+    means = np.zeros((len(wanted.tags), sight.model.dimensions), np.float32)
     for tag, place in wanted.place_of.items():
         photos, vectors = vectors_of(tag)
         means[place] = vectors.sum(axis=0) / max(len(photos), 1)

@@ -20,7 +20,7 @@ from apps.photos.changes import changed_since, current_revision
 from apps.photos.models import Photo, Tagging
 from apps.photos.selectors import integer_columns
 from apps.photos.services.editing import remove_tag
-from apps.vision.selectors import sight
+from apps.vision.selectors import current_sight
 
 PHOTOS_AT_ONCE = 500
 # A larger site checks only the changed photos, until a tenth have changed since it checked all.
@@ -78,10 +78,10 @@ def check_tags() -> None:
 
 def _scope() -> tuple[dict[str, Any], QuerySet[Photo]]:
     """Return the facts to publish, and the photos to check."""
-    last, seeing, photos = shelf.facts(), sight(), Photo.objects.live()
-    basis = seeing and seeing.model.key
+    last, sight, photos = shelf.facts(), current_sight(), Photo.objects.live()
+    basis = sight and sight.model.key
     # A photo can be judged only once the picture model, if there is one, has looked at it.
-    reached = seeing.model.photos_revision if seeing else current_revision()
+    reached = sight.model.photos_revision if sight else current_revision()
     facts = {"basis": basis, "reached": reached, "whole": reached}
     size = photos.count()
     is_large = size > ALWAYS_CHECKED_WHOLE and "whole" in last and last["basis"] == basis
@@ -117,16 +117,16 @@ def _misfits(wanted: plan.Plan, photos: Ids, tags: Ids) -> Iterator[tuple[int, i
 
 
 def _judge() -> tuple[VectorsOf, float]:
-    seeing = sight()
+    sight = current_sight()
 
     def vectors_of(ids: Ids) -> tuple[Ids, NDArray[np.float32]]:
-        if seeing:
-            has_vector, vectors = seeing.photos.find(ids)
+        if sight:
+            has_vector, vectors = sight.photos.find(ids)
             return ids[has_vector], vectors
         found, words = pictures.stored_words(ids.tolist())
         return found, refinement.word_histograms(words)
 
-    return vectors_of, refinement.MISFIT_BY_VECTORS if seeing else refinement.MISFIT_BY_WORDS
+    return vectors_of, refinement.MISFIT_BY_VECTORS if sight else refinement.MISFIT_BY_WORDS
 
 
 def _is_backed(model: cooccurrence.TagModel, photo: int, tag: int) -> bool:

@@ -19,7 +19,7 @@ from apps.photos.models import TagRule
 from apps.photos.tags import key_of
 from apps.search.scope import Scope, scope_of
 from apps.search.words import number_forms
-from apps.vision.selectors import sight
+from apps.vision.selectors import current_sight
 
 MOST_USED = 2000  # tags among which meanings are compared, and for which slips are sought
 SHORTEST_WITH_A_SLIP = 5
@@ -62,7 +62,7 @@ _kept: WeakKeyDictionary[Scope, tuple[str, list[Duplicate]]] = WeakKeyDictionary
 
 def likely_duplicates(admin: Member) -> list[Duplicate]:
     """Leave out the pairs that an admin has kept apart, or has linked by a rule."""
-    scope, seeing = scope_of(admin), sight()
+    scope, seeing = scope_of(admin), current_sight()
     version = seeing.version if seeing else ""
     if scope not in _kept or _kept[scope][0] != version:
         _kept[scope] = version, duplicates_in(scope, seeing.tags if seeing else None)

@@ -49,7 +49,10 @@ class Codes:
         _encode(standard, self.steps[rows], self.coarse[rows], self.fine[rows])
 
     def vectors(self, rows: np.ndarray) -> np.ndarray:
-        return self.centre + self.spread * _decode(self.steps, self.coarse, self.fine, rows)
+        vectors = _decode(self.steps, self.coarse, self.fine, rows)
+        vectors *= self.spread
+        vectors += self.centre
+        return vectors
 
     def exact(self, rows: np.ndarray, query: np.ndarray) -> np.ndarray:
         """Return the products of some vectors with `query`, to 12 bits a number."""

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apps.engine.arrays import Floats, Rows, unit
-from apps.engine.pictures.gallery import Gallery
+from apps.engine.pictures.gallery import Gallery, subjects_of
 
 # A thing is there only if some photo fits this well. Others then count from a share of the best.
 SURE_FIT = 0.16
@@ -116,7 +116,7 @@ def fit_lesson(gallery: Gallery, lesson: Lesson) -> Fits:
     found = ways >= (lesson.cut if lesson.is_sure else np.inf)
     ways /= np.float32(lesson.cut)
     # Photos of the same subject as the best ones move up. That reorders, and no more.
-    subjects = gallery.subjects_of(gallery.at(top[:REORDERED]))
+    subjects = subjects_of(gallery.topic_fits(gallery.at(top[:REORDERED])))
     ways[top[:REORDERED]] += (
         SUBJECT_WEIGHT * subjects @ unit(subjects[:SUBJECT_FROM_BEST].sum(axis=0))
     )

@@ -48,9 +48,8 @@ class Gallery:
         """Return the vectors of at most `most` of those rows that have one."""
         return self.at(spread_over(rows[self.has_vector[rows]], most))
 
-    def subjects_of(self, vectors: Floats) -> Floats:
-        """Return unit vectors over the topics, in which only those that stand out count."""
-        return unit((vectors @ self.topics.T - STANDS_OUT_FROM).clip(0) ** 2)
+    def topic_fits(self, vectors: Floats) -> Floats:
+        return vectors @ self.topics.T
 
     def products(self, query: Floats) -> tuple[Floats, Rows]:
         """Return each row's product with a query, or -inf, and the top rows, best first.
@@ -74,3 +73,8 @@ class Gallery:
                 gaps = np.abs(products[near] - cut)
                 near = near[gaps < margin * RECHECKED_AT_MOST / len(near)]
             products[near] = self.vectors.exact(self.slots[near], query)
+
+
+def subjects_of(topic_fits: Floats) -> Floats:
+    """Return unit vectors over the topics, in which only those that stand out count."""
+    return unit((topic_fits - STANDS_OUT_FROM).clip(0) ** 2)

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from apps.engine.arrays import Floats, Rows, unit
-from apps.engine.pictures.gallery import Gallery
+from apps.engine.arrays import Floats, Mask, Rows, largest, unit
+from apps.engine.pictures.gallery import Gallery, subjects_of
 
 POOL = 600
 # Beside the centred vector itself: its fit to every topic, and the few topics that stand out.
@@ -21,7 +20,7 @@ CLOSEST, LEAST_KINSHIP_OF_CLOSEST = 12, 0.48
 TOPICS_SHARE_OF_KINSHIP = 0.25
 # Photos this alike are one picture, and lead whatever their neighbours say.
 SAME_PICTURE = 0.95
-NAMED_FROM_FIT = 0.11
+NAMED_FROM_FIT, TOPICS_NAMED = 0.11, 2
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,18 @@ class Likeness:
     """By row. Scores lie in [0, 1], and are 0 for a photo without a vector."""
 
     scores: Floats
-    found: NDArray[np.bool_]
+    found: Mask
+    # The rows that were compared closely, and for each of them:
+    pool: Rows
+    cosines: Floats
+    shared_fits: Floats  # by topic, the lesser of the two pictures' fits
+
+    def is_same_picture(self, row: int) -> bool:
+        return bool(self.cosines[self.pool == row].max() >= SAME_PICTURE)
+
+    def shared_topics(self, row: int) -> Rows:
+        """Return the topics that a found photo and the picture both fit, best first."""
+        return largest(self.shared_fits[self.pool == row][0], TOPICS_NAMED, above=NAMED_FROM_FIT)
 
 
 def alike(gallery: Gallery, vector: Floats, own_row: int | None = None) -> Likeness:
@@ -42,34 +52,25 @@ def alike(gallery: Gallery, vector: Floats, own_row: int | None = None) -> Liken
     scores -= query @ gallery.centre - 1
     scores /= 8
     scores.clip(0, 0.25, out=scores)
+    vectors = np.vstack([vector, gallery.at(pool)])
+    cosines, fits = vectors[1:] @ vector, gallery.topic_fits(vectors)
+    subjects = subjects_of(fits)
+    closeness = _closeness(
+        vectors - gallery.centre, fits - gallery.topic_fits(gallery.centre), subjects
+    )
+    scores[pool] = np.where(cosines >= SAME_PICTURE, np.maximum(cosines, closeness), closeness)
+    kinship = cosines + TOPICS_SHARE_OF_KINSHIP * (subjects[1:] @ subjects[0] - cosines)
     found = np.zeros(len(scores), bool)
-    if len(pool):
-        vectors = np.vstack([vector, gallery.at(pool)])
-        cosines, subjects = vectors[1:] @ vector, gallery.subjects_of(vectors)
-        closeness = _closeness(gallery, vectors, subjects)
-        scores[pool] = np.where(cosines >= SAME_PICTURE, np.maximum(cosines, closeness), closeness)
-        kinship = cosines + TOPICS_SHARE_OF_KINSHIP * (subjects[1:] @ subjects[0] - cosines)
-        found[pool] = kinship >= LEAST_KINSHIP
-        closest = np.argsort(-scores[pool])[: min(CLOSEST, len(pool) // CLOSEST)]
-        found[pool[closest]] = kinship[closest] >= LEAST_KINSHIP_OF_CLOSEST
-    return Likeness(scores.clip(0, 1, out=scores), found)
+    found[pool] = kinship >= LEAST_KINSHIP
+    closest = np.argsort(-scores[pool])[: min(CLOSEST, len(pool) // CLOSEST)]
+    found[pool[closest]] = kinship[closest] >= LEAST_KINSHIP_OF_CLOSEST
+    scores[pool] = scores[pool].clip(0, 1)
+    return Likeness(scores, found, pool, cosines, np.minimum(fits[1:], fits[0]))
 
 
-def shared_topics(first: Floats, second: Floats, most: int = 2) -> Rows:
-    """Return the topics that two pictures both fit, best first, given how each fits every one."""
-    fits = np.minimum(first, second)
-    best = np.argsort(-fits)[:most]
-    return best[fits[best] >= NAMED_FROM_FIT]
-
-
-def _closeness(gallery: Gallery, vectors: Floats, subjects: Floats) -> Floats:
-    """Compare the first vector, steadied by its nearest neighbours, with the rest: 0.25 to 1."""
-    looks = unit(vectors - gallery.centre)
-    parts = [
-        looks,
-        TOPIC_WEIGHT**0.5 * unit(looks @ gallery.topics.T),
-        STANDING_OUT_WEIGHT**0.5 * subjects,
-    ]
+def _closeness(looks: Floats, fits: Floats, subjects: Floats) -> Floats:
+    """Compare the first picture, steadied by its nearest neighbours, with the rest: 0.25 to 1."""
+    parts = [unit(looks), TOPIC_WEIGHT**0.5 * unit(fits), STANDING_OUT_WEIGHT**0.5 * subjects]
     features = unit(np.hstack(parts))
     ours, theirs = features[0], features[1:]
     nearest = np.argsort(-(theirs @ ours))[: min(NEIGHBOURS, len(theirs) // NEIGHBOURS**2)]

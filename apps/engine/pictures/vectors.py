@@ -33,14 +33,22 @@ class Vectors:
         """Return each id's slot, or NO_SLOT."""
         return self._slot_by_id.take(ids, mode="clip")
 
-    def find(self, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def find(self, ids: np.ndarray | list[int]) -> tuple[np.ndarray, np.ndarray]:
         """Return which of the ids have a vector, and the vectors of those that do."""
         slots = self.slots_of(np.asarray(ids, np.int64))
         return slots != NO_SLOT, self.at(slots[slots != NO_SLOT])
 
+    def found_or_zeros(self, ids: np.ndarray) -> np.ndarray:
+        has_vector, found = self.find(ids)
+        vectors = np.zeros((len(ids), found.shape[1]), np.float32)
+        vectors[has_vector] = found
+        return vectors
+
     def at(self, slots: np.ndarray) -> np.ndarray:
-        vectors = np.empty((len(slots), self.tail.shape[1]), np.float32)
         is_fixed = slots < self._fixed
+        if is_fixed.all():
+            return self.base.vectors(slots.astype(np.int64))
+        vectors = np.empty((len(slots), self.tail.shape[1]), np.float32)
         vectors[is_fixed] = self.base.vectors(slots[is_fixed].astype(np.int64))
         vectors[~is_fixed] = self.tail[slots[~is_fixed] - self._fixed]
         return vectors

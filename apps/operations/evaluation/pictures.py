@@ -114,7 +114,7 @@ class Trial:
             gallery,
             encoder.starter_tags,
             names,
-            cache.word_directions,
+            lambda text: cache.word_directions([text])[0],
             encoder.is_strange,
             lambda keys: [],
         )

@@ -72,6 +72,10 @@ class Snapshot:
     def last_owner(self) -> int:
         return int(self["owners"].max(initial=0))
 
+    @cached_property
+    def is_tagged(self) -> NDArray[np.bool_]:
+        return self.tags.offsets[1:] > self.tags.offsets[:-1]
+
     def rows_of(self, ids: Collection[int] | np.ndarray) -> NDArray[np.int64]:
         """Return the living rows of those of these photos that the index has, in no set order."""
         wanted = np.asarray(ids, np.int64)

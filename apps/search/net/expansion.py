@@ -12,10 +12,10 @@ from apps.photos.models import Photo
 from apps.search.matches import Match
 from apps.search.net.graph import Net
 from apps.search.query import And, Words, wanted_words
+from apps.search.ranking.by_tags import meaningful_terms
 from apps.search.ranking.methods import Method
 from apps.search.scope import Scope
 from apps.search.terms import terms_of
-from apps.search.words import LINKING_WORDS
 
 ADDED_TO_A_WORD = 4
 # Two concepts that have nothing to do with each other are 0.875 apart.
@@ -64,17 +64,12 @@ class Expanded:
         return self.method.related(scope, source)
 
     def search(self, scope: Scope, words: Words) -> Match:
-        plain, terms = (
-            self.method.search(scope, words),
-            terms_of(scope, words.words, forgiving=True),
-        )
+        plain = self.method.search(scope, words)
         used: list[Addition] = []
         fits = []
-        for term in [term for term in terms if term.text.lower() not in LINKING_WORDS] or terms:
-            fit, names = (
-                np.zeros(len(scope.index), np.float32),
-                {scope.names[tag] for tag in term.tags},
-            )
+        for term in meaningful_terms(scope, words):
+            fit = np.zeros(len(scope.index), np.float32)
+            names = {scope.names[tag] for tag in term.tags}
             for addition in reversed([each for each in self.additions if each.near in names]):
                 fit[scope.carrying([addition.tag])] = addition.score
                 used.append(addition)

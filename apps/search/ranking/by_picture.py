@@ -43,20 +43,16 @@ class ByPicture:
 
 def like_vector(scope: Scope, seeing: Seeing, vector: Floats, own_row: int | None = None) -> Match:
     alike = likeness.alike(seeing.gallery, vector, own_row)
-    return ranked(scope, alike.found, likeness_reasons(seeing, vector, alike), alike.scores.take)
+    return ranked(scope, alike.found, likeness_reasons(seeing, alike), alike.scores.take)
 
 
-def likeness_reasons(seeing: Seeing, vector: Floats, alike: likeness.Likeness) -> Explain:
-    our_fits = seeing.gallery.topics @ vector
-
+def likeness_reasons(seeing: Seeing, alike: likeness.Likeness) -> Explain:
     def explain(row: int, photo: Photo) -> list[str]:
-        theirs = seeing.vector_of(row)
-        if theirs is None or not alike.found[row]:
+        if not alike.found[row]:
             return []
-        if theirs @ vector >= likeness.SAME_PICTURE:
+        if alike.is_same_picture(row):
             return [_("looks almost the same")]
-        topics = likeness.shared_topics(our_fits, seeing.gallery.topics @ theirs)
-        shown = ", ".join(seeing.topic_names[topic] for topic in topics)
+        shown = ", ".join(seeing.topic_names[topic] for topic in alike.shared_topics(row))
         return [_("looks alike: %(topics)s") % {"topics": shown} if shown else _("looks alike")]
 
     return explain

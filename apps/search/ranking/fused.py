@@ -49,7 +49,7 @@ class Fused:
         if seeing is None or vector is None:
             return tags
         alike = likeness.alike(seeing.gallery, vector, source)
-        reasons, has_vector = likeness_reasons(seeing, vector, alike), seeing.gallery.has_vector
+        reasons, has_vector = likeness_reasons(seeing, alike), seeing.gallery.has_vector
 
         def score(rows: Rows) -> Floats:
             assert tags.score is not None

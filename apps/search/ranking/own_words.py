@@ -37,8 +37,8 @@ def own_word(seeing: Seeing, term: Term) -> OwnWord | None:
     examples = seeing.gallery.sample_of(np.flatnonzero(term.tagged), fitting.EXAMPLES_AT_MOST)
     if len(examples) < 2:
         return None
-    _has_vector, names = seeing.tags.find(np.array(term.tags))
-    direction = names[0] if len(names) else seeing.directions([term.text])[0]
+    _has_vector, names = seeing.tags.find(term.tags)
+    direction = names[0] if len(names) else seeing.direction_of(term.text)
     if fitting.is_explained(examples, direction, is_strange=seeing.is_strange(term.text)):
         return None
     return OwnWord(term, fitting.learn_word(seeing.gallery, examples), seeing.gallery)

@@ -41,7 +41,7 @@ class Suggester:
     def __call__(self, scope: Scope, row: int) -> Iterator[Suggestion]:
         seeing = self.look(scope)
         vector = seeing.vector_of(row) if seeing else None
-        is_tagged = (np.diff(scope.index.tags.offsets) > 0) & scope.visible
+        is_tagged = scope.index.is_tagged & scope.visible
         tagged_photos, is_tagged[row] = int(np.count_nonzero(is_tagged)), False
         if seeing is None or vector is None:
             voters, likeness = _voters_by_tags(scope, row)
@@ -115,7 +115,7 @@ def _from_collection(
 def _from_starters(
     scope: Scope, seeing: Seeing, vector: Floats, tagged_photos: int
 ) -> Iterator[Suggestion]:
-    fits = seeing.gallery.topics @ vector
+    fits = seeing.gallery.topic_fits(vector)
     nothing = np.zeros_like(fits)
     chances = suggesting.chances(nothing, nothing, 0, fits) / (1 + tagged_photos / STARTERS_FADE_AT)
     for topic in largest(np.where(fits >= NAMED_FROM_FIT, chances, -np.inf), len(fits)):
