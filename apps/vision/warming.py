@@ -41,7 +41,7 @@ def _compile_kernels() -> None:
         np.ones(2, np.float32),
         np.zeros(0, np.int64),
     )
-    vectors.rough(query)
+    vectors.rough(vectors.slots_of(none), query)
     vectors.exact(none, query)
     vectors.at(none)
 

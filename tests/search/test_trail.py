@@ -5,14 +5,14 @@ import re
 
 import pytest
 
-from apps.search.views import browse, trail
+from apps.search.views import browse, stretches, trail
 
 
 @pytest.fixture(autouse=True)
 def _short_pages(monkeypatch):
     monkeypatch.setattr(browse, "PAGE_SIZE", 2)
     monkeypatch.setattr(trail, "PAGE_SIZE", 2)
-    monkeypatch.setattr(trail, "DRIFT", 2)
+    monkeypatch.setattr(stretches, "DRIFT", 2)
 
 
 def tiles(person, address):
@@ -60,6 +60,15 @@ def test_tagging_through_the_untagged_skips_none(owner):
         assert (afresh or "").split("?")[0] == (place.next or "").split("?")[0]
         address = place.next
     assert seen == photos[::-1]
+
+
+def test_a_photo_is_placed_in_its_own_results_whatever_was_listed_last(owner):
+    first, second, third = (owner.upload() for _ in range(3))
+    newest_first = tiles(owner, "/?sort=added")[1]
+    tiles(owner, "/?sort=oldest")
+    photo, place = opened(owner, newest_first)
+    assert (photo, opened(owner, place.previous)[0]) == (second, third)
+    assert opened(owner, place.next)[0] == first
 
 
 def test_editing_and_deleting_keep_the_place(owner):

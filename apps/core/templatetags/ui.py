@@ -1,5 +1,6 @@
 """Template helpers that every page has without loading them."""
 
+from functools import cache
 from itertools import zip_longest
 
 from django import template
@@ -12,6 +13,7 @@ register = template.Library()
 
 
 @register.simple_tag
+@cache
 def icon(name: str) -> str:
     """Draw one symbol of static/icons.svg."""
     return format_html(

@@ -10,6 +10,7 @@ from apps.engine.threads import in_parts
 
 MIDDLE = 7.5  # of the 16 coarse levels
 FINE_STEPS = 254  # in one coarse step
+EXACT_COST = 40  # of one vector fetched from anywhere, in vectors scanned
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,12 @@ class Codes:
     def exact(self, rows: np.ndarray, query: np.ndarray) -> np.ndarray:
         """Return the products of some vectors with `query`, to 12 bits a number."""
         weights = (query * self.spread).astype(np.float32)
-        products = _products(self.steps, self.coarse, self.fine, rows, weights)
+        products = np.empty(len(rows), np.float32)
+
+        def multiply(some: slice) -> None:
+            _products(self.steps, self.coarse, self.fine, rows[some], weights, products[some])
+
+        in_parts(multiply, len(rows), cost=EXACT_COST)
         return products + np.float32(query @ self.centre)
 
     def rough(self, query: np.ndarray, count: int, out: np.ndarray) -> None:
@@ -114,16 +120,20 @@ def _decode(
 # Reordering the sum lets it run in vector registers.
 @njit(cache=True, nogil=True, fastmath={"reassoc"})
 def _products(
-    steps: np.ndarray, coarse: np.ndarray, fine: np.ndarray, rows: np.ndarray, weights: np.ndarray
-) -> np.ndarray:
-    products, vector = np.empty(len(rows), np.float32), np.empty(len(weights), np.float32)
+    steps: np.ndarray,
+    coarse: np.ndarray,
+    fine: np.ndarray,
+    rows: np.ndarray,
+    weights: np.ndarray,
+    products: np.ndarray,
+) -> None:
+    vector = np.empty(len(weights), np.float32)
     for i, row in enumerate(rows):
         _unpack(steps[row], coarse[row], fine[row], vector)
         total = np.float32(0)
         for j in range(len(weights)):
             total += vector[j] * weights[j]
         products[i] = total
-    return products
 
 
 @njit(cache=True, nogil=True)

@@ -59,7 +59,7 @@ class Gallery:
         if len(self.rows) <= RECHECKED_AT_MOST:
             products, top = np.full(len(self.slots), -np.inf, np.float32), self.rows
         else:
-            products = self.vectors.rough(query).take(self.slots)
+            products = self.vectors.rough(self.slots, query)
             top = largest(products, RECHECKED_AT_TOP)
         products[top] = self.vectors.exact(self.slots[top], query)
         return products, top[largest(products[top], RECHECKED_AT_TOP)]

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numba import njit
 
 from apps.engine.pictures.codes import Codes
 
@@ -60,13 +61,13 @@ class Vectors:
         products[~is_fixed] = self.tail[slots[~is_fixed] - self._fixed] @ query.astype(np.float32)
         return products
 
-    def rough(self, query: np.ndarray) -> np.ndarray:
-        """Return every slot's product with `query`, and then -inf, which NO_SLOT selects."""
+    def rough(self, slots: np.ndarray, query: np.ndarray) -> np.ndarray:
+        """Scan all the vectors, and return each slot's product with `query`: -inf for NO_SLOT."""
         products = np.empty(len(self) + 1, np.float32)
         self.base.rough(query, self._fixed, products)
         products[self._fixed : -1] = self.tail @ query.astype(np.float32)
-        products[-1] = -np.inf
-        return products
+        products[NO_SLOT] = -np.inf
+        return _taken(products, slots)
 
     @property
     def _fixed(self) -> int:
@@ -78,3 +79,12 @@ class Vectors:
         slots = np.full(self.ids.max(initial=0) + 2, NO_SLOT, np.int32)
         slots[self.ids] = np.arange(len(self), dtype=np.int32)
         return slots
+
+
+@njit(cache=True, nogil=True)
+def _taken(values: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """NumPy's `take` would first copy the places into 64 bits, which takes thrice as long."""
+    taken = np.empty(len(places), values.dtype)
+    for at in range(len(places)):
+        taken[at] = values[places[at]]
+    return taken

@@ -76,6 +76,18 @@ def _sum_all(offsets: Offsets, tags: Tags, values: Floats, sums: Floats) -> None
 
 
 @njit(cache=True, nogil=True)
+def joined(values: NDArray[np.int32], starts: Offsets, stops: Offsets) -> Rows:
+    """Return some stretches of `values`, one after the other."""
+    result, size = np.empty((stops - starts).sum(), np.int64), 0
+    for at in range(len(starts)):
+        stretch, room = values[starts[at] : stops[at]], result[size:]
+        for entry in range(len(stretch)):
+            room[entry] = stretch[entry]
+        size += len(stretch)
+    return result
+
+
+@njit(cache=True, nogil=True)
 def count_values(values: NDArray[np.integer], rows: Rows, size: int) -> NDArray[np.int64]:
     """Return `np.bincount(values[rows])` for values below `size`, without its two copies."""
     counts = np.zeros(size, np.int64)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from apps.engine.tags.lists import joined
 from apps.jobs.published import Arrays
 
 SPARE_SHARE = 16
@@ -106,22 +107,20 @@ class Lists:
         )
         tail = self.terms[len(self.postings) :]
         published = self.postings[self.starts[first] : self.starts[last]]
-        return self._with_tail([published], (tail >= low) & (tail <= high))
+        return self._with_tail(published, (tail >= low) & (tail <= high))
 
     def rows_with(self, terms: NDArray[Any] | list[int]) -> NDArray[np.int64]:
         """Return the rows, dead ones too, once for each of these terms that they hold."""
         wanted = np.asarray(terms, self.keys.dtype)
         firsts = self.starts[np.searchsorted(self.keys, wanted)]
         lasts = self.starts[np.searchsorted(self.keys, wanted, "right")]
-        published = [self.postings[first:last] for first, last in zip(firsts, lasts, strict=True)]
+        published = joined(self.postings, firsts, lasts)
         tail = self.terms[len(self.postings) :]
         # `isin` sets up a table, which for one term costs more than the search.
         return self._with_tail(
             published, tail == wanted if len(wanted) == 1 else np.isin(tail, wanted)
         )
 
-    def _with_tail(
-        self, published: list[np.ndarray], is_wanted: NDArray[np.bool_]
-    ) -> NDArray[np.int64]:
+    def _with_tail(self, published: np.ndarray, is_wanted: NDArray[np.bool_]) -> NDArray[np.int64]:
         entries = np.flatnonzero(is_wanted) + len(self.postings)
-        return np.concatenate([*published, np.searchsorted(self.offsets, entries, "right") - 1])
+        return np.concatenate([published, np.searchsorted(self.offsets, entries, "right") - 1])

@@ -48,7 +48,7 @@ class Suggester:
             fits = np.full(len(scope.names), UNKNOWN_FIT, np.float32)
             return _from_collection(scope, voters, likeness, fits, tagged_photos, only_voted=True)
         voters, likeness, nearest = suggesting.voters(seeing.gallery, vector, is_tagged)
-        fits = seeing.tags.rough(vector)[seeing.tags.slots_of(np.arange(len(scope.names)))]
+        fits = seeing.tags.rough(seeing.tags.slots_of(np.arange(len(scope.names))), vector)
         fits[np.isinf(fits)] = UNKNOWN_FIT
         ranked = merge(
             _from_collection(scope, voters, likeness, fits, tagged_photos),

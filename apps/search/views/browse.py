@@ -20,6 +20,7 @@ from apps.search.results import Results, Sort
 from apps.search.selectors import Asked
 from apps.search.serializers import asked_in
 from apps.search.tag_lookup import respelt
+from apps.search.views import stretches
 from apps.vision import selectors as vision
 
 PAGE_SIZE = 60
@@ -41,7 +42,7 @@ def browse(request: HttpRequest) -> HttpResponse:
 def related(request: HttpRequest, pk: int) -> HttpResponse:
     photo = get_object_or_404(Photo.objects.visible_to(request.user), pk=pk)
     number = request.GET.get("page", "1")
-    depth = int(number) * PAGE_SIZE if number.isdecimal() and len(number) < 9 else None
+    depth = int(number) * PAGE_SIZE + 1 if number.isdecimal() and len(number) < 9 else None
     return results_page(
         request, lambda asked: selectors.related(request.user, photo, asked, depth), source=photo
     )
@@ -60,6 +61,8 @@ def results_page(
             request, "search/bad_query.html", context | {"reason": _reason(error)}, status=400
         )
     page, sight = page_of(request, results, PAGE_SIZE), vision.state()
+    first = (page.number - 1) * PAGE_SIZE
+    stretches.remember(request, request.path, results, max(first - 1, 0), first + PAGE_SIZE + 1)
     sees = asked.method in PICTURE_METHODS and results.match.score is not None
     has_guesses = sees and sight in vision.SEEING and not page.has_next()
     context |= {

@@ -3,7 +3,9 @@
 The photo's address repeats the results' parameters, and adds the rank `at` which it was listed.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from urllib.parse import urlencode
 
 from django.http import Http404, HttpRequest
@@ -17,10 +19,8 @@ from apps.photos.models import Photo
 from apps.search import pictures, selectors
 from apps.search.results import Results
 from apps.search.serializers import asked_in
+from apps.search.views import stretches
 from apps.search.views.browse import PAGE_SIZE
-
-# How far other edits may have moved a photo since its link was drawn.
-DRIFT = PAGE_SIZE
 
 
 class PlaceSerializer(serializers.Serializer):
@@ -44,15 +44,14 @@ def trail_of(request: HttpRequest, photo: Photo) -> Trail | None:
     """Return None if the address names no results, or ones that can no longer be had."""
     try:
         place = validated(PlaceSerializer, request.GET)
-        path, results = _results(request, **place)
+        path, find = _listing(request, **place)
+        stretch = stretches.around(request, path, photo.pk, place["at"], find)
     except (serializers.ValidationError, RefusedError, Http404):
         return None
-    at = min(place["at"], len(results))
-    start = max(at - DRIFT, 0)
-    ids = results.scope.index["ids"][results.between(start, at + DRIFT)].tolist()
+    start, ids = stretch.start, stretch.ids
     is_listed = photo.pk in ids
     # Tagging takes a photo out of `is:untagged`. The one that moved up into its place is next.
-    rank = start + ids.index(photo.pk) if is_listed else at
+    rank = start + ids.index(photo.pk) if is_listed else min(place["at"], stretch.count)
     query = {name: values for name, values in request.GET.lists() if name != "at"}
 
     def link(to: int) -> str | None:
@@ -60,26 +59,28 @@ def trail_of(request: HttpRequest, photo: Photo) -> Trail | None:
             return None
         return reverse("photo", args=[ids[to - start]], query=query | {"at": to})
 
-    listing = {name: values for name, values in query.items() if name != "related_to"}
     page = {"page": rank // PAGE_SIZE + 1} if rank >= PAGE_SIZE else {}
+    listing = urlencode(stretches.parameters_of(request) | page, doseq=True)
     return Trail(
         number=rank + 1 if is_listed else None,
-        count=len(results),
-        back=f"{path}?{urlencode(listing | page, doseq=True)}#photo-{photo.pk}",
+        count=stretch.count,
+        back=f"{path}?{listing}#photo-{photo.pk}",
         previous=link(rank - 1),
         next=link(rank + is_listed),
         moved_to=link(rank) if is_listed and rank != place["at"] else None,
     )
 
 
-def _results(
+def _listing(
     request: HttpRequest, at: int, related_to: int | None, like: str | None
-) -> tuple[str, Results]:
+) -> tuple[str, Callable[[], Results]]:
+    """Return the path of the page that listed the photo, and how to find its results again."""
     viewer, asked = request.user, asked_in(request.GET)
     if related_to is not None:
         source = get_object_or_404(Photo.objects.visible_to(viewer), pk=related_to)
-        results = selectors.related(viewer, source, asked, depth=at + DRIFT)
-        return reverse("related", args=[source.pk]), results
+        find = partial(selectors.related, viewer, source, asked, depth=at + stretches.DRIFT)
+        return reverse("related", args=[source.pk]), find
     if like and viewer.is_authenticated:
-        return reverse("by-picture"), pictures.search(viewer, pictures.from_text(like), asked)
-    return reverse("browse"), selectors.search(viewer, asked)
+        vector = pictures.from_text(like)
+        return reverse("by-picture"), partial(pictures.search, viewer, vector, asked)
+    return reverse("browse"), partial(selectors.search, viewer, asked)

@@ -1,0 +1,58 @@
+"""The results that a viewer last saw, so that stepping through them needs no new search."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+from django.http import HttpRequest
+
+from apps.search.results import Results
+from apps.search.scope import Scope, scope_of
+
+# How far other edits may have moved a photo since its link was drawn.
+DRIFT = 60
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Photo ids from the rank `start` on, among the `count` results of one address."""
+
+    path: str
+    parameters: dict[str, list[str]]
+    count: int
+    start: int
+    ids: list[int]
+
+    def has_neighbours_of(self, photo: int) -> bool:
+        has_previous = self.start == 0 or photo in self.ids[1:]
+        has_next = self.start + len(self.ids) == self.count or photo in self.ids[:-1]
+        return photo in self.ids and has_previous and has_next
+
+
+# A scope lasts until the next write, and so does what is kept under it.
+_last: WeakKeyDictionary[Scope, Stretch] = WeakKeyDictionary()
+
+
+def parameters_of(request: HttpRequest) -> dict[str, list[str]]:
+    """Return what an address asks for, without what only tells a place in its results."""
+    places = ("at", "page", "related_to")
+    return {name: values for name, values in request.GET.lists() if name not in places}
+
+
+def remember(request: HttpRequest, path: str, results: Results, start: int, stop: int) -> Stretch:
+    ids = results.scope.index["ids"][results.between(start, stop)].tolist()
+    stretch = Stretch(path, parameters_of(request), len(results), start, ids)
+    _last[results.scope] = stretch
+    return stretch
+
+
+def around(
+    request: HttpRequest, path: str, photo: int, rank: int, find: Callable[[], Results]
+) -> Stretch:
+    last = _last.get(scope_of(request.user))
+    is_same = last and (last.path, last.parameters) == (path, parameters_of(request))
+    if last and is_same and last.has_neighbours_of(photo):
+        return last
+    results = find()
+    rank = min(rank, len(results))
+    return remember(request, path, results, max(rank - DRIFT, 0), rank + DRIFT)
