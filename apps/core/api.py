@@ -8,6 +8,7 @@ from django.views.decorators.csrf import csrf_exempt
 from rest_framework import exceptions, serializers
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.pagination import LimitOffsetPagination
+from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
@@ -15,15 +16,33 @@ from apps.core.errors import RefusedError
 
 
 class Pagination(LimitOffsetPagination):
-    default_limit = 50
-    max_limit = 500
+    default_limit: int = 50
+    max_limit: int = 500
+    limit_query_description = "How many results to give: 50 if left out, and never over 500."
+    offset_query_description = "How many results to pass over."
+
+    def get_limit(self, request: Request) -> int:
+        return min(_whole_number(request, "limit", 1, self.default_limit), self.max_limit)
+
+    def get_offset(self, request: Request) -> int:
+        return _whole_number(request, "offset", 0, 0)
+
+
+def _whole_number(request: Request, name: str, least: int, default: int) -> int:
+    """The library would take its default for anything that it cannot read."""
+    if not (text := request.query_params.get(name, "").strip()):
+        return default
+    if not (text.isdecimal() and len(text) < 19 and int(text) >= least):
+        problem = f"“{text[:40]}” is not a whole number from {least} up."
+        raise exceptions.ValidationError({name: [problem]})
+    return int(text)
 
 
 class PagingSerializer(serializers.Serializer):
     """Describes `Pagination` for an endpoint whose answer holds more than the list."""
 
-    limit = serializers.IntegerField(required=False, min_value=1, max_value=Pagination.max_limit)
-    offset = serializers.IntegerField(required=False, min_value=0)
+    limit = serializers.IntegerField(required=False, help_text=Pagination.limit_query_description)
+    offset = serializers.IntegerField(required=False, help_text=Pagination.offset_query_description)
 
 
 class Choice(serializers.ChoiceField):

@@ -1,14 +1,21 @@
-"""The answer to a request that failed on the site's side."""
+"""The answer to a request that was refused, or that failed on the site's side."""
 
 import sys
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
 from apps.core.outages import is_out_of_room, is_outage
 
 TRY_AGAIN_SECONDS = 5
+
+
+def refusal(request: HttpRequest, reason: str, status: int) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": reason}, status=status)
+    return render(request, "refused.html", {"reason": reason}, status=status)
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

@@ -2,10 +2,10 @@ from collections.abc import Callable
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
 from apps.core.errors import RefusedError
+from apps.core.failures import refusal
 
 FORM_OVERHEAD_BYTES = 2**20
 
@@ -35,4 +35,4 @@ class RefusalMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not isinstance(error, RefusedError):
             return None
-        return render(request, "refused.html", {"reason": str(error)}, status=error.status)
+        return refusal(request, str(error), error.status)

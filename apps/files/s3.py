@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from botocore.config import Config
-from storages.backends.s3 import S3Storage
+from storages.backends.s3 import S3File, S3Storage
 
 from apps.files.storage import FoundFile
 
@@ -26,6 +26,9 @@ class BucketStorage(S3Storage):
         for entry in self.bucket.objects.all():
             if not entry.key.endswith("/"):
                 yield FoundFile(entry.key, entry.last_modified.timestamp())
+
+    def part_of(self, file: S3File, start: int, end: int) -> Any:
+        return file.obj.get(Range=f"bytes={start}-{end - 1}")["Body"]
 
     def ping(self) -> None:
         self.connection.meta.client.head_bucket(Bucket=self.bucket_name)

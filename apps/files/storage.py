@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple, Protocol, cast
+from typing import Any, NamedTuple, Protocol, cast
 
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
@@ -29,6 +29,9 @@ class SiteStorage(Protocol):
     """What both of the site's storages add to Django's."""
 
     def walk(self) -> Iterator[FoundFile]: ...
+
+    def part_of(self, file: File, start: int, end: int) -> Any:
+        """Return a reader of these bytes of an opened file, without fetching the others."""
 
     def ping(self) -> None:
         """Raise if the storage cannot be reached."""
@@ -66,8 +69,23 @@ class DurableFolderStorage(FileSystemStorage):
                         path.relative_to(self.location).as_posix(), path.stat().st_mtime
                     )
 
+    def part_of(self, file: File, start: int, end: int) -> Any:
+        file.seek(start)
+        # The web server can hand a real file straight to the system.
+        return file if end == file.size else _Part(file, end - start)
+
     def ping(self) -> None:
         _make_folder(Path(self.location))
+
+
+class _Part:
+    def __init__(self, file: File, length: int) -> None:
+        self.file, self.left, self.close = file, length, file.close
+
+    def read(self, size: int) -> bytes:
+        data = self.file.read(min(size, self.left))
+        self.left -= len(data)
+        return data
 
 
 def _make_folder(folder: Path) -> None:

@@ -1,14 +1,12 @@
 """The Celery side of jobs: one message that says which row to run."""
 
-import sqlite3
-from contextlib import closing, suppress
 from functools import cache
-from typing import Any
+from importlib import import_module
+from types import ModuleType
 
 from celery import Celery
 from django.conf import settings
 from django.utils.module_loading import import_string
-from kombu.transport import get_transport_cls
 
 RUN_JOB = "tagsite.run_job"
 
@@ -17,9 +15,7 @@ RUN_JOB = "tagsite.run_job"
 def celery_app() -> Celery:
     app = import_string(settings.CELERY_APP)
     if is_embedded():
-        # Not a transport option: this transport hands all of those to SQLAlchemy.
-        transport: Any = get_transport_cls("sqla")
-        transport.polling_interval = 0.2
+        _embedded().set_up()
     else:
         # A request that queues a job must not hang on a Redis that has stopped answering.
         app.conf.broker_transport_options = {"socket_connect_timeout": 2, "socket_timeout": 5}
@@ -27,7 +23,7 @@ def celery_app() -> Celery:
 
 
 def is_embedded() -> bool:
-    return settings.CELERY_BROKER_URL.startswith("sqla+")
+    return settings.CELERY_BROKER_URL == settings.EMBEDDED_BROKER_URL
 
 
 def wake_worker(job_id: int, queue: str) -> None:
@@ -50,8 +46,10 @@ def create_queues(queues: list[str]) -> None:
 
 
 def drop_delivered_messages() -> None:
-    """The embedded broker only hides a delivered message, so its table would grow for ever."""
     if is_embedded():
-        file = settings.EMBEDDED_BROKER_FILE
-        with suppress(sqlite3.OperationalError), closing(sqlite3.connect(file)) as db, db:
-            db.execute("DELETE FROM kombu_message WHERE NOT visible")
+        _embedded().drop_delivered_messages()
+
+
+def _embedded() -> ModuleType:
+    """Imported late, since SQLAlchemy is slow to load and most commands send nothing."""
+    return import_module("apps.jobs.embedded")

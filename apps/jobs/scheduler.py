@@ -1,10 +1,11 @@
 """The sweep: queue what is due, and recover what a crash or the broker lost."""
 
 import logging
+import time
 from datetime import timedelta
 
 from django.conf import settings
-from django.db import close_old_connections
+from django.db import close_old_connections, connection
 from django.db.models import Q
 from django.utils import timezone
 
@@ -18,8 +19,9 @@ from apps.jobs.selectors import due_learners, last_job
 logger = logging.getLogger(__name__)
 
 SWEEP_SECONDS = 0.5
-SILENT_WORKER_IS_DEAD_AFTER = settings.WORKER_IS_LOST_AFTER
-RESEND_AFTER = SILENT_WORKER_IS_DEAD_AFTER / 2
+# While nothing is written, only the clock can make work due.
+IDLE_SWEEP_SECONDS = 10
+RESEND_AFTER = settings.WORKER_IS_LOST_AFTER / 2
 RESEND_AT_ONCE = 50
 # A learner rests this many times as long as it last ran, so that a burst becomes one run.
 REST_FACTOR = 3
@@ -27,19 +29,37 @@ SHORTEST_REST = timedelta(seconds=1)
 LONGEST_REST = timedelta(seconds=60)
 
 
-def sweep() -> None:
-    """Do one round. An outage is logged, and the next round tries again."""
-    try:
-        close_old_connections()
-        recover_stalled_jobs()
-        queue_due_work()
-        send_waiting_jobs()
-    except Exception as error:
-        logger.error("The scheduler could not finish: %s", error, exc_info=not is_outage(error))
+class Scheduler:
+    def __init__(self) -> None:
+        self._idle_at: object = None
+        self._swept = 0.0
+
+    def sweep(self) -> None:
+        """Do one round. An outage is logged, and the next round tries again."""
+        try:
+            close_old_connections()
+            mark = _write_mark()
+            if mark == self._idle_at and time.monotonic() - self._swept < IDLE_SWEEP_SECONDS:
+                return
+            recover_stalled_jobs()
+            queue_due_work()
+            send_waiting_jobs()
+            self._idle_at = None if Job.objects.pending().exists() else mark
+            self._swept = time.monotonic()
+        except Exception as error:
+            logger.error("The scheduler failed: %s", error, exc_info=not is_outage(error))
+
+
+def _write_mark() -> object:
+    """Return a value that changes when another connection commits a write."""
+    is_sqlite = connection.vendor == "sqlite"
+    with connection.cursor() as cursor:
+        cursor.execute("PRAGMA data_version" if is_sqlite else "SELECT pg_current_snapshot()::text")
+        return cursor.fetchone()
 
 
 def recover_stalled_jobs() -> None:
-    cutoff = timezone.now() - SILENT_WORKER_IS_DEAD_AFTER
+    cutoff = timezone.now() - settings.WORKER_IS_LOST_AFTER
     for job in Job.objects.filter(status=Status.RUNNING, heartbeat__lt=cutoff):
         record_failure(job, "The worker stopped while it ran this job.")
 

@@ -7,21 +7,16 @@ however fast or slow the machine is. Only sustained parallel use runs an allowan
 import math
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from django.http import (
-    HttpRequest,
-    HttpResponse,
-    HttpResponseBase,
-    JsonResponse,
-    StreamingHttpResponse,
-)
-from django.shortcuts import render
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.utils.translation import gettext as _
 
 from apps.accounts.selectors import token_with
+from apps.core.failures import refusal
 
 
 @dataclass(frozen=True)
@@ -83,18 +78,9 @@ class ThrottleMiddleware:
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         response = self.get_response(request)
         if charge := getattr(request, "throttle_charge", None):
-            if isinstance(response, StreamingHttpResponse):
-                response.streaming_content = self._charging(response.streaming_content, charge)
-            else:
-                self.allowances.charge(*charge)
+            # An export does its work while it is being sent.
+            on_close(response, partial(self.allowances.charge, *charge))
         return response
-
-    def _charging(self, content: Any, charge: tuple[Limit, str, float]) -> Iterator[bytes]:
-        """An export does its work while it is being sent."""
-        try:
-            yield from content
-        finally:
-            self.allowances.charge(*charge)
 
     def process_view(self, request: HttpRequest, *view: Any) -> HttpResponse | None:
         limit = _limit_of(request)
@@ -102,7 +88,7 @@ class ThrottleMiddleware:
             return None
         caller = _caller_of(request)
         if wait := math.ceil(self.allowances.seconds_to_wait(limit, caller)):
-            return _refusal(request, wait)
+            return try_later(request, _("Too many costly requests at once."), wait)
         request.throttle_charge = (limit, caller, time.monotonic())  # type: ignore[attr-defined]
         return None
 
@@ -126,12 +112,13 @@ def _caller_of(request: HttpRequest) -> str:
     return request.META.get("REMOTE_ADDR", "")
 
 
-def _refusal(request: HttpRequest, wait: int) -> HttpResponse:
-    reason = _("Too many costly requests at once. Try again in %(wait)d s.") % {"wait": wait}
-    response: HttpResponse
-    if request.path.startswith("/api/"):
-        response = JsonResponse({"detail": reason}, status=429)
-    else:
-        response = render(request, "refused.html", {"reason": reason}, status=429)
+def try_later(request: HttpRequest, reason: str, wait: int) -> HttpResponse:
+    advice = _("Try again in %(wait)d s.") % {"wait": wait}
+    response = refusal(request, f"{reason} {advice}", 429)
     response["Retry-After"] = wait
     return response
+
+
+def on_close(response: HttpResponseBase, action: Callable[[], None]) -> None:
+    """Act once the answer has been sent, or the client has gone."""
+    response._resource_closers.append(action)  # type: ignore[attr-defined]

@@ -2,6 +2,7 @@
 
 import os
 import socket
+import sys
 
 from django.conf import settings
 from django.core.management import CommandError, CommandParser
@@ -10,6 +11,7 @@ from apps.accounts.services import first_admin, reset_password
 from apps.core.commands import setting_up
 
 ANY_ADDRESS = ("0.0.0.0", "::")
+STALLED_SECONDS = 300
 
 
 def add_address_arguments(parser: CommandParser) -> None:
@@ -23,9 +25,13 @@ def listen(host: str, port: int) -> socket.socket:
     own_name = socket.gethostname() if host in ANY_ADDRESS else _in_url(host)
     os.environ["TAGSITE_HOSTS"] = ",".join([*settings.ALLOWED_HOSTS, own_name])
     try:
-        return socket.create_server((host, port), family=family, backlog=1024)
+        listener = socket.create_server((host, port), family=family, backlog=1024)
     except (OSError, OverflowError) as error:
         raise CommandError(f"Cannot listen on {host}:{port}: {error}. Try --port.") from error
+    if sys.platform == "linux":
+        # A client that stops reading would otherwise hold its thread for good.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, STALLED_SECONDS * 1000)
+    return listener
 
 
 def server_arguments(listener: socket.socket, *, grace: int) -> list[str]:

@@ -48,9 +48,8 @@ else:
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 
 EMBEDDED_BROKER_FILE = HOME / "broker.sqlite3"
-CELERY_BROKER_URL = (
-    env.str("TAGSITE_BROKER_URL", default="") or f"sqla+sqlite:///{EMBEDDED_BROKER_FILE}"
-)
+EMBEDDED_BROKER_URL = f"sqla+sqlite:///{EMBEDDED_BROKER_FILE}"
+CELERY_BROKER_URL = env.str("TAGSITE_BROKER_URL", default="") or EMBEDDED_BROKER_URL
 
 STORAGES: dict[str, dict] = {
     "default": {

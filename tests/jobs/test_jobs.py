@@ -1,9 +1,14 @@
+import os
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
+import kombu
 import pytest
+from django.db import connection
 from django.utils import timezone
 
-from apps.jobs import scheduler
+from apps.accounts.services import add_member
+from apps.jobs import embedded, scheduler
 from apps.jobs.models import Job, Status
 from apps.jobs.registry import TASKS, Queue, task
 from apps.jobs.running import run_job
@@ -63,3 +68,36 @@ def test_a_members_job_is_theirs_alone(declare, owner, admin):
     job = enqueue(declare(lambda: None), owner=owner.member)
     assert owner.get(f"jobs/{job.pk}/").status_code == 200
     assert admin.get(f"jobs/{job.pk}/").status_code == 404
+
+
+@pytest.mark.django_db(transaction=True)
+def test_an_idle_scheduler_asks_no_learner_until_someone_writes(declare):
+    asked = []
+    declare(lambda: None, is_due=lambda: asked.append(1))
+    sweeping = scheduler.Scheduler()
+    sweeping.sweep()
+    scheduler.run_until_idle()  # the upkeep that it queued
+    sweeping.sweep()
+    asked.clear()
+    for _ in range(5):
+        sweeping.sweep()
+    # On PostgreSQL, a write to any database of the server ends the rest.
+    assert not asked or connection.vendor == "postgresql"
+
+    with ThreadPoolExecutor(1) as elsewhere:
+        elsewhere.submit(add_member, name="ann").result()
+        elsewhere.submit(lambda: connection.close()).result()
+    sweeping.sweep()
+    assert asked
+
+
+def test_an_idle_worker_of_the_embedded_broker_still_gets_the_next_message(settings, tmp_path):
+    file = settings.EMBEDDED_BROKER_FILE = tmp_path / "broker.sqlite3"
+    embedded.set_up()
+    with kombu.Connection(f"sqla+sqlite:///{file}") as line, line.SimpleQueue("q") as queue:
+        os.utime(file, (0, 0))
+        for _ in range(2):
+            with pytest.raises(queue.Empty):
+                queue.get_nowait()
+        queue.put("wake")
+        assert queue.get_nowait().payload == "wake"

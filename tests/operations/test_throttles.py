@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from apps.accounts.services import reset_password
-from apps.operations import throttle
+from apps.operations import lanes, throttle
 from tests.support.files import picture
 from tests.support.routes import all_routes
 
@@ -58,6 +58,21 @@ def test_downloads_count_for_as_long_as_they_are_being_sent(owner, clock):
     clock.now += 60
     assert all(download.getvalue() for download in downloads)
     assert owner.get("download/", q="cat").status_code == 429
+
+
+def test_slow_downloads_have_threads_of_their_own(owner, settings, monkeypatch):
+    settings.WEB_THREADS, settings.DOWNLOAD_THREADS = 1, 2
+    monkeypatch.setattr(lanes, "WAIT_FOR_ROOM_SECONDS", 0)
+    photo = owner.upload(data=picture() + bytes(lanes.LONG_ANSWER_BYTES))
+    unread = [owner.get(f"photos/{photo}/original/"), owner.get("download/")]
+    assert [download.status_code for download in unread] == [200, 200]
+
+    refused = owner.get(f"photos/{photo}/original/")
+    assert (refused.status_code, refused["Retry-After"]) == (429, "10")
+    assert owner.get(f"photos/{photo}/thumbnail/").status_code == 200
+    assert owner.finds() == [photo]
+    unread[0].getvalue()
+    assert owner.get(f"photos/{photo}/original/").status_code == 200
 
 
 def test_the_throttled_routes_exist():

@@ -2,13 +2,14 @@ import time
 from typing import Any
 
 from apps.core.commands import SiteCommand
-from apps.jobs import scheduler
+from apps.jobs.scheduler import SWEEP_SECONDS, Scheduler
 
 
 class Command(SiteCommand):
     help = "Queue work when it is due and resend what was lost. `serve` does this itself."
 
     def handle(self, *args: Any, **options: Any) -> None:
+        scheduler = Scheduler()
         while True:
             scheduler.sweep()
-            time.sleep(scheduler.SWEEP_SECONDS)
+            time.sleep(SWEEP_SECONDS)

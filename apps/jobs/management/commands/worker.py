@@ -8,7 +8,7 @@ from django.db import close_old_connections
 
 from apps.core.commands import SiteCommand
 from apps.jobs import broker
-from apps.jobs.registry import Queue
+from apps.jobs.registry import Queue, discover
 from apps.jobs.running import give_way, run_job
 
 
@@ -22,6 +22,7 @@ class Command(SiteCommand):
 
     def handle(self, *args: Any, queues: list[str], **options: Any) -> None:
         give_way(os.getpid())
+        discover()
         # Celery objects to root at length, once for each worker, and buries how to sign in.
         warnings.simplefilter("ignore", SecurityWarning)
         app = broker.celery_app()

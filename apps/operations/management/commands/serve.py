@@ -9,9 +9,10 @@ from django.core.management import CommandError, CommandParser
 from filelock import FileLock, Timeout
 
 from apps.core.commands import SiteCommand
-from apps.jobs import broker, scheduler
+from apps.jobs import broker
 from apps.jobs.registry import Queue
 from apps.jobs.running import give_way
+from apps.jobs.scheduler import SWEEP_SECONDS, Scheduler, release_running_jobs
 from apps.operations import web
 from apps.operations.supervisor import Child
 
@@ -36,11 +37,12 @@ class Command(SiteCommand):
             listener = stack.enter_context(web.listen(host, port))
             if broker.is_embedded():
                 broker.create_queues(list(Queue))
-                scheduler.release_running_jobs()
+                release_running_jobs()
             children = _start_children(listener, stack)
             self.stdout.write(web.greeting(host, listener))
             self.stdout.flush()
-            while not stopping.wait(scheduler.SWEEP_SECONDS):
+            scheduler = Scheduler()
+            while not stopping.wait(SWEEP_SECONDS):
                 scheduler.sweep()
                 for child in children:
                     child.restart_if_ended()
