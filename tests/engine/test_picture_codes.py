@@ -29,7 +29,7 @@ def test_a_later_vector_replaces_an_earlier_one_of_the_same_id():
     has_vector, found = vectors.find([3, 5, 7, 99])
     assert has_vector.tolist() == [True, False, True, False]
     assert_allclose(found, [old[1], new[0]], atol=5e-4)
-    assert vectors.rough(new[0])[vectors.slots_of(np.array([7, 99]))].round(3).tolist() == [
+    assert vectors.rough(vectors.slots_of(np.array([7, 99])), new[0]).round(3).tolist() == [
         1,
         -np.inf,
     ]
