@@ -11,18 +11,19 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-import httpx
 import numpy as np
 import psutil
 from PIL import Image
 from rich.console import Console
 from rich.table import Table
 
+from benchmarks.visitor import Times, Visitor
 from tests.support.servers import Postgres, Redis
 from tests.support.site import Site
 
 CHANGED = 10_000
-IMPORTED = 1500
+IMPORTED = 6000
+LONGEST_LEARNING_SECONDS = 7200
 
 
 def main() -> None:
@@ -32,11 +33,11 @@ def main() -> None:
     parser.add_argument("--pictures", action="store_true", help="with the picture model on")
     parser.add_argument("--requests", type=int, default=40, help="of each kind, in each state")
     parser.add_argument("--home", type=Path, help="keep the SQLite site here, and use it again")
+    parser.add_argument("--settle", action="store_true", help="first let all learning finish")
     options = parser.parse_args()
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="tagsite-bench-")))
-        # The photos have no files, and the concept learner would warn of each.
-        site = Site(options.home or scratch / "site", TAGSITE_LOG_LEVEL="error")
+        site = Site(options.home or scratch / "site")
         if options.pictures:
             del site.environment["TAGSITE_VISION_MODEL"]
         if options.postgres:
@@ -48,68 +49,46 @@ def main() -> None:
         started = time.monotonic()
         stack.enter_context(site)
         facts["seconds"]["from starting to the first search"] = _first_search(site, started)
-        visitor = Visitor(site, facts, options.requests, options.pictures)
-        times = {"unchanged": visitor.round()}
-        _prepare(site, "change", min(CHANGED, options.photos // 2))
-        times[f"{min(CHANGED, options.photos // 2):,} changed"] = visitor.round()
-        times["importing"] = _during_an_import(site, scratch / "pictures", visitor.round)
-    _report(times, facts["seconds"], visitor.peak_memory)
+        visitor, memory = Visitor(site.url, facts, has_pictures=options.pictures), Memory(site)
+        if options.settle:
+            facts["seconds"]["all other learning"] = _settle(site, memory)
+
+        def visit() -> Times:
+            for _ in range(options.requests):
+                visitor.visit()
+                memory.sample()
+            return visitor.take_times()
+
+        times = {"unchanged": visit()}
+        changed = min(CHANGED, options.photos // 2)
+        _prepare(site, "change", changed)
+        times[f"{changed:,} changed"] = visit()
+        times["importing"] = _during_an_import(site, scratch / "pictures", visit)
+    _report(times, facts["seconds"], memory.peak)
 
 
-class Visitor:
-    """One member who asks, back to back, for things that they have mostly not asked for before."""
+class Memory:
+    """Proportional set size, which counts a page that processes share once."""
 
-    def __init__(self, site: Site, facts: dict, requests: int, has_pictures: bool) -> None:
-        self.site, self.facts, self.requests, self.has_pictures = (
-            site,
-            facts,
-            requests,
-            has_pictures,
-        )
-        self.random, self.peak_memory = np.random.default_rng(2), 0
-        self.client = httpx.Client(
-            base_url=site.url, cookies={"sessionid": facts["session"]}, timeout=120, trust_env=False
-        )
+    def __init__(self, site: Site) -> None:
+        self.root, self.peak = psutil.Process(site.process.pid), 0
 
-    def round(self) -> dict[str, list[float]]:
-        times: dict[str, list[float]] = {}
-        for _ in range(self.requests):
-            for kind, address in self._addresses().items():
-                start = time.perf_counter()
-                self.client.get(address).raise_for_status()
-                times.setdefault(kind, []).append((time.perf_counter() - start) * 1000)
-            self.peak_memory = max(self.peak_memory, self._memory())
-        return times
-
-    def _addresses(self) -> dict[str, str]:
-        tag, common = self.random.choice(self.facts["tags"]), self.facts["tags"][-1]
-        photo, visible = self.random.choice(self.facts["photos"]), self.facts["visible"]
-        addresses = {
-            "search for a tag": f"/api/v1/search/?q=tag:{tag}",
-            "search for a word": f"/api/v1/search/?q={tag}",
-            "the most used word": f"/api/v1/search/?q={common}",
-            "related photos": f"/api/v1/photos/{photo}/related/",
-            "suggestions": f"/api/v1/photos/{photo}/suggestions/",
-            "completion": f"/api/v1/tags/?q={tag[: self.random.integers(1, 5)]}&limit=8",
-            "photo list, last page": f"/api/v1/photos/?offset={visible - 50}",
-            "page: all photos": "/",
-            "page: the last": f"/?page={visible // 60}",
-            "page: a search": f"/?q={tag}",
-            "page: a photo": f"/photos/{photo}/",
-            "page: trash": "/trash/",
-        }
-        if self.has_pictures:
-            text = self.random.choice(["dog on a beach", "red kite", "city at night"])
-            addresses["search for free text"] = f"/api/v1/search/?q={text}"
-        return addresses
-
-    def _memory(self) -> int:
-        """Proportional set size, which counts a page that processes share once."""
-        total, root = 0, psutil.Process(self.site.process.pid)
-        for process in [root, *root.children(recursive=True)]:
+    def sample(self) -> None:
+        total = 0
+        for process in [self.root, *self.root.children(recursive=True)]:
             with suppress(psutil.Error):
                 total += process.memory_full_info().pss
-        return total
+        self.peak = max(self.peak, total)
+
+
+def _settle(site: Site, memory: Memory) -> float:
+    started = time.monotonic()
+    while site.api.get("status/").json()["jobs_pending"]:
+        assert time.monotonic() - started < LONGEST_LEARNING_SECONDS
+        memory.sample()
+        time.sleep(1)
+    site.wait_until_idle()  # which fails if a job has
+    return time.monotonic() - started
 
 
 def _prepare(site: Site, step: str, size: int) -> dict:
@@ -122,7 +101,7 @@ def _first_search(site: Site, started: float) -> float:
     return time.monotonic() - started
 
 
-def _during_an_import(site: Site, folder: Path, visit: Callable[[], dict]) -> dict:
+def _during_an_import(site: Site, folder: Path, visit: Callable[[], Times]) -> Times:
     folder.mkdir()
     blocks = np.random.default_rng(3).integers(0, 256, (30, 40, 3), dtype=np.uint8)
     picture = io.BytesIO()
@@ -140,14 +119,12 @@ def _during_an_import(site: Site, folder: Path, visit: Callable[[], dict]) -> di
     return times
 
 
-def _report(
-    times: dict[str, dict[str, list[float]]], seconds: dict[str, float], memory: int
-) -> None:
+def _report(times: dict[str, Times], seconds: dict[str, float], memory: int) -> None:
     table = Table("median / 95th percentile, ms", *times, box=None)
     for kind in times["unchanged"]:
         figures = (np.percentile(state[kind], [50, 95]) for state in times.values())
         table.add_row(kind, *(f"{median:.0f} / {high:.0f}" for median, high in figures))
-    Console().print(table)
+    Console(width=100).print(table)
     for what, taken in seconds.items():
         print(f"{what}: {taken:.1f} s")
     print(f"peak memory of the site's processes: {memory / 2**30:.2f} GB")

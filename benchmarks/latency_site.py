@@ -22,7 +22,7 @@ from apps.search.index import live
 from apps.vision.model import source
 from benchmarks.collection import VIEWER, Collection
 from benchmarks.filling import fill_site
-from benchmarks.pictures import fill_vectors
+from benchmarks.pictures import fill_vectors, fill_visual_words
 
 
 def fill(size: int) -> dict:
@@ -37,6 +37,7 @@ def fill(size: int) -> dict:
         seconds[name] = time.monotonic() - start
     if source.configured():
         fill_vectors(collection)
+    fill_visual_words(collection)
     # Or `serve` would give the admin one, which ends their sessions.
     reset_password(member=first_admin())
     client = Client()
@@ -45,7 +46,7 @@ def fill(size: int) -> dict:
     return {
         "seconds": seconds,
         "session": client.cookies["sessionid"].value,
-        "tags": collection.rare_to_common(40),
+        "tags": collection.rare_to_common(200),
         "photos": np.random.default_rng(4).choice(visible, 200).tolist(),
         "visible": len(visible),
     }

@@ -1,12 +1,18 @@
-"""Made-up photo vectors with the shape of SigLIP 2's, which real text queries find."""
+"""What generated photos show, as they have no files: their vectors and their visual words."""
 
+import io
 from collections.abc import Iterator
 from itertools import chain
 
 import numpy as np
 from django.db import transaction
 from django.db.models import Max
+from PIL import Image
+from skimage import data
 
+from apps.concepts.models import VisualWords
+from apps.concepts.net import plan
+from apps.concepts.net.pictures import words_of_file
 from apps.engine.arrays import unit
 from apps.photos.changes import current_revision
 from apps.vision import selectors, services, store
@@ -18,6 +24,8 @@ BATCH = 20_000
 # Lengths, from real photos: what all have in common, the subject, the look, and what is its own.
 COMMON, SUBJECT, LOOK, OWN = 0.72, 0.14, 0.45, 0.48
 NOISE_ROWS = 8191
+SAMPLES = ["astronaut", "coffee", "chelsea", "rocket", "camera", "grass", "brick", "coins"]
+CROPS = 125  # of each
 
 
 def fill_vectors(collection: Collection) -> None:
@@ -55,10 +63,34 @@ def fill_vectors(collection: Collection) -> None:
     services.publish_vectors()
 
 
+def fill_visual_words(collection: Collection) -> None:
+    """Give each photo that a concept learns from the words of a crop of some sample picture."""
+    if VisualWords.objects.exists():
+        return
+    random = np.random.default_rng(0)
+    crops = [words_of_file(_crop(name, random)).tobytes() for name in SAMPLES for _ in range(CROPS)]
+    photos = np.unique(plan.make().photos)
+    crop_of = collection.topics[photos - 1] * 31 + random.integers(CROPS, size=len(photos))
+    with transaction.atomic():
+        rows = zip(photos.tolist(), (crops[crop % len(crops)] for crop in crop_of), strict=True)
+        insert(VisualWords(), ["photo_id", "words"], rows)
+
+
+def _crop(name: str, random: np.random.Generator) -> io.BytesIO:
+    picture, file = Image.fromarray(getattr(data, name)()), io.BytesIO()
+    corners = np.tile(picture.size, 2) * (random.random(4) * 0.4 + [0, 0, 0.6, 0.6])
+    picture.crop(tuple(corners)).save(file, "JPEG")
+    file.seek(0)
+    return file
+
+
 def made_up_vectors(
     clusters: np.ndarray, subjects: np.ndarray, seed: int = 0
 ) -> Iterator[np.ndarray]:
-    """Yield unit vectors in batches, one for each of `clusters`. `subjects` are text directions."""
+    """Yield batches of vectors like SigLIP 2's, one for each of `clusters`.
+
+    `subjects` are text directions, so that real text queries find them.
+    """
     random, width = np.random.default_rng(seed), subjects.shape[1]
     spread = np.exp(0.3 * random.standard_normal(width))
 
