@@ -27,6 +27,11 @@ class SelectForm(forms.Form):
     unticked = PhotoIdsField(label=_("Photos"), required=False)
 
 
+class TicksForm(forms.Form):
+    ticked = PhotoIdsField(label=_("Photos"), required=False)
+    shown = PhotoIdsField(label=_("Photos"), required=False)
+
+
 class ChangeForm(forms.Form):
     add_tags = TagsField(label=_("Add tags"), required=False)
     remove_tags = TagsField(label=_("Remove tags"), required=False)

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 from django.utils.translation import gettext_lazy as _
 
-from apps.curation import near_duplicates
+from apps.curation import duplicate_tags, near_duplicates
 from apps.curation.services import edits, selections
 from apps.jobs.registry import Queue, task
 from apps.jobs.running import report_progress
@@ -33,3 +33,13 @@ def forget_old() -> None:
 )
 def find_near_duplicates() -> None:
     near_duplicates.find()
+
+
+@task(
+    "curation.duplicate_tags",
+    label=_("Find duplicate tags"),
+    queue=Queue.TRAINING,
+    is_due=duplicate_tags.is_stale,
+)
+def find_duplicate_tags() -> None:
+    duplicate_tags.find()

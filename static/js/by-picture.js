@@ -7,7 +7,7 @@ function searchWith(event, files) {
   const first = new DataTransfer();
   first.items.add(files[0]);
   form.elements.file.files = first.files;
-  form.submit();
+  form.requestSubmit();
 }
 
 if (form) {
@@ -16,7 +16,7 @@ if (form) {
   document.addEventListener("dragstart", () => { isOwnDrag = true; });
   document.addEventListener("dragend", () => { isOwnDrag = false; });
 
-  form.elements.file.addEventListener("change", () => form.submit());
+  form.elements.file.addEventListener("change", () => form.requestSubmit());
   document.addEventListener("paste", (event) => searchWith(event, event.clipboardData.files));
   document.addEventListener("drop", (event) => isOwnDrag || searchWith(event, event.dataTransfer.files));
   document.addEventListener("dragover", (event) => {

@@ -13,6 +13,7 @@ export async function refresh(...parts) {
     const fresh = page.getElementById(part.id);
     const hadFocus = part.contains(document.activeElement);
     if (fresh) part.replaceWith(fresh);
+    else if (part.dataset.refresh === "page") location.reload();
     if (hadFocus) fresh?.querySelector("button, a")?.focus();
     return fresh;
   })[0];

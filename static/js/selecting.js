@@ -12,7 +12,7 @@ class Selector {
     this.boxes = [...document.querySelectorAll(".tick input")];
     this.inferred = new Set(this.all?.dataset.left.split(","));
     const search = new URLSearchParams(location.search);
-    this.place = JSON.stringify([bar.dataset.member, location.pathname, ...["q", "method", "like"].map((name) => search.get(name) || null)]);
+    this.place = JSON.stringify([bar.dataset.member, location.pathname, ...["q", "method", "like", "expand"].map((name) => search.get(name) || null)]);
 
     // The boxes cover one page, so these fields speak for them.
     for (const box of this.boxes) box.removeAttribute("name");

@@ -1,6 +1,6 @@
 // What every page gains from scripts. Each page also works without them.
 import { complete, suggestTags } from "./completion.js";
-import { refresh } from "./dom.js";
+import { element, refresh } from "./dom.js";
 import { TagEditor } from "./tag-editor.js";
 
 const REFRESH_MILLISECONDS = 1500;
@@ -26,7 +26,10 @@ if (searchBox) {
 const closeMenus = (except) => document.querySelectorAll(".menu[open]").forEach((menu) => { menu.open = menu.contains(except); });
 
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape") closeMenus(null);
+  if (event.key === "Escape") {
+    event.target.closest(".menu[open]")?.querySelector("summary").focus();
+    closeMenus(null);
+  }
   if (event.key === "/" && searchBox && !event.target.closest("input, textarea, select")) {
     event.preventDefault();
     searchBox.select();
@@ -43,9 +46,26 @@ document.addEventListener("click", (event) => {
   }
 });
 
+// A form that takes a while says so in place of its buttons.
+document.addEventListener("submit", ({ target: form }) => {
+  if (!form.dataset.slow) return;
+  for (const control of form.querySelectorAll(".button, .drop")) control.hidden = true;
+  form.append(element("p", { className: "row", role: "status" }, element("progress", { ariaLabel: form.dataset.slow }), form.dataset.slow));
+  addEventListener("pageshow", (event) => event.persisted && location.reload());
+});
+
+// On a narrow screen, a row of tabs scrolls sideways.
+for (const tab of document.querySelectorAll(":is(.tabs, .sections) > [aria-current=page]")) {
+  const [own, row] = [tab, tab.parentElement].map((each) => each.getBoundingClientRect());
+  tab.parentElement.scrollLeft = (own.left + own.right - row.left - row.right) / 2;
+}
+
 // A part with an id and `data-refresh` is drawn again until the server leaves the attribute off.
-setInterval(() => {
-  for (const part of document.querySelectorAll("[data-refresh]")) {
-    if (!document.hidden && !part.contains(document.activeElement)) refresh(part).catch(() => {});
-  }
-}, REFRESH_MILLISECONDS);
+// With `data-refresh="page"`, the whole page is loaded again once the part is gone.
+// The next turn waits for this one, so that a busy server is not asked faster than it answers.
+(async function keepFresh() {
+  await new Promise((resolve) => setTimeout(resolve, REFRESH_MILLISECONDS));
+  const parts = [...document.querySelectorAll("[data-refresh]")].filter((part) => !part.contains(document.activeElement));
+  if (parts.length && !document.hidden) await refresh(...parts).catch(() => {});
+  keepFresh();
+})();

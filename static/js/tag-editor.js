@@ -7,12 +7,13 @@ export class TagEditor {
   constructor(textarea) {
     this.textarea = textarea;
     this.chips = element("ul", { className: "chips", ariaLabel: gettext("Tags") });
-    this.input = element("input", { id: textarea.id, placeholder: gettext("Add a tag and press Enter"), enterKeyHint: "done" });
+    this.input = element("input", { id: textarea.id, placeholder: textarea.dataset.tagEditor || gettext("Add a tag and press Enter"), enterKeyHint: "done" });
     this.status = element("span", { className: "unseen", role: "status" });
-    this.hint = element("p", { className: "hint", id: `${textarea.id}-hint` }, gettext("Drag a tag to reorder it, or focus it and press Shift with ← or →."));
+    this.hint = element("p", { className: "hint", id: `${textarea.id}-hint` }, gettext("The most important tag comes first. Drag one, choose its arrow, or focus it and press Shift with ← or →."));
+    this.reorder = element("button", { type: "button", className: "button", ariaPressed: "false", onclick: () => this.toggleReordering() }, gettext("Reorder"));
     textarea.removeAttribute("id");
     textarea.hidden = true;
-    textarea.after(element("div", { className: "tag-editor" }, this.chips, element("div", { className: "completing" }, this.input), this.hint, this.status));
+    textarea.after(element("div", { className: "tag-editor" }, this.chips, element("div", { className: "row" }, element("div", { className: "completing" }, this.input), this.reorder), this.hint, this.status));
 
     complete(this.input, { suggest: suggestTags, choose: (tag) => this.add(tag.label) });
     this.input.addEventListener("keydown", (event) => {
@@ -57,14 +58,27 @@ export class TagEditor {
 
   draw() {
     this.chips.replaceChildren(...this.tags.map((name, index) => this.chip(name, index)));
-    this.hint.hidden = this.tags.length < 2;
+    this.reorder.hidden = this.tags.length < 2;
+    this.hint.hidden = !this.isReordering;
+  }
+
+  get isReordering() {
+    return this.reorder.ariaPressed === "true" && this.tags.length > 1;
+  }
+
+  toggleReordering() {
+    this.reorder.ariaPressed = String(!this.isReordering);
+    this.draw();
   }
 
   chip(name, index) {
     const address = `/?${new URLSearchParams({ q: `tag:"${name.replace(/["\\]/g, "\\$&")}"` })}`;
     const label = "links" in this.textarea.dataset ? element("a", { href: address, draggable: false }, name) : name;
-    const remover = element("button", { type: "button", tabIndex: -1, ariaLabel: interpolate(gettext("Remove %s"), [name]), onclick: () => this.remove(index) }, "✕");
-    const chip = element("li", { className: "chip", draggable: true, tabIndex: 0 }, label, remover);
+    const [sign, action, onclick] = this.isReordering
+      ? ["←", gettext("Move %s earlier"), () => this.move(index, index - 1)]
+      : ["✕", gettext("Remove %s"), () => this.remove(index)];
+    const button = element("button", { type: "button", tabIndex: -1, hidden: this.isReordering && !index, ariaLabel: interpolate(action, [name]), onclick }, sign);
+    const chip = element("li", { className: "chip", draggable: true, tabIndex: 0 }, label, button);
     chip.setAttribute("aria-describedby", this.hint.id);
     chip.ondragstart = (event) => {
       this.dragged = index;

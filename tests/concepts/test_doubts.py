@@ -28,9 +28,9 @@ def test_a_tag_that_fits_nothing_is_flagged_to_its_owner_alone(owner, other, edi
     assert flagged(editor) == []
     doubt = doubts_of(owner)[0]["id"]
     assert editor.post(f"concepts/doubts/{doubt}/remove/").status_code == 404
-    assert "Is this “poppy”?" in owner.pages.get("/concepts/doubts/").text
+    assert "Is this “poppy”?" in owner.pages.get("/doubtful-tags/").text
 
-    owner.pages.post(f"/concepts/doubts/{doubt}/", {"answer": "remove"})
+    owner.pages.post(f"/doubtful-tags/{doubt}/", {"answer": "remove"})
     assert (flagged(owner), owner.get(f"photos/{wrong}/").json()["tags"]) == ([], [])
 
 

@@ -1,3 +1,4 @@
+from tests.support.concepts import learn_looks
 from tests.support.tidying import command, created
 
 
@@ -21,9 +22,8 @@ def test_a_shared_album_shows_each_member_only_what_they_may_see(owner, other):
 
     owner.patch(f"albums/{album}/", is_shared=True)
     assert photos_in(other, album) == [shared]
-    listing = other.pages.get("/albums/").text
-    assert "1 photo" in listing
-    assert f"photos/{private}/" not in listing
+    assert photos_in(owner, album) == [private, shared]
+    assert "Rex" in other.pages.get("/albums/").text
     assert other.patch(f"albums/{album}/", q="cat").status_code == 403
     assert other.delete(f"albums/{album}/").status_code == 403
 
@@ -44,6 +44,20 @@ def test_an_album_is_saved_changed_and_deleted_on_the_results_page(owner):
     assert photos_in(owner, album) == [photo]
     assert "No albums yet" in owner.pages.post(f"/albums/{album}/delete/", follow=True).text
     assert owner.finds() == [photo]
+
+
+def test_an_album_keeps_the_widening_of_its_search(owner):
+    learn_looks(owner)
+    search = {"q": "fence", "expand": "true", "without": ["garden"]}
+    widened = owner.finds(**search)
+    assert len(widened) > len(owner.finds("fence"))
+    assert 'name="without" value="garden"' in owner.pages.get("/", search).text
+    page = owner.pages.post("/albums/new/", {"name": "Fences", **search}, follow=True)
+    assert [hit.photo.pk for hit in page.context["page"]] == widened
+    assert page.context["asked"].without == ["garden"]
+    (album,) = owner.get("albums/").json()["results"]
+    assert photos_in(owner, album["id"]) == widened
+    assert owner.patch(f"albums/{album['id']}/", expand=False).json()["without"] == []
 
 
 def test_the_command_replaces_an_album_of_the_same_name(admin):

@@ -13,7 +13,7 @@ from apps.curation.models import Edit, Selection
 from apps.jobs.scheduler import run_until_idle
 from apps.photos.models import MAX_TAGS_PER_PHOTO
 from apps.photos.tags import Rules
-from tests.support.tidying import bulk, command, created, select, tags_of, undo
+from tests.support.tidying import bulk, command, created, select, tags_of, undo, undo_offered
 
 
 def visibility_of(person, pk):
@@ -170,15 +170,17 @@ def test_old_selections_and_edits_are_forgotten(owner):
 def test_the_pages_work_without_scripts(owner):
     literal, inferred = owner.upload("dog", "x"), owner.upload("dogs")
     assert "All exact matches (1)" in owner.pages.get("/", {"q": "dog"}).text
-    address = owner.pages.post("/selections/", {"q": "dog", "all": "on"}).url
+    back = "/?q=dog&sort=oldest"
+    address = owner.pages.post("/selections/", {"q": "dog", "all": "on", "next": back}).url
     assert "Change 1 photo<" in owner.pages.get(address).text
-    assert "Change 2 photos" in owner.pages.get(address, {"inferred": "true"}).text
+    assert "Change 2 photos" in owner.pages.get(f"{address}&inferred=true").text
     assert "Name tags to add" in owner.pages.post(address, {}).text
 
-    done = owner.pages.post(address, {"add_tags": "a\r\nb, c", "ticked_tags": ["x"]}).url
+    done = owner.pages.post(address, {"add_tags": "a\r\nb, c", "ticked_tags": ["x"]}, follow=True)
+    assert done.redirect_chain == [(back, 302)]
     assert tags_of(owner, literal, inferred) == [["dog", "a", "b, c"], ["dogs"]]
     assert "1 photo changed" in owner.pages.get("/edits/").text
-    assert "1 photo restored" in owner.pages.post(done, follow=True).text
+    assert "1 photo restored" in owner.pages.post(undo_offered(done), follow=True).text
     assert owner.pages.post("/selections/", {"photos": "1,x"}).status_code == 400
 
 
@@ -190,7 +192,7 @@ def test_the_command_changes_nothing_until_the_set_is_confirmed(admin, small_bat
 
     selection = re.search(r"--selection (\d+)", str(refusal.value))[1]
     report = command("bulk", "--selection", selection, "--add", "pet", "--yes")
-    assert "3 of 3" in report
+    assert "3 photos changed" in report
     assert tags_of(admin, *photos, later) == [["dog", "pet"]] * 3 + [["dog"]]
 
     assert "pet" in command("undo")

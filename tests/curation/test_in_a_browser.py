@@ -1,3 +1,4 @@
+import re
 import zipfile
 
 import pytest
@@ -52,7 +53,7 @@ def test_photos_are_picked_across_pages_tagged_and_the_edit_undone(page, site):
     page.get_by_role("button", name="Undo").click()
     expect(page.get_by_text("5 photos restored.")).to_be_visible()
     assert count_of(site, "tag:walk") == 0
-    page.get_by_role("link", name="Back to the photos").click()
+    expect(page).to_have_url(re.compile(r"page=2"))
     expect(page.locator("#selection-bar")).to_be_hidden()
 
 
@@ -101,8 +102,10 @@ def test_an_album_follows_a_merge_made_on_the_tags_page(page):
     expect(page.get_by_role("heading", name="1 photo", exact=True)).to_be_visible()
 
     page.goto("/tags/duplicates/")
+    merge = page.get_by_role("button", name="Keep “dog”")
+    merge.wait_for()
     assert_accessible(page)
-    page.get_by_role("button", name="Keep “dog”").click()
+    merge.click()
     expect(page.get_by_text("1 photo changed.")).to_be_visible()
     page.goto("/tags/tag/?name=dogs")
     page.get_by_label("A tag that it implies").fill("dogs")
@@ -111,6 +114,7 @@ def test_an_album_follows_a_merge_made_on_the_tags_page(page):
     assert_accessible(page)
 
     page.get_by_role("link", name="Albums").click()
-    assert_accessible(page)
+    expect(page.get_by_text(f"{DOGS + 1} photos")).to_be_visible()
+    expect(page.locator(".cover img")).to_have_count(3)
     page.get_by_role("link", name="Pack").click()
     expect(page.get_by_role("heading", name=f"{DOGS + 1} photos")).to_be_visible()

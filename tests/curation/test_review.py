@@ -3,8 +3,10 @@ import io
 import pytest
 from PIL import Image
 
+from apps.curation import near_duplicates
 from apps.jobs import scheduler
 from tests.support.files import encoded
+from tests.support.tidying import tags_of, undo_offered
 from tests.support.vision import coloured
 
 pytestmark = pytest.mark.usefixtures("seeing")
@@ -43,6 +45,26 @@ def test_a_review_offers_what_one_may_edit_and_takes_many_decisions_at_once(owne
     assert reviewed(owner, "red", rejected=True) == {third}
 
 
+def test_undoing_a_review_takes_back_its_tags_and_its_rejections(owner):
+    wrong, right, before = (owner.upload(data=coloured("red")) for _ in range(3))
+    owner.post("suggestions/decisions/", name="red", reject=[right, before])
+    form = {"action": "both", "ticked": right, "shown": [wrong, right, before]}
+    page = owner.pages.post("/review/?tag=red", form, follow=True)
+    assert tags_of(owner, right) == [["red"]]
+    assert reviewed(owner, "red", rejected=True) == {wrong, before}
+    assert "Undone" in owner.pages.post(undo_offered(page), follow=True).text
+    assert tags_of(owner, right) == [[]]
+    assert reviewed(owner, "red", rejected=True) == {right, before}
+
+
+def test_a_rejection_under_an_alias_counts_for_its_tag(admin):
+    admin.upload("dog")
+    photo = admin.upload()
+    admin.post("tag-rules/", kind="alias", name="hound", target="dog")
+    admin.pages.post("/review/?tag=hound", {"action": "reject", "ticked": photo})
+    assert reviewed(admin, "dog", rejected=True) == {photo}
+
+
 def test_copies_are_grouped_largest_first_until_they_are_settled(owner):
     pictures = [coloured(colour, seed) for seed, colour in enumerate(["red", "green", "blue"])]
     copies = [owner.upload(data=smaller(data)) for data in pictures[:2]]
@@ -50,10 +72,15 @@ def test_copies_are_grouped_largest_first_until_they_are_settled(owner):
     scheduler.run_until_idle()
     assert groups(owner) == [[originals[1], copies[1]], [originals[0], copies[0]]]
     assert len(owner.pages.get("/near-duplicates/").context["groups"]) == 2
-    owner.pages.post("/near-duplicates/", {"ticked": copies[0], "shown": [copies[0], originals[0]]})
+    form = {"ticked": copies[0], "shown": [copies[0], originals[0]]}
+    page = owner.pages.post("/near-duplicates/", form, follow=True)
     assert owner.post("near-duplicates/", keep=[originals[1], copies[1]]).status_code == 204
     assert groups(owner) == []
     assert set(owner.finds()) == {*originals, copies[1]}
+
+    owner.pages.post(undo_offered(page))
+    near_duplicates.find()
+    assert groups(owner) == [[originals[0], copies[0]]]
 
 
 def test_nobody_learns_of_a_private_copy_or_settles_anothers(owner, other):

@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 
 from apps.core.errors import RefusedError
-from apps.curation.selectors.duplicates import duplicates_in
+from apps.curation.duplicate_tags import Duplicates, pairs_in
 from apps.engine.pictures.vectors import Vectors
 from apps.jobs.scheduler import run_until_idle
 from apps.operations.evaluation.labelled import scope_over
 from apps.photos.models import Photo
 from apps.photos.services.editing import remove_tag
 from tests.support.people import Person
-from tests.support.tidying import bulk, command, created, tags_of, undo
+from tests.support.tidying import bulk, command, created, tags_of, undo, undo_offered
 
 
 def rename(admin, name, new_name):
@@ -22,6 +22,10 @@ def merge(admin, name, into):
 
 def imply(admin, name, target):
     return admin.post("tag-rules/", kind="implication", name=name, target=target)
+
+
+def duplicates_in(scope, names):
+    return Duplicates(scope, pairs_in(scope, names))[:]
 
 
 def rules(admin):
@@ -260,12 +264,36 @@ def test_rare_tags_are_judged_by_their_names_and_not_by_one_photos_company():
 def test_a_proposal_goes_once_it_is_merged_or_kept_apart(admin):
     assert admin.get("tags/duplicates/").json()["count"] == 0
     admin.upload("dog", "glass"), admin.upload("dog", "dogs", "glasses")
+    assert "Looking for duplicates" in admin.pages.get("/tags/duplicates/").text
+    assert "dogs\tdog\tsingular and plural" in command("tags", "duplicates")
+    run_until_idle()
     assert admin.get("tags/duplicates/").json()["count"] == 2
     admin.post("tags/keep-apart/", name="glasses", other="Glass")
     form = {"name": "dogs", "other": "dog", "action": "merge"}
     page = admin.pages.post("/tags/duplicates/", form, follow=True).text
     assert "1 photo changed" in page
-    assert "No likely duplicates" in page
+    assert "Not the same" not in page
+
+
+def test_each_admin_gets_proposals_for_their_own_private_tags_alone(admin, owner):
+    second = Person.join("second", "admin")
+    owner.upload("dog", "cat"), owner.upload("dogs", visibility="private")
+    admin.upload("cats", visibility="private")
+    hidden_later = owner.upload("bird", "birds")
+    run_until_idle()
+    owner.patch(f"photos/{hidden_later}/", visibility="private")
+    (pair,) = admin.get("tags/duplicates/").json()["results"]
+    assert {pair["name"], pair["into"]} == {"cat", "cats"}
+    assert second.get("tags/duplicates/").json()["count"] == 0
+
+
+def test_a_tag_is_removed_on_its_page_from_the_photos_in_sight_and_comes_back(admin, owner):
+    shared, private = owner.upload("a", "junk", "b"), owner.upload("junk", visibility="private")
+    page = admin.pages.post("/tags/tag/?name=junk", {"action": "remove"}, follow=True)
+    assert page.redirect_chain == [("/tags/", 302)]
+    assert tags_of(owner, shared, private) == [["a", "b"], ["junk"]]
+    admin.pages.post(undo_offered(page))
+    assert tags_of(owner, shared) == [["a", "junk", "b"]]
 
 
 def test_the_command_does_what_the_page_does(admin):

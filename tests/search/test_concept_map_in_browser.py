@@ -67,16 +67,44 @@ def test_exploring_the_map(page):
     page.go_back()
     expect(panel.get_by_role("heading", name="fence", exact=True)).to_be_visible()
 
+    page.get_by_text("Advanced").click()
     page.get_by_label("Compare").select_option("ngd")
     page.get_by_label("Links").select_option("tenth")
     expect(page.locator("figcaption").last).to_contain_text(re.compile(r"NGD.*2 links.*in both"))
-    page.get_by_text("Export").click()
     with page.expect_download() as download:
         page.get_by_role("link", name="CSV").click()
     assert len(download.value.path().read_text().splitlines()) == 3
 
+    page.keyboard.press("Escape")
     panel.get_by_role("link", name="See all 10 photos").click()
     expect(page.get_by_role("heading", name="10 photos")).to_be_visible()
+
+
+def test_two_fingers_zoom_the_map_about_their_middle(page):
+    page.add_init_script(WATCH_LABELS)
+    page.emulate_media(reduced_motion="reduce")
+    screen = page.context.new_cdp_session(page)
+    screen.send("Emulation.setTouchEmulationEnabled", {"enabled": True, "maxTouchPoints": 2})
+    page.goto("/concepts/")
+    page.wait_for_function(f"() => {LABELS}?.length === 6")
+    box = page.locator("canvas").first.bounding_box()
+    before = {label["text"]: label["x"] - box["width"] / 2 for label in page.evaluate(LABELS)}
+
+    def touch(kind, *offsets):
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        points = [{"x": x + offset, "y": y, "id": at} for at, offset in enumerate(offsets)]
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+    touch("touchStart", -120, 120)
+    for offset in (110, 100, 90):
+        touch("touchMove", -offset, offset)
+    touch("touchEnd")
+    name = max(before, key=lambda each: abs(before[each]))
+    page.wait_for_function(
+        f"([name, x]) => {LABELS}.some(l => l.text === name && Math.abs(l.x - x) < 3)",
+        arg=[name, box["width"] / 2 + before[name] * 90 / 120],
+    )
+    assert "concept=" not in page.url
 
 
 def test_the_list_and_clusters_lead_into_a_search_that_can_be_widened(page):

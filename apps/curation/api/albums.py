@@ -18,10 +18,16 @@ from apps.search.serializers import ResultsSerializer
 
 class AlbumSerializer(serializers.ModelSerializer):
     owner = serializers.CharField(source="owner.username", read_only=True)
+    without = serializers.ListField(
+        child=serializers.CharField(), required=False, max_length=200, help_text="As in a search."
+    )
 
     class Meta:
         model = Album
-        fields = ["id", "name", "q", "method", "sort", "is_shared", "owner"]
+        fields = [
+            "id", "name", "q", "method", "measure", "sort", "expand", "without", "is_shared",
+            "owner",
+        ]  # fmt: skip
         extra_kwargs = {"method": {"required": False}, "sort": {"required": False}}
 
 

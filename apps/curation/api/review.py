@@ -7,7 +7,9 @@ from rest_framework.response import Response
 
 from apps.accounts.access import member_of
 from apps.core.api import PagingSerializer, validated
-from apps.curation import near_duplicates, review
+from apps.curation import near_duplicates
+from apps.curation.selectors.review import review_of
+from apps.curation.services.review import settle_copies
 from apps.photos.serializers import PhotoSerializer
 from apps.search.api.pictures import photo_ids
 from apps.search.api.results import ResultsView
@@ -39,7 +41,7 @@ class ReviewView(ResultsView):
     def get(self, request: Request) -> Response:
         """Photos that you may edit and that probably deserve a tag. See `suggestions/decisions`."""
         asked = validated(ReviewQuerySerializer, request.query_params)
-        found = review.review_of(member_of(request), asked["tag"], weak=asked["weak"])
+        found = review_of(member_of(request), asked["tag"], weak=asked["weak"])
         results = found.rejected if asked["rejected"] else found.candidates
         return self.answer(results, self.page_of(results))
 
@@ -56,7 +58,5 @@ class NearDuplicatesView(GenericAPIView):
     @extend_schema(request=SettlementSerializer, responses={204: None})
     def post(self, request: Request) -> Response:
         """Keep some photos, which are then not asked about again, and move others to the trash."""
-        near_duplicates.settle(
-            actor=member_of(request), **validated(SettlementSerializer, request.data)
-        )
+        settle_copies(actor=member_of(request), **validated(SettlementSerializer, request.data))
         return Response(status=204)

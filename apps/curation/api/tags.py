@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from apps.accounts.access import member_of
 from apps.core.api import validated
 from apps.curation.api.edits import BulkEditSerializer, started
-from apps.curation.selectors.duplicates import Reason, likely_duplicates
+from apps.curation.duplicate_tags import Reason, likely_duplicates
 from apps.curation.selectors.tags import rules_seen_by
 from apps.curation.services import tags
 from apps.photos.models import TagRule
@@ -69,7 +69,7 @@ class TidyTagsViewSet(viewsets.GenericViewSet):
     @action(detail=False)
     def duplicates(self, request: Request) -> Response:
         """Pairs of tags that probably mean the same, the surest first. For admins."""
-        page = self.paginate_queryset(likely_duplicates(member_of(request)))
+        page = self.paginate_queryset(likely_duplicates(member_of(request)))  # type: ignore[arg-type]
         return self.get_paginated_response(DuplicateTagsSerializer(page, many=True).data)
 
     @extend_schema(request=KeepApartSerializer, responses={204: None})

@@ -18,7 +18,7 @@ from apps.curation.export.sidecars import sidecar_of
 from apps.curation.models.selections import Ids
 from apps.files.tables import write_table
 from apps.photos import renditions
-from apps.photos.models import Photo, Tagging
+from apps.photos.models import Photo
 from apps.photos.tags import Rules, key_of
 
 MANIFEST = "manifest.csv"
@@ -55,24 +55,20 @@ class Export:
         """Yield each photo's files. Who may see what is asked again for each batch."""
         allowed = Photo.objects.visible_to(self.viewer) if self.viewer else Photo.objects.live()
         for start in range(0, len(self.ids), PHOTOS_AT_ONCE):
-            batch = allowed.filter(pk__in=self.ids[start : start + PHOTOS_AT_ONCE])
-            photos = list(batch.select_related("owner").order_by("id"))
-            tags: dict[int, list[str]] = {photo.pk: [] for photo in photos}
-            for pk, name in Tagging.objects.filter(photo__in=tags).values_list(
-                "photo", "tag__name"
-            ):
-                tags[pk].append(name)
+            batch = allowed.for_showing(self.ids[start : start + PHOTOS_AT_ONCE])
+            photos = [batch[pk] for pk in sorted(batch)]
             levels = {level for photo in photos for path in photo.keyword_paths for level in path}
             rules = Rules(map(key_of, levels))
             for photo in photos:
-                yield self._entries_of(photo, tags[photo.pk], _paths(photo, tags[photo.pk], rules))
+                yield self._entries_of(photo, _paths(photo, rules))
 
     def closing_entries(self) -> Iterator[Entry]:
         yield _made(PurePosixPath(MANIFEST), b"".join(write_table(COLUMNS, self.rows)))
         if self.problems:
             yield _made(PurePosixPath(PROBLEMS), "\n".join([*self.problems, ""]).encode())
 
-    def _entries_of(self, photo: Photo, tags: list[str], paths: list[list[str]]) -> list[Entry]:
+    def _entries_of(self, photo: Photo, paths: list[list[str]]) -> list[Entry]:
+        tags = photo.tag_names
         is_original = self.viewer is None or photo.is_editable_by(self.viewer)
         try:
             file, filename = _original(photo) if is_original else _rendition(photo)
@@ -99,11 +95,11 @@ class Export:
         return [Entry(path, file, photo.taken_at), *(_made(name, sidecar) for name in names)]
 
 
-def _paths(photo: Photo, tags: list[str], rules: Rules) -> list[list[str]]:
+def _paths(photo: Photo, rules: Rules) -> list[list[str]]:
     """Spell each level as its tag is spelt now. A bar would read back as two levels."""
     if not photo.keyword_paths:
         return []
-    names = {key_of(name): name for name in tags if "|" not in name}
+    names = {key_of(name): name for name in photo.tag_names if "|" not in name}
     current = (
         dict.fromkeys(key_of(rules.current_name(level)) for level in path)
         for path in photo.keyword_paths

@@ -12,10 +12,5 @@ def finished(edit: Edit) -> str:
         pass
     edit.refresh_from_db()
     if edit.is_undone:
-        lines = [f"Undone: {edit}", f"Photos restored: {edit.restored:,}."]
-    else:
-        lines = [str(edit), f"Photos changed: {edit.changed:,} of {edit.count:,}."]
-    lines += [f"Left as they were: {count:,} ({reason})." for count, reason in edit.reasons_left]
-    if not edit.is_undone:
-        lines.append(f"To take it back: tagsite undo {edit.pk}")
-    return "\n".join(lines)
+        return "\n".join([f"Undone: {edit}", *edit.outcome])
+    return "\n".join([str(edit), *edit.outcome, f"To take it back: tagsite undo {edit.pk}"])

@@ -1,9 +1,8 @@
 """One module for each subject. Django finds the models that are imported here."""
 
 from apps.curation.models.albums import Album
-from apps.curation.models.duplicates import KeptCopy
+from apps.curation.models.duplicates import DistinctTags, KeptCopy
 from apps.curation.models.edits import Edit, EditBatch
 from apps.curation.models.selections import Selection
-from apps.curation.models.tags import DistinctTags
 
 __all__ = ["Album", "DistinctTags", "Edit", "EditBatch", "KeptCopy", "Selection"]

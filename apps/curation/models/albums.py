@@ -1,7 +1,9 @@
 from typing import Self
 
 from django.db import models
+from django.http import QueryDict
 from django.urls import reverse
+from django.utils.http import urlencode
 
 from apps.accounts.models import Member
 
@@ -23,7 +25,10 @@ class Album(models.Model):
     key = models.TextField()
     q = models.TextField(blank=True)
     method = models.CharField(max_length=20)
+    measure = models.CharField(max_length=40, blank=True)
     sort = models.CharField(max_length=20)
+    expand = models.BooleanField(default=False)
+    without = models.JSONField(default=list, blank=True)  # the concepts that `expand` leaves out
     is_shared = models.BooleanField(default=False)
 
     objects = AlbumQuerySet.as_manager()
@@ -39,5 +44,9 @@ class Album(models.Model):
         return reverse("album", args=[self.pk])
 
     @property
-    def parameters(self) -> dict[str, str]:
-        return {"q": self.q, "method": self.method, "sort": self.sort}
+    def parameters(self) -> QueryDict:
+        """The search, as the address of a results page gives it."""
+        widening = {"expand": "true", "without": self.without} if self.expand else {}
+        named = {"q": self.q, "method": self.method, "measure": self.measure, "sort": self.sort}
+        given = {name: value for name, value in (named | widening).items() if value}
+        return QueryDict(urlencode(given, doseq=True))

@@ -1,8 +1,10 @@
 from datetime import timedelta
 
+from django.contrib.humanize.templatetags.humanize import intcomma
 from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
 
 from apps.accounts.models import Member
 from apps.jobs.models import Job, Status
@@ -35,6 +37,8 @@ class Edit(models.Model):
     change = models.JSONField(default=dict)  # the fields of `changes.PhotoChange`
     # For a change of tag rules: the arguments of `rulebook.take_back`.
     rules = models.JSONField(null=True, blank=True)
+    # For a review: the tag's `key`, and the photos whose rejections it `made` and `lifted`.
+    rejections = models.JSONField(null=True, blank=True)
     count = models.PositiveIntegerField()
     applied = models.PositiveIntegerField(default=0)  # rises to `count`; undoing lowers it to 0
     changed = models.PositiveIntegerField(default=0)
@@ -71,8 +75,19 @@ class Edit(models.Model):
         return self.State.UNDOING if self.is_undone else self.State.RUNNING
 
     @property
-    def reasons_left(self) -> list[tuple[int, str]]:
-        return [(count, str(Left(reason).label)) for reason, count in self.left.items()]
+    def outcome(self) -> list[str]:
+        """Say how many photos it changed or restored, and which it left."""
+        if self.is_undone:
+            photos = self.restored
+            text = ngettext("%(count)s photo restored.", "%(count)s photos restored.", photos)
+        else:
+            photos = self.changed
+            text = ngettext("%(count)s photo changed.", "%(count)s photos changed.", photos)
+        left = [
+            _("%(count)s left out: %(why)s.") % {"count": intcomma(count), "why": Left(why).label}
+            for why, count in self.left.items()
+        ]
+        return [text % {"count": intcomma(photos)}, *left] if self.count else []
 
 
 class EditBatch(models.Model):

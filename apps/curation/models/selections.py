@@ -2,7 +2,6 @@ from datetime import timedelta
 
 import numpy as np
 from django.db import models
-from django.urls import reverse
 from numpy.typing import ArrayLike, NDArray
 
 from apps.accounts.models import Member
@@ -33,12 +32,12 @@ class Selection(models.Model):
     inferred = models.BinaryField()
     created = models.DateTimeField(auto_now_add=True)
 
-    def get_absolute_url(self) -> str:
-        return reverse("selection", args=[self.pk])
-
     @property
     def inferred_ids(self) -> Ids:
         return unpacked(self.inferred)
+
+    def inferred_among(self, ids: list[int]) -> list[int]:
+        return self.inferred_ids[np.isin(self.inferred_ids, ids)].tolist()
 
     def ids(self, *, inferred: bool = False) -> Ids:
         chosen = unpacked(self.chosen)

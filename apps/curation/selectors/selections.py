@@ -7,7 +7,7 @@ import numpy as np
 
 from apps.accounts.models import Member
 from apps.curation.models.selections import Ids
-from apps.engine.arrays import Mask, Rows
+from apps.engine.arrays import Mask, Rows, largest
 from apps.photos.models import Photo, Visibility
 from apps.search.clauses import match_query
 from apps.search.scope import Scope, scope_of
@@ -66,12 +66,12 @@ class Seen:
 
     def commonest_tags(self, most: int) -> list[tuple[str, int]]:
         counts = self.scope.count_tags(self.rows)
-        tags = np.argsort(-counts, kind="stable")[:most]
-        return [(self.scope.names[tag], int(counts[tag])) for tag in tags if counts[tag]]
+        return [(self.scope.names[tag], int(counts[tag])) for tag in largest(counts, most, above=0)]
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def __getitem__(self, places: slice) -> list[Photo]:
-        photos = Photo.objects.visible_to(self.member).filter(pk__in=self.ids[places].tolist())
-        return list(photos.with_details().order_by("-id"))
+        ids = self.ids[places].tolist()
+        photos = Photo.objects.visible_to(self.member).for_showing(ids)
+        return [photos[pk] for pk in ids if pk in photos]

@@ -20,8 +20,8 @@ class TagEntry:
     implied_by: list[TagRule] = field(default_factory=list)
 
     @property
-    def query(self) -> str:
-        return str(Filter("tag", self.name))
+    def query(self) -> Filter:
+        return Filter("tag", self.name)
 
 
 def rules_seen_by(admin: Member) -> QuerySet[TagRule]:

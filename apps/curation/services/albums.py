@@ -32,6 +32,7 @@ def save_album(*, actor: Member, album: Album | None = None, **fields: Any) -> A
     # A filter is only checked when it is run.
     match_query(scope_of(actor), asked.q, asked.ranking_method(), infer=False)
     album.q, album.method, album.sort = str(asked.q), asked.method, asked.sort
+    album.without = list(asked.without)
     try:
         with transaction.atomic():
             album.save()

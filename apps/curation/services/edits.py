@@ -23,6 +23,7 @@ from apps.jobs.services import enqueue
 from apps.photos.changes import NO_PHOTO, changing_photos
 from apps.photos.models import Photo
 from apps.photos.tags import tags_named
+from apps.vision import rejections
 
 EDIT_TASK = "curation.edit"
 PHOTOS_IN_A_BATCH = 1000
@@ -65,9 +66,17 @@ def undo(*, actor: Member, edit: Edit) -> Edit:
         if edit.rules:
             rulebook.take_back(actor, **edit.rules)
             changed.add(NO_PHOTO)
+        if edit.rejections:
+            _take_back_rejections(actor, **edit.rejections)
         edit.is_undone, edit.left = True, {}
         edit.save()
         return _set_going(edit)
+
+
+def _take_back_rejections(actor: Member, key: str, made: list[int], lifted: list[int]) -> None:
+    editable = Photo.objects.editable_by(actor).values_list("pk", flat=True)
+    rejections.forget(editable.filter(pk__in=made), key)
+    rejections.remember(editable.filter(pk__in=lifted), key)
 
 
 def _set_going(edit: Edit) -> Edit:
@@ -87,5 +96,6 @@ def finishing(edit_id: int) -> Iterator[Edit]:
 
 
 def forget_old_edits() -> None:
+    """One at a time, since the batches of all would hold the database's lock for long."""
     for edit in Edit.objects.filter(created__lt=timezone.now() - EDIT_KEEPS):
         edit.delete()

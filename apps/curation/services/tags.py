@@ -11,12 +11,14 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 import numpy as np
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import Member
 from apps.core.errors import ConflictError, RefusedError
 from apps.curation.changes import PhotoChange, quoted
 from apps.curation.models import DistinctTags, Edit
+from apps.curation.models.selections import Ids
 from apps.curation.rulebook import IMPLICATION, Rule, Rulebook, respell
 from apps.curation.services import edits
 from apps.photos.changes import NO_PHOTO, changing_photos
@@ -71,6 +73,12 @@ def merge_tags(*, actor: Member, names: Sequence[str], into: str) -> Edit:
         return _carry_out(book, new, affected, summary)
 
 
+def remove_tag(*, actor: Member, name: str) -> Edit:
+    """Take a tag off the photos that the actor can see. It makes no rule, so others keep theirs."""
+    ids = _seen_carriers(actor, [name])
+    return edits.edit_photos(actor=actor, ids=ids, change=PhotoChange(remove_tags=[name]))
+
+
 def add_implication(*, actor: Member, name: str, implied: str) -> Edit:
     """Give `implied` to every photo that has `name`, now and from now on."""
     with changing_photos():
@@ -119,9 +127,8 @@ def _carry_out(book: Rulebook, target: str, affected: list[str], summary: str) -
         difference = book.store()
         changed.add(NO_PHOTO)
         tags_named([target], visible)
-        carriers = Tagging.objects.filter(tag__key__in=list(map(key_of, affected))).values("photo")
-        (seen,) = integer_columns(visible.filter(pk__in=carriers).order_by("id"), "id")
-        (every,) = integer_columns(carriers.order_by(), "photo_id")
+        seen = _seen_carriers(book.actor, affected)
+        (every,) = integer_columns(_taggings(affected), "photo_id")
         ids = np.append(seen, np.setdiff1d(every, seen))
         return edits.begin(book.actor, ids, len(seen), summary=summary, rules=difference)
 
@@ -129,12 +136,20 @@ def _carry_out(book: Rulebook, target: str, affected: list[str], summary: str) -
 def _edit_privately(book: Rulebook, names: list[str], change: PhotoChange, summary: str) -> Edit:
     visible = Photo.objects.visible_to(book.actor)
     tags_named([*change.add_tags, *change.replace_tags.values()], visible)
-    carriers = Tagging.objects.filter(tag__key__in=list(map(key_of, names))).values("photo")
-    (ids,) = integer_columns(visible.filter(pk__in=carriers).order_by("id"), "id")
+    ids = _seen_carriers(book.actor, names)
     note = _("Only your private photos have this tag, so no rule is made for the site.")
     return edits.begin(
         book.actor, ids, len(ids), summary=f"{summary} {note}", change=asdict(change)
     )
+
+
+def _taggings(names: list[str]) -> QuerySet[Tagging]:
+    return Tagging.objects.filter(tag__key__in=list(map(key_of, names))).order_by()
+
+
+def _seen_carriers(actor: Member, names: list[str]) -> Ids:
+    photos = Photo.objects.visible_to(actor).filter(pk__in=_taggings(names).values("photo"))
+    return integer_columns(photos.order_by("id"), "id")[0]
 
 
 def _would_tell(name: str) -> RefusedError:

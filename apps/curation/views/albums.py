@@ -8,23 +8,22 @@ from django.views.decorators.http import require_POST
 from apps.accounts.access import member_of
 from apps.core.pages import page_of
 from apps.curation.models import Album
-from apps.curation.selectors.albums import covers
 from apps.curation.services.albums import delete_album, save_album
+from apps.search.serializers import asked_in
 
 ALBUMS_ON_A_PAGE = 24
-PHOTOS_ON_A_COVER = 3
 
 
 def albums(request: HttpRequest) -> HttpResponse:
-    member = member_of(request)
-    page = page_of(request, Album.objects.visible_to(member), ALBUMS_ON_A_PAGE)
-    context = {"page": page, "covers": covers(page, member, PHOTOS_ON_A_COVER)}
-    return render(request, "curation/albums.html", context)
+    """Each cover takes a search, so the page's script asks for them one by one."""
+    page = page_of(request, Album.objects.visible_to(member_of(request)), ALBUMS_ON_A_PAGE)
+    return render(request, "curation/albums.html", {"page": page})
 
 
 def album(request: HttpRequest, pk: int) -> HttpResponse:
     """An album is the results page, under its name."""
-    return redirect(reverse("browse", query={**_album(request, pk).parameters, "album": pk}))
+    parameters = dict(_album(request, pk).parameters.lists())
+    return redirect(reverse("browse", query={**parameters, "album": pk}))
 
 
 @require_POST
@@ -33,7 +32,9 @@ def save(request: HttpRequest, pk: int | None = None) -> HttpResponse:
         actor=member_of(request),
         album=_album(request, pk) if pk else None,
         is_shared="is_shared" in request.POST,
-        **{field: request.POST.get(field, "") for field in ("name", "q", "method", "sort")},
+        expand=asked_in(request.POST).expand,
+        without=request.POST.getlist("without"),
+        **{key: request.POST.get(key, "") for key in ("name", "q", "method", "measure", "sort")},
     )
     messages.success(request, _("The album “%(name)s” is saved.") % {"name": album})
     return redirect(album)

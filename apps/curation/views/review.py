@@ -1,18 +1,19 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
-from django.urls import reverse
+from django.shortcuts import render
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
 from apps.accounts.access import member_of
-from apps.core.errors import RefusedError
-from apps.core.pages import page_of
-from apps.curation import near_duplicates, review
+from apps.core.pages import cleaned, page_of
+from apps.curation import near_duplicates
+from apps.curation.forms import TicksForm
+from apps.curation.models import Edit
+from apps.curation.selectors.review import review_of
+from apps.curation.services import review as services
+from apps.curation.views.edits import go_on
 from apps.engine.arrays import largest
 from apps.search.scope import scope_of
 from apps.search.selectors import nearest_guesses
-from apps.search.suggestions.services import decide
 from apps.vision import selectors as vision
 
 REVIEWED_AT_ONCE = 60
@@ -24,11 +25,10 @@ GROUPS_ON_A_PAGE = 20
 def review_tag(request: HttpRequest) -> HttpResponse:
     member, name = member_of(request), request.GET.get("tag", "").strip()
     if request.method == "POST":
-        _decide(request, name)
-        return redirect(reverse("review-tag", query={"tag": name}))
+        return go_on(request, _decide(request, name), request.get_full_path())
     context: dict[str, object] = {"sight": vision.state()}
     if name:
-        found = review.review_of(member, name)
+        found = review_of(member, name)
         has_room = len(found.candidates) < REVIEWED_AT_ONCE and context["sight"] in vision.SEEING
         context |= {
             "name": found.name,
@@ -47,14 +47,9 @@ def review_tag(request: HttpRequest) -> HttpResponse:
 def duplicates(request: HttpRequest) -> HttpResponse:
     member = member_of(request)
     if request.method == "POST":
-        trash = _ids(request, "ticked")
-        near_duplicates.settle(actor=member, keep=_ids(request, "shown") - trash, trash=trash)
-        if trash:
-            moved = ngettext(
-                "%(n)d photo is in the trash.", "%(n)d photos are in the trash.", len(trash)
-            )
-            messages.success(request, moved % {"n": len(trash)})
-        return redirect(request.get_full_path())
+        ticked, others = _ticks(request)
+        edit = services.settle_copies(actor=member, keep=others, trash=ticked)
+        return go_on(request, edit, request.get_full_path())
     page = page_of(request, near_duplicates.Groups(member), GROUPS_ON_A_PAGE)
     groups = [
         (group, [(each, each.is_editable_by(member)) for each in group.photos])
@@ -64,17 +59,17 @@ def duplicates(request: HttpRequest) -> HttpResponse:
     return render(request, "curation/near_duplicates.html", context)
 
 
-def _decide(request: HttpRequest, name: str) -> None:
-    ticked, action = _ids(request, "ticked"), request.POST.get("action")
-    accept = set() if action == "reject" else ticked
-    reject = {"reject": ticked, "both": _ids(request, "shown") - ticked}.get(action or "", set())
-    decide(actor=member_of(request), name=name, accept=accept, reject=reject)
-    counts = {"accepted": len(accept), "rejected": len(reject)}
-    messages.success(request, _("Tagged: %(accepted)d. Rejected: %(rejected)d.") % counts)
+def _decide(request: HttpRequest, name: str) -> Edit | None:
+    (ticked, others), nothing = _ticks(request), set[int]()
+    choices = {"reject": (nothing, ticked), "both": (ticked, others)}
+    accept, reject = choices.get(request.POST.get("action", ""), (ticked, nothing))
+    if not accept | reject:
+        messages.warning(request, _("No photo is ticked."))
+        return None
+    return services.review_tag(actor=member_of(request), name=name, accept=accept, reject=reject)
 
 
-def _ids(request: HttpRequest, field: str) -> set[int]:
-    values = request.POST.getlist(field)
-    if not all(value.isdecimal() and len(value) < 19 for value in values):
-        raise RefusedError(_("The form is damaged. Open the page again."))
-    return set(map(int, values))
+def _ticks(request: HttpRequest) -> tuple[set[int], set[int]]:
+    """Return the photos that were ticked, and the others that were shown."""
+    ticks = cleaned(TicksForm(request.POST))
+    return set(ticks["ticked"]), set(ticks["shown"]) - set(ticks["ticked"])

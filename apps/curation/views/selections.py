@@ -9,12 +9,13 @@ from django.views.decorators.http import require_POST
 
 from apps.accounts.access import member_of
 from apps.core.errors import RefusedError
-from apps.core.pages import cleaned, page_of
+from apps.core.pages import cleaned, onward, page_of
 from apps.curation.changes import PhotoChange
 from apps.curation.forms import ChangeForm, SelectForm
 from apps.curation.models import Selection
 from apps.curation.selectors.selections import Seen
 from apps.curation.services import edits, selections
+from apps.curation.views.edits import go_on
 from apps.photos.models import Visibility
 from apps.search.serializers import asked_in
 
@@ -32,7 +33,7 @@ def select(request: HttpRequest) -> HttpResponse:
     )
     if "download" in request.POST:
         return redirect("api:selection-download", selection.pk)
-    return redirect(selection)
+    return redirect(reverse("selection", args=[selection.pk], query={"next": onward(request)}))
 
 
 def selection(request: HttpRequest, pk: int) -> HttpResponse:
@@ -48,15 +49,17 @@ def selection(request: HttpRequest, pk: int) -> HttpResponse:
             context = {"error": error, "values": request.POST}
             context["ticked_tags"] = request.POST.getlist("ticked_tags")
         else:
-            return redirect(reverse("bulk-edit", args=[edit.pk], query={"q": selection.query}))
+            return go_on(request, edit, onward(request))
     seen = Seen.among(ids, member)
+    page = page_of(request, seen)
     context |= {
         "selection": selection,
         "seen": seen,
-        "page": page_of(request, seen),
+        "page": page,
+        "back": onward(request),
         "with_inferred": with_inferred,
         "inferred_count": len(Seen.among(selection.inferred_ids, member)),
-        "inferred_ids": set(selection.inferred_ids.tolist()),
+        "inferred_ids": selection.inferred_among([photo.pk for photo in page]),
         "common_tags": seen.commonest_tags(TAGS_OFFERED),
         "visibilities": Visibility.choices,
     }

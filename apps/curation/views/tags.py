@@ -1,7 +1,5 @@
 """The admins' pages for tags. A name travels in the query string, since it may hold a slash."""
 
-from collections.abc import Callable, Mapping
-
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -11,23 +9,27 @@ from django.views.decorators.http import require_POST
 
 from apps.accounts.access import admins_only, member_of
 from apps.core.errors import RefusedError
-from apps.core.pages import page_of
+from apps.core.pages import onward, page_of
+from apps.curation import duplicate_tags
 from apps.curation.models import Edit
-from apps.curation.selectors.duplicates import likely_duplicates
 from apps.curation.selectors.tags import entries, rules_seen_by
 from apps.curation.services import tags as services
+from apps.curation.views.edits import go_on
+from apps.search.index import live
+from apps.search.query import And
 from apps.search.scope import scope_of
+from apps.search.selectors import Asked, search
 from apps.search.tag_lookup import completions
 
 ROWS_ON_A_PAGE = 50
+PHOTOS_OF_A_TAG = 8
 
 
 @admins_only
 def tags(request: HttpRequest) -> HttpResponse:
     admin = member_of(request)
     scope = scope_of(admin)
-    found = completions(scope, request.GET.get("find", "").strip())
-    page = page_of(request, found.tolist(), ROWS_ON_A_PAGE)
+    page = page_of(request, completions(scope, request.GET.get("find", "").strip()), ROWS_ON_A_PAGE)
     context = {"page": page, "tags": entries(admin, scope, list(page))}
     return render(request, "curation/tags.html", context)
 
@@ -41,46 +43,26 @@ def tag(request: HttpRequest) -> HttpResponse:
         raise Http404
     (entry,) = entries(admin, scope, found)
     if request.method == "POST":
-        name, other = entry.name, request.POST.get("other", "")
-        actions: dict[str, Callable[[], Edit]] = {
-            "rename": lambda: services.rename_tag(actor=admin, name=name, new_name=other),
-            "merge": lambda: services.merge_tags(actor=admin, names=[name], into=other),
-            "alias": lambda: services.merge_tags(actor=admin, names=[other], into=name),
-            "imply": lambda: services.add_implication(actor=admin, name=name, implied=other),
-        }
-        return _act(request, actions)
-    return render(request, "curation/tag.html", {"tag": entry, "edit": _last_edit(request)})
+        return _change(request, entry.name)
+    hits = search(admin, Asked(And((entry.query,))))[:PHOTOS_OF_A_TAG]
+    return render(request, "curation/tag.html", {"tag": entry, "hits": hits})
 
 
 @admins_only
 def duplicates(request: HttpRequest) -> HttpResponse:
-    admin = member_of(request)
     if request.method == "POST":
-        name, other = request.POST.get("name", ""), request.POST.get("other", "")
-        actions: dict[str, Callable[[], Edit | None]] = {
-            "merge": lambda: services.merge_tags(actor=admin, names=[name], into=other),
-            "reverse": lambda: services.merge_tags(actor=admin, names=[other], into=name),
-            "apart": lambda: services.keep_apart(name=name, other=other),
-        }
-        return _act(request, actions)
-    page = page_of(request, likely_duplicates(admin), ROWS_ON_A_PAGE)
-    return render(
-        request, "curation/duplicate_tags.html", {"page": page, "edit": _last_edit(request)}
-    )
+        return _change(request, request.POST.get("name", ""))
+    page = page_of(request, duplicate_tags.likely_duplicates(member_of(request)), ROWS_ON_A_PAGE)
+    is_looking = not page and (live.is_stale() or duplicate_tags.is_stale())
+    return render(request, "curation/duplicate_tags.html", {"page": page, "is_looking": is_looking})
 
 
 @admins_only
 def rules(request: HttpRequest) -> HttpResponse:
-    admin = member_of(request)
     if request.method == "POST":
-        name, other = request.POST.get("name", ""), request.POST.get("other", "")
-        actions: dict[str, Callable[[], Edit]] = {
-            "alias": lambda: services.merge_tags(actor=admin, names=[name], into=other),
-            "imply": lambda: services.add_implication(actor=admin, name=name, implied=other),
-        }
-        return _act(request, actions)
-    page = page_of(request, rules_seen_by(admin), ROWS_ON_A_PAGE)
-    return render(request, "curation/tag_rules.html", {"page": page, "edit": _last_edit(request)})
+        return _change(request, request.POST.get("name", ""))
+    page = page_of(request, rules_seen_by(member_of(request)), ROWS_ON_A_PAGE)
+    return render(request, "curation/tag_rules.html", {"page": page})
 
 
 @admins_only
@@ -89,27 +71,34 @@ def remove_rule(request: HttpRequest, pk: int) -> HttpResponse:
     rule = get_object_or_404(rules_seen_by(member_of(request)), pk=pk)
     services.remove_rule(actor=member_of(request), rule=rule)
     messages.success(request, _("The rule is removed. Photos keep the tags that they have."))
-    name = request.POST.get("tag")
-    return redirect(reverse("tag", query={"name": name}) if name else reverse("tag-rules"))
+    return redirect(onward(request, reverse("tag-rules")))
 
 
-def _act(request: HttpRequest, actions: Mapping[str, Callable[[], Edit | None]]) -> HttpResponse:
+def _change(request: HttpRequest, name: str) -> HttpResponse:
     """Do what the form asks, and come back to the page with the edit or the refusal on show."""
-    query = request.GET.copy()
-    query.pop("edit", None)
-    action = actions.get(request.POST.get("action", ""))
     try:
-        if edit := action and action():
-            if not edit.rules:
-                # No alias leads on from the old name, so its page may be gone.
-                return redirect(edit)
-            query["edit"] = str(edit.pk)
+        edit = _edit_asked_for(request, name, request.POST.get("other", ""))
     except RefusedError as error:
         messages.error(request, str(error))
-    return redirect(f"{request.path}?{query.urlencode()}")
+        edit = None
+    # Without a rule, nothing leads on from the old name, so its page may be gone.
+    is_gone = edit and not edit.rules and "name" in request.GET
+    return go_on(request, edit, reverse("tags") if is_gone else request.get_full_path())
 
 
-def _last_edit(request: HttpRequest) -> Edit | None:
-    pk = request.GET.get("edit", "")
-    edits = Edit.objects.filter(actor=member_of(request))
-    return edits.filter(pk=pk).first() if pk.isdecimal() else None
+def _edit_asked_for(request: HttpRequest, name: str, other: str) -> Edit | None:
+    admin = member_of(request)
+    match request.POST.get("action"):
+        case "rename":
+            return services.rename_tag(actor=admin, name=name, new_name=other)
+        case "merge":
+            return services.merge_tags(actor=admin, names=[name], into=other)
+        case "absorb":
+            return services.merge_tags(actor=admin, names=[other], into=name)
+        case "imply":
+            return services.add_implication(actor=admin, name=name, implied=other)
+        case "remove":
+            return services.remove_tag(actor=admin, name=name)
+        case "apart":
+            services.keep_apart(name=name, other=other)
+    return None

@@ -9,8 +9,8 @@ pages = [
     path("concepts/list/", views.net_list, name="concept-list"),
     path("concepts/concept/", views.concept, name="concept"),
     path("concepts/pair/", views.pair, name="concept-pair"),
-    path("concepts/doubts/", views.doubtful_tags, name="doubtful-tags"),
-    path("concepts/doubts/<int:pk>/", views.settle_doubt, name="settle-doubt"),
+    path("doubtful-tags/", views.doubtful_tags, name="doubtful-tags"),
+    path("doubtful-tags/<int:pk>/", views.settle_doubt, name="settle-doubt"),
 ]
 
 router = SimpleRouter()

@@ -117,12 +117,12 @@ async function load() {
   }
   graphs.forEach((graph, side) => {
     panes[side].show(graph);
-    const title = graphs.length > 1 ? [element("strong", {}, selects[side].selectedOptions[0].text)] : [];
+    const title = graphs.length > 1 || controls.measure.selectedIndex > 0 ? [element("strong", {}, selects[side].selectedOptions[0].text)] : [];
     figures[side].querySelector("figcaption").replaceChildren(...title, summary(graph, graphs[1 - side]));
   });
   panel.listClusters(graphs[0]);
   for (const link of document.querySelectorAll("[data-export]")) link.search = queries[0];
-  for (const link of document.querySelectorAll("[data-keeps-measure]")) link.search = new URLSearchParams({ measure: controls.measure.value });
+  for (const link of document.querySelectorAll(".concept-views .tabs a")) link.search = new URLSearchParams({ measure: controls.measure.value });
   const whole = framing(null);
   scene.camera.smallestScale = whole.scale / 2;
   if (isFirst) scene.camera.moveTo(whole);

@@ -21,6 +21,7 @@ class Command(SiteCommand):
         for action in (save, delete):
             action.add_argument("name")
         save.add_argument("query")
+        save.add_argument("--expand", action="store_true", help="widen it with near concepts")
         save.add_argument("--shared", action="store_true", help="list it for all members")
         for action in (listing, save, delete):
             action.add_argument("--owner", metavar="NAME", help="default: the first admin")
@@ -38,6 +39,7 @@ class Command(SiteCommand):
             album=Album.objects.filter(owner=member, key=key_of(name)).first(),
             name=name,
             q=options["query"],
+            expand=options["expand"],
             is_shared=options["shared"],
         )
         return f"Saved the album “{album}”."

@@ -5,8 +5,8 @@ from django.core.management import CommandError, CommandParser
 from apps.accounts.models import Member
 from apps.accounts.services import owner_for_command
 from apps.core.commands import SiteCommand
+from apps.curation import duplicate_tags
 from apps.curation.management.reporting import finished
-from apps.curation.selectors.duplicates import likely_duplicates
 from apps.curation.selectors.tags import rules_seen_by
 from apps.curation.services import tags
 from apps.photos.tags import key_of
@@ -48,7 +48,9 @@ def _listing(admin: Member, action: str) -> list[str]:
     if action == "rules":
         return list(map(str, rules_seen_by(admin)))
     if action == "duplicates":
-        return [f"{p.name}\t{p.into}\t{p.reason.label}" for p in likely_duplicates(admin)]
+        duplicate_tags.find()  # No worker may be running.
+        pairs = duplicate_tags.likely_duplicates(admin)[:]
+        return [f"{pair.name}\t{pair.into}\t{pair.reason.label}" for pair in pairs]
     scope = scope_of(admin)
     return [f"{scope.tag_counts[tag]}\t{scope.names[tag]}" for tag in completions(scope, "")]
 

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
+from itertools import chain
+from typing import Any
 
 import numpy as np
 from django.db.models import TextChoices
@@ -12,13 +13,14 @@ from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from apps.accounts.models import Member
+from apps.accounts.models import Member, Role
 from apps.curation.models import DistinctTags
 from apps.engine.pictures.vectors import Vectors
+from apps.jobs.published import Arrays, Shelf
 from apps.photos.models import TagRule
-from apps.photos.tags import key_of
+from apps.search.index import live
 from apps.search.scope import Scope, scope_of
-from apps.search.words import number_forms
+from apps.search.words import hash_of, number_forms
 from apps.vision.selectors import current_sight
 
 MOST_USED = 2000  # tags among which meanings are compared, and for which slips are sought
@@ -57,25 +59,71 @@ class Duplicate:
     reason: Reason
 
 
-_kept: WeakKeyDictionary[Scope, tuple[str, list[Duplicate]]] = WeakKeyDictionary()
+REASONS = list(Reason)
+
+# By admin, since each sees their own private tags: rows of two tags and a place in `REASONS`.
+shelf: Shelf[Arrays] = Shelf("duplicate-tags", format=1, build=lambda arrays, facts: arrays)
 
 
-def likely_duplicates(admin: Member) -> list[Duplicate]:
-    """Leave out the pairs that an admin has kept apart, or has linked by a rule."""
-    scope, seeing = scope_of(admin), current_sight()
-    version = seeing.version if seeing else ""
-    if scope not in _kept or _kept[scope][0] != version:
-        _kept[scope] = version, duplicates_in(scope, seeing.tags if seeing else None)
-    decided = {
-        *map(frozenset, DistinctTags.objects.values_list("first", "second")),
-        *map(frozenset, TagRule.objects.values_list("key", "target_key")),
+def is_stale() -> bool:
+    inputs = _inputs()
+    return bool(inputs["index"] and inputs["admins"]) and inputs != shelf.facts()
+
+
+def find() -> None:
+    inputs, sight = _inputs(), current_sight()
+    names = sight.tags if sight else None
+    admins = Member.objects.filter(pk__in=inputs["admins"])
+    shelf.publish({str(each.pk): pairs_in(scope_of(each), names) for each in admins}, **inputs)
+
+
+def _inputs() -> dict[str, Any]:
+    index, sight = live.shelf.latest(), current_sight()
+    admins = Member.objects.filter(role=Role.ADMIN, is_active=True).order_by("pk")
+    return {
+        "index": index and index.folder,
+        "names": sight and f"{sight.model.key}-{sight.model.last_tag_vector}",
+        "admins": list(admins.values_list("pk", flat=True)),
     }
-    return [
-        pair for pair in _kept[scope][1] if {key_of(pair.name), key_of(pair.into)} not in decided
-    ]
 
 
-def duplicates_in(scope: Scope, names: Vectors | None) -> list[Duplicate]:
+class Duplicates:
+    """Pairs with their counts as of now, the surest and most used first, for a paginator."""
+
+    def __init__(self, scope: Scope, pairs: NDArray[np.int64]) -> None:
+        uses = scope.tag_counts[pairs[:, :2]].min(axis=1)
+        order = np.lexsort((-uses, pairs[:, 2]))
+        self._scope, self._pairs = scope, pairs[order[uses[order] > 0]]
+
+    def __len__(self) -> int:
+        return len(self._pairs)
+
+    def __getitem__(self, places: slice) -> list[Duplicate]:
+        return [self._described(*pair) for pair in self._pairs[places].tolist()]
+
+    def _described(self, a: int, b: int, reason: int) -> Duplicate:
+        names, counts = self._scope.names, self._scope.tag_counts
+        less, more = sorted((a, b), key=lambda tag: (counts[tag], -tag))
+        return Duplicate(
+            names[less], int(counts[less]), names[more], int(counts[more]), REASONS[reason]
+        )
+
+
+def likely_duplicates(admin: Member) -> Duplicates:
+    """Leave out the pairs that an admin has kept apart, or has linked by a rule."""
+    scope = scope_of(admin)
+    pairs = (shelf.current() or {}).get(str(admin.pk), np.zeros((0, 3), np.int64))
+    pairs = pairs[pairs[:, :2].max(axis=1) < len(scope.names)]
+    decided = chain(
+        DistinctTags.objects.values_list("first", "second"),
+        TagRule.objects.order_by().values_list("key", "target_key"),
+    )
+    ones, others = scope.index.vocabulary.key_hashes[pairs[:, :2].T]
+    is_decided = np.isin(ones ^ others, [hash_of(one) ^ hash_of(other) for one, other in decided])
+    return Duplicates(scope, pairs[~is_decided])
+
+
+def pairs_in(scope: Scope, names: Vectors | None) -> NDArray[np.int64]:
     """`names` holds the picture model's reading of each tag's name."""
     counts = scope.tag_counts
     tags = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
@@ -84,16 +132,12 @@ def duplicates_in(scope: Scope, names: Vectors | None) -> list[Duplicate]:
     # Numbers tell tags apart: f/2.8 from f/28, 2007 from 2008, one camera from the next.
     words = {tag: text for tag, text in words.items() if not any(map(str.isdigit, text))}
     meanings = _Meanings(scope, names)
-    found: dict[frozenset[int], Duplicate] = {}
-    for source in (_spelt_alike(words), _slips(words, counts, meanings), meanings.pairs(words)):
-        for a, b, reason in source:
-            less, more = sorted((a, b), key=lambda tag: (counts[tag], -tag))
-            pair = Duplicate(
-                scope.names[less], int(counts[less]), scope.names[more], int(counts[more]), reason
-            )
-            found.setdefault(frozenset((a, b)), pair)
-    order = {reason: place for place, reason in enumerate(Reason)}
-    return sorted(found.values(), key=lambda pair: (order[pair.reason], -pair.count))
+    found: dict[frozenset[int], tuple[int, int, int]] = {}
+    for a, b, reason in chain(
+        _spelt_alike(words), _slips(words, counts, meanings), meanings.pairs(words)
+    ):
+        found.setdefault(frozenset((a, b)), (a, b, REASONS.index(reason)))
+    return np.array(list(found.values()), np.int64).reshape(-1, 3)
 
 
 def _spelt_alike(words: dict[int, str]) -> Iterator[Pair]:
