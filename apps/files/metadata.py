@@ -19,11 +19,15 @@ class Metadata:
     rating: int = 0  # stars; 0 is none
     keywords: list[str] = field(default_factory=list)
     paths: list[list[str]] = field(default_factory=list)  # each with its most general level first
-    is_private: bool = False  # as the sidecar of an export says
+    # As the sidecar of an export says:
+    is_private: bool = False
+    is_complete: bool = False  # what it lacks was removed, so less trusted sources are not heard
 
     @classmethod
     def merged(cls, *sources: Self) -> Self:
         """Take each field from the first source that has it, and the keywords of all."""
+        last = next((at for at, source in enumerate(sources) if source.is_complete), len(sources))
+        sources = sources[: last + 1]
         fields = {
             name: getattr(source, name)
             for source in reversed(sources)

@@ -1,6 +1,7 @@
 """Reading XMP, from inside a file or from a sidecar."""
 
 from collections import defaultdict
+from dataclasses import replace
 from xml.etree.ElementTree import Element
 
 from defusedxml import ElementTree
@@ -75,9 +76,11 @@ class Xmp:
 def read_sidecar(data: bytes) -> Metadata:
     xmp = Xmp()
     xmp.add(data)
-    is_private = xmp.first(f"{{{OWN_NAMESPACE}}}Private") == "True"
-    rest = Metadata(taken=first_time(xmp.created), is_private=is_private)
-    return Metadata.merged(xmp.metadata(), rest)
+    return replace(
+        Metadata.merged(xmp.metadata(), Metadata(taken=first_time(xmp.created))),
+        is_private=xmp.first(f"{{{OWN_NAMESPACE}}}Private") == "True",
+        is_complete=xmp.first(f"{{{OWN_NAMESPACE}}}Complete") == "True",
+    )
 
 
 def _parse(packet: bytes) -> Element:

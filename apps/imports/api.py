@@ -18,12 +18,13 @@ from apps.photos.models import Visibility
 class ImportSerializer(serializers.ModelSerializer):
     state = serializers.ChoiceField(State.choices, source="status")
     counts = serializers.SerializerMethodField(help_text="How many files had each outcome.")
+    dry_run = serializers.BooleanField(source="is_dry_run")
 
     class Meta:
         model = Import
         fields = [
             "id", "label", "state", "error", "files_done", "files_total", "seconds_left",
-            "started", "counts", "job",
+            "started", "counts", "job", "dry_run",
         ]  # fmt: skip
 
     @extend_schema_field(serializers.DictField(child=serializers.IntegerField()))
@@ -53,7 +54,12 @@ class ImportUploadSerializer(serializers.Serializer):
     manifest = serializers.FileField(required=False)
     tags = serializers.ListField(child=serializers.CharField(allow_blank=True), required=False)
     visibility = serializers.ChoiceField(Visibility.choices, required=False)
-    include_deleted = serializers.BooleanField(required=False)
+    include_deleted = serializers.BooleanField(
+        required=False, help_text="Bring back photos that you deleted."
+    )
+    dry_run = serializers.BooleanField(
+        required=False, help_text="Only report what would happen. The files are not kept."
+    )
 
 
 class ImportedFileSerializer(serializers.ModelSerializer):

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Member
 from apps.files.storage import StoredFile
+from apps.imports.options import Options
 from apps.jobs.models import Job
 from apps.jobs.models import Status as JobStatus
 from apps.photos.models import Photo
@@ -61,6 +62,14 @@ class Import(models.Model):
     def stored_files(cls) -> Iterator[StoredFile]:
         for uploads in cls.objects.exclude(uploads={}).values_list("uploads", flat=True):
             yield from map(StoredFile, uploads.values())
+
+    @property
+    def is_dry_run(self) -> bool:
+        return Options(**self.options).dry_run
+
+    @property
+    def applied_lines(self) -> models.QuerySet["Line"]:
+        return self.lines.none() if self.is_dry_run else self.lines.all()
 
     @property
     def status(self) -> State:

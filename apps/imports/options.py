@@ -13,3 +13,4 @@ class Options:
     # For photos whose source does not say. Private holds for all of them.
     visibility: str = Visibility.SHARED.value
     include_deleted: bool = False
+    dry_run: bool = False

@@ -104,18 +104,18 @@ def _plan_known(reading: Reading, record: Import, options: Options) -> None:
         reading.earlier = sources.filter(key=reading.candidate.key).first()
 
 
-def decode(reading: Reading, options: Options, is_dry_run: bool) -> None:
+def decode(reading: Reading, options: Options) -> None:
     """Read the file's own metadata, and store it with its renditions if they are needed."""
     if reading.look and not reading.needs_files:
         return
     earlier = reading.earlier
-    if earlier is not None or is_dry_run or not reading.needs_files:
+    if earlier is not None or options.dry_run or not reading.needs_files:
         media = isolation.run(read_media, reading.path.absolute(), renditions.BOXES, reading.turn)
         _take(reading, adding.Original(reading.path, reading.sha256, media))
         reading.is_resaved = earlier is not None and _is_same_picture(earlier, reading.look, media)
         if earlier and reading.is_resaved and earlier.was_deleted and not options.include_deleted:
             reading.needs_files = False
-    if reading.needs_files and not is_dry_run:
+    if reading.needs_files and not options.dry_run:
         _take(reading, adding.store_files(reading.path, reading.sha256, reading.turn))
 
 

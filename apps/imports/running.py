@@ -6,11 +6,11 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
-from itertools import islice
 
 from django.db import transaction
 from django.utils import timezone
 
+from apps.core.batches import batched
 from apps.core.errors import RefusedError
 from apps.files.formats import MEDIA_SUFFIXES, NotAPictureError
 from apps.files.isolation import CORES
@@ -22,28 +22,28 @@ from apps.imports.reading import Reading
 from apps.imports.settling import Settler, deleted_reason
 from apps.photos import renditions
 from apps.photos.changes import changing_photos
-from apps.photos.models import Photo
 
 # More threads than cores, since storing a file is mostly waiting for the disk.
 THREADS = 2 * CORES + 2
 COMMIT_FILES, COMMIT_SECONDS = 25, 1.0
 LOOKUP_AT_ONCE = 500
+WRITTEN = (Outcome.ADDED, Outcome.UPDATED)
 
 
 class Run:
     """One stretch of work on an import. `lines` yields each file's line once it is committed."""
 
-    def __init__(self, record: Import, candidates: list[Candidate], *, is_dry_run: bool = False):
-        self.record, self.is_dry_run = record, is_dry_run
+    def __init__(self, record: Import, candidates: list[Candidate]) -> None:
+        self.record = record
         self.options = Options(**record.options)
-        self.settler = Settler(record, self.options, is_dry_run)
-        reported = set(record.lines.values_list("key", flat=True)) if record.pk else set()
+        self.settler = Settler(record, self.options)
+        reported = set(record.lines.values_list("key", flat=True))
         fresh = [candidate for candidate in candidates if candidate.key not in reported]
         self.decided: list[Line] = []
         self.to_read: list[Candidate] = []
         record.unchanged = 0
-        for start in range(0, len(fresh), LOOKUP_AT_ONCE):
-            self._sort_out(fresh[start : start + LOOKUP_AT_ONCE])
+        for batch in batched(fresh, LOOKUP_AT_ONCE):
+            self._sort_out(batch)
         record.files_total = len(candidates)
         record.files_done = len(candidates) - len(self.to_read) - len(self.decided)
 
@@ -79,7 +79,7 @@ class Run:
         pool = ThreadPoolExecutor(THREADS)
         try:
             fetched = _ahead(pool, steps.fetch, map(Reading, self.to_read))
-            decode = partial(steps.decode, options=self.options, is_dry_run=self.is_dry_run)
+            decode = partial(steps.decode, options=self.options)
             batch, since = [], time.monotonic()
             for reading in _ahead(pool, decode, self._planned(fetched)):
                 batch.append(reading)
@@ -92,27 +92,26 @@ class Run:
             pool.shutdown(cancel_futures=True)
 
     def _planned(self, readings: Iterator[Reading]) -> Iterator[Reading]:
-        while some := list(islice(readings, THREADS)):
+        for some in batched(readings, THREADS):
             steps.plan(some, self.record, self.options)
             yield from some
 
     def _commit(self, batch: list[Reading]) -> list[Line]:
         with changing_photos() as changed:
-            new = steps.never_seen(batch, self.record)
-            lines = [self._settle(reading, reading.candidate.key in new) for reading in batch]
+            with transaction.atomic():
+                new = steps.never_seen(batch, self.record)
+                lines = [self._settle(reading, reading.candidate.key in new) for reading in batch]
+                if self.options.dry_run:
+                    transaction.set_rollback(True)
+                else:
+                    changed.update(
+                        line.photo.pk for line in lines if line.photo and line.outcome in WRITTEN
+                    )
             self._report(lines)
-            if self.is_dry_run:
-                transaction.set_rollback(True)
-            else:
-                written = (Outcome.ADDED, Outcome.UPDATED)
-                changed.update(ln.photo.pk for ln in lines if ln.photo and ln.outcome in written)
         for reading in batch:
             reading.held.close()
-        # Rows go first, so that a crash leaves a spare file and never a photo without one.
-        while self.settler.replaced:
-            with changing_photos():
-                if not Photo.objects.filter(sha256=(old := self.settler.replaced.pop())).exists():
-                    renditions.delete_files(old)
+        renditions.delete_unused(self.settler.replaced)
+        self.settler.replaced.clear()
         return lines
 
     def _settle(self, reading: Reading, is_new: bool) -> Line:
@@ -132,13 +131,12 @@ class Run:
     def _report(self, lines: list[Line]) -> None:
         record = self.record
         record.files_done += len(lines)
-        if not self.is_dry_run:
-            for line in lines:
-                line.record = record
-            Line.objects.bulk_create(lines, batch_size=LOOKUP_AT_ONCE, ignore_conflicts=True)
-            record.active = timezone.now()
-            progress = ["files_total", "files_done", "unchanged", "seconds_left", "active"]
-            record.save(update_fields=progress)
+        for line in lines:
+            line.record = record
+        Line.objects.bulk_create(lines, batch_size=LOOKUP_AT_ONCE, ignore_conflicts=True)
+        record.active = timezone.now()
+        progress = ["files_total", "files_done", "unchanged", "seconds_left", "active"]
+        record.save(update_fields=progress)
 
 
 def _ahead(

@@ -27,7 +27,7 @@ def counts_of(records: Iterable[Import]) -> dict[int, Counter[str]]:
 
 def shareable_photos(record: Import) -> QuerySet[Photo]:
     """The photos that are private only because their source does not say who may see them."""
-    lines = record.lines.filter(is_shareable=True)
+    lines = record.applied_lines.filter(is_shareable=True)
     return Photo.objects.live().filter(pk__in=lines.values("photo"), visibility=Visibility.PRIVATE)
 
 

@@ -10,11 +10,12 @@ from typing import Any
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import Member
+from apps.core.batches import batched
 from apps.core.errors import ConflictError, RefusedError
 from apps.files.archives import check_archive_size
 from apps.imports.merging import reverted_tags
@@ -92,12 +93,12 @@ def undo_import(*, record: Import) -> None:
     if record.state == State.UNDONE:
         raise RefusedError(_("This import has been undone already."))
     now = timezone.now()
-    lines = record.lines.filter(photo__isnull=False).order_by("-id")
-    for batch in _batches(lines.filter(outcome=Outcome.UPDATED).values_list("pk", flat=True)):
+    lines = record.applied_lines.filter(photo__isnull=False).order_by("-id")
+    for batch in _batches(lines.filter(outcome=Outcome.UPDATED), "pk"):
         with changing_photos() as changed:
             for line in lines.filter(pk__in=batch):
                 changed.add(_revert(record, line))
-    for batch in _batches(lines.filter(outcome=Outcome.ADDED).values_list("photo", flat=True)):
+    for batch in _batches(lines.filter(outcome=Outcome.ADDED), "photo"):
         _trash(record, batch, now)
     _close(record, State.UNDONE)
 
@@ -105,7 +106,7 @@ def undo_import(*, record: Import) -> None:
 def share_import(*, record: Import) -> int:
     """Show the `shareable_photos` to all members. Return how many there were."""
     count = 0
-    for batch in _batches(shareable_photos(record).values_list("pk", flat=True)):
+    for batch in _batches(shareable_photos(record), "pk"):
         with changing_photos() as changed:
             photos = Photo.objects.filter(pk__in=batch)
             count += photos.update(visibility=Visibility.SHARED, version=F("version") + 1)
@@ -150,6 +151,5 @@ def _trash(record: Import, ids: list[int], now: datetime) -> None:
         )
 
 
-def _batches(ids: Any) -> Iterator[list[int]]:
-    ids = list(ids)
-    return (ids[at : at + CHANGE_AT_ONCE] for at in range(0, len(ids), CHANGE_AT_ONCE))
+def _batches(rows: QuerySet, field: str) -> Iterator[list[int]]:
+    return batched(rows.values_list(field, flat=True), CHANGE_AT_ONCE)

@@ -27,7 +27,6 @@ class Settler:
 
     record: Import
     options: Options
-    is_dry_run: bool
     bytes_needed: int = 0
     replaced: list[str] = field(default_factory=list)  # hashes of originals that were saved again
     _would_add: set[str] = field(default_factory=set)
@@ -82,7 +81,7 @@ class Settler:
         candidate, original = reading.candidate, reading.original
         if original is None or not reading.needs_files:
             raise RefusedError(_("The photo was removed during the import. Import it again."))
-        if self.is_dry_run and reading.sha256 in self._would_add:
+        if self.options.dry_run and reading.sha256 in self._would_add:
             return candidate.line(Outcome.KNOWN)
         details = said.details()
         remarks = " ".join(filter(None, [original.media.note, details.note, candidate.remark]))
@@ -90,7 +89,7 @@ class Settler:
         line = candidate.line(Outcome.ADDED, remarks, is_shareable=is_shareable)
         copies = 1 if original.media.duration is None else 2  # A video is also kept for playback.
         self.bytes_needed += candidate.entry.size * copies + sum(map(len, original.media.jpegs))
-        if self.is_dry_run:
+        if self.options.dry_run:
             self._would_add.add(reading.sha256)
         else:
             filename = candidate.filename or candidate.entry.filename
@@ -121,7 +120,7 @@ class Settler:
         changes = _write(photo, values)
         is_replaced = reading.is_resaved and photo.sha256 != reading.sha256
         more: dict[str, Any] = {"trashed": None, "trashed_by": None} if is_back else {}
-        if is_replaced and reading.original and not self.is_dry_run:
+        if is_replaced and reading.original and not self.options.dry_run:
             reading.original.store()
             more |= reading.original.fields()
             self.replaced.append(photo.sha256)
@@ -147,7 +146,7 @@ class Settler:
         is_applied: bool,
     ) -> None:
         candidate = reading.candidate
-        if self.is_dry_run:
+        if self.options.dry_run:
             return
         source = own or Source(owner=self.record.owner, key=candidate.key)
         # With no fingerprint the file is read again next time, when its photo may be back.

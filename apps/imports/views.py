@@ -23,6 +23,7 @@ def imports(request: HttpRequest) -> HttpResponse:
                 files=request.FILES.getlist("file"),
                 manifest=request.FILES.get("manifest"),
                 include_deleted="include_deleted" in request.POST,
+                dry_run="dry_run" in request.POST,
                 **cleaned(UploadForm(request.POST)),
             )
         except RefusedError as error:
@@ -48,13 +49,14 @@ def report(request: HttpRequest, pk: int) -> HttpResponse:
     shown = request.GET.get("outcome", "")
     if shown not in Outcome.values:
         shown = tabs[0][0] if tabs else Outcome.ADDED
+    has_changes = counts[Outcome.ADDED] or counts[Outcome.UPDATED]
     context = {
         "record": record,
         "tabs": tabs,
         "shown": shown,
         "page": page_of(request, record.lines.filter(outcome=shown).select_related("photo"), 50),
         "shareable": selectors.shareable_photos(record).count(),
-        "can_undo": counts[Outcome.ADDED] or counts[Outcome.UPDATED] or record.uploads,
+        "can_undo": record.uploads or (has_changes and not record.is_dry_run),
         "minutes_left": -(-(record.seconds_left or 0) // 60),
     }
     return render(request, "imports/report.html", context)

@@ -180,6 +180,19 @@ class Tagging(models.Model):
         constraints = [models.UniqueConstraint(fields=["photo", "tag"], name="tagged_once")]
 
 
+class TagRuleQuerySet(models.QuerySet["TagRule"]):
+    def in_force(self) -> Self:
+        """A rule hands out its target's name, so it rests once that has left all shared photos."""
+        return self.filter(models.Q(was_shared=False) | self._is_shared())
+
+    def note_shared_targets(self) -> None:
+        self.filter(self._is_shared(), was_shared=False).update(was_shared=True)
+
+    def _is_shared(self) -> models.Exists:
+        target = models.OuterRef("target_key")
+        return models.Exists(Photo.objects.learnable().filter(taggings__tag__key=target))
+
+
 class TagRule(models.Model):
     """An admin's word on two names. It holds no `Tag`, so it tells nothing of who uses them.
 
@@ -196,6 +209,10 @@ class TagRule(models.Model):
     target = models.TextField()
     target_key = models.TextField()
     made_by = models.ForeignKey(Member, models.PROTECT, related_name="+")
+    # False for a rule that was made ahead of any use: its names are the admin's, not a photo's.
+    was_shared = models.BooleanField(default=False)
+
+    objects = TagRuleQuerySet.as_manager()
 
     class Meta:
         ordering = ["key", "target_key"]

@@ -1,6 +1,7 @@
 """A photo's files: the original, stored under its hash, and what is made from it."""
 
 import tempfile
+from collections.abc import Collection
 from enum import Enum
 from pathlib import Path
 from typing import IO
@@ -12,6 +13,7 @@ from django.core.files.storage import default_storage
 from apps.files import isolation
 from apps.files.local import on_disk
 from apps.files.media import Media, read_media
+from apps.photos.changes import changing_photos
 from apps.photos.models import Photo
 
 
@@ -36,6 +38,10 @@ def original_path(sha256: str) -> str:
 
 def playback_path(sha256: str) -> str:
     return f"renditions/{sha256[:2]}/{sha256}-playback"
+
+
+def derived_paths(sha256: str, *, has_playback: bool) -> list[str]:
+    return [each.path(sha256) for each in Rendition] + [playback_path(sha256)] * has_playback
 
 
 def store_original(sha256: str, file: IO[bytes]) -> None:
@@ -84,7 +90,17 @@ def _open_derived(sha256: str, name: str) -> File:
     return default_storage.open(name)
 
 
-def delete_files(sha256: str) -> None:
-    pictures = (rendition.path(sha256) for rendition in Rendition)
-    for path in (original_path(sha256), playback_path(sha256), *pictures):
-        default_storage.delete(path)
+def delete_unused(hashes: Collection[str]) -> None:
+    """Delete the files that no photo has any more.
+
+    Call it once the rows are committed, so that a crash leaves a spare file and never a photo
+    without one.
+    """
+    if not hashes:
+        return
+    # Under the writers' lock, since a new upload of the same bytes would adopt the files.
+    with changing_photos():
+        in_use = Photo.objects.filter(sha256__in=hashes).values_list("sha256", flat=True)
+        for sha256 in set(hashes) - set(in_use):
+            for name in [original_path(sha256), *derived_paths(sha256, has_playback=True)]:
+                default_storage.delete(name)

@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import takewhile
 from operator import eq
 
 from django.db import connection
 from django.utils.translation import gettext as _
 
+from apps.core.batches import batched
 from apps.core.errors import RefusedError
 from apps.photos.models import (
     MAX_TAG_LENGTH,
@@ -66,8 +67,8 @@ class Rules:
         asked, asking = set[str](), set(keys)
         while asking:
             asked |= asking
-            for keys_at_once in _in_chunks(asking):
-                for rule in TagRule.objects.filter(key__in=keys_at_once):
+            for keys_at_once in batched(asking, KEYS_AT_ONCE):
+                for rule in TagRule.objects.in_force().filter(key__in=keys_at_once):
                     self._add(rule)
             asking = self.names.keys() - asked
 
@@ -170,8 +171,3 @@ def write_tag_keys(before: Mapping[int, list[str]], after: Mapping[int, list[str
         cursor.executemany(
             f"INSERT INTO {taggings} (photo_id, position, tag_id) VALUES (%s, %s, {tag_id})", come
         )
-
-
-def _in_chunks(keys: Collection[str]) -> Iterator[list[str]]:
-    listed = list(keys)
-    return (listed[start : start + KEYS_AT_ONCE] for start in range(0, len(listed), KEYS_AT_ONCE))

@@ -13,7 +13,7 @@ form.addEventListener("submit", async (event) => {
   event.preventDefault();
   const body = bodyWith(new FormData(form));
   for (const input of [form.file, form.manifest]) for (const file of input.files) body.append(input.name, file);
-  body.append("include_deleted", form.include_deleted.checked);
+  for (const box of [form.include_deleted, form.dry_run]) body.append(box.name, box.checked);
   [button.disabled, progress.hidden, problem.hidden] = [true, false, true];
   const { status, response } = await send("imports/", body, (share) => { progress.value = share; });
   [button.disabled, progress.hidden] = [false, true];

@@ -1,13 +1,15 @@
+import io
 import json
 import os
 import unicodedata
 import zipfile
 
 import pytest
+from django.core.management import call_command
 
 from apps.files import archives
 from tests.support.files import picture, shared
-from tests.support.media import xmp, zipped
+from tests.support.media import with_xmp, xmp, zipped
 
 
 def test_bad_files_are_named_and_the_rest_go_on(folder):
@@ -141,3 +143,17 @@ def test_every_real_sample_is_read_right_by_import(folder):
         assert photo["title"] == (sample["title"] or "")
         assert all(photo[field] == sample[field] for field in ("width", "height", "taken"))
     assert photos == {}
+
+
+def test_an_export_without_its_manifest_keeps_removed_keywords_removed(admin, folder, tmp_path):
+    data = with_xmp(picture(), dc_subject=["kept", "removed"], dc_title=["Old"])
+    admin.patch(f"photos/{admin.upload(data=data)}/", tags=["kept"], title="")
+    call_command("export", tmp_path / "out", stdout=io.StringIO())
+    (sidecar,) = (tmp_path / "out").rglob("*.xmp")
+
+    imported = folder.write({"a.jpg": data, "a.jpg.xmp": sidecar.read_bytes()})
+    imported.run()
+    files = {"file": io.BytesIO(data + b"copy"), "sidecar": io.BytesIO(sidecar.read_bytes())}
+    uploaded = admin.api.post("/api/v1/photos/", files).json()
+    for photo in (folder.photos()["a.jpg"], uploaded):
+        assert (photo["tags"], photo["title"]) == (["kept"], "")

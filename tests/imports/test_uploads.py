@@ -105,3 +105,26 @@ def test_a_video_is_uploaded_with_its_sidecar_and_seeks_in_the_browser(page):
     })"""
     assert page.locator("video").evaluate(seek) == [2, 96]
     expect(page.locator("#cannot-play")).to_be_hidden()
+
+
+def test_a_dry_run_of_an_upload_reports_and_changes_nothing(owner):
+    old, new = picture(), picture()
+    photo = owner.upload("cat", data=old)
+    owner.delete(f"photos/{photo}/")
+    archive = SimpleUploadedFile("a.zip", zipped({"old.jpg": old, "new.jpg": new, "bad.jpg": "x"}))
+    body = {"file": archive, "dry_run": True, "include_deleted": True, "visibility": "private"}
+    address = f"imports/{owner.api.post('/api/v1/imports/', body).json()['id']}/"
+    scheduler.run_until_idle()
+
+    report = owner.get(address).json()
+    assert (report["dry_run"], report["state"]) == (True, "done")
+    assert (report["counts"]["added"], report["counts"]["failed"]) == (2, 1)
+    assert owner.get(f"{address}files/", outcome="failed").json()["count"] == 1
+    assert owner.finds() == []
+    page = owner.pages.get(f"/{address}").text
+    assert "Nothing was changed" in page
+    assert "Undo the import" not in page
+
+    owner.post(f"trash/{photo}/restore/")
+    owner.post(f"{address}undo/")
+    assert owner.finds() == [photo]

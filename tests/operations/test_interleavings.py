@@ -49,7 +49,7 @@ class Collection(RuleBasedStateMachine):
         self.start = transaction.savepoint()
         live.forget()
         self.people = {name: Person.join(name, role) for name, role in ROLES.items()}
-        self.photos, self.aliases = [], {}
+        self.photos, self.aliases, self.once_shared = [], {}, set()
 
     def teardown(self):
         transaction.savepoint_rollback(self.start)
@@ -58,7 +58,12 @@ class Collection(RuleBasedStateMachine):
         return self.photos[place % len(self.photos)]
 
     def stored(self, tags):
-        return list(dict.fromkeys(self.aliases.get(tag, tag) for tag in tags))
+        in_force = {
+            name: to
+            for name, to in self.aliases.items()
+            if (name, to) not in self.once_shared or self.is_shared(to)
+        }
+        return list(dict.fromkeys(in_force.get(tag, tag) for tag in tags))
 
     @initialize(uploads=st.lists(st.tuples(names, tag_lists, visibilities), min_size=3, max_size=4))
     def begin(self, uploads):
@@ -118,9 +123,18 @@ class Collection(RuleBasedStateMachine):
         if not is_private_edit:
             self.aliases = {name: new if to == old else to for name, to in self.aliases.items()}
             self.aliases[old] = new
-        for photo in self.photos:
-            if not is_private_edit or photo.is_seen_by("admin"):
-                photo.tags = self.stored(new if tag == old else tag for tag in photo.tags)
+        merged = [
+            (photo, self.stored(new if tag == old else tag for tag in photo.tags))
+            for photo in self.photos
+            if old in photo.tags and (not is_private_edit or photo.is_seen_by("admin"))
+        ]
+        for photo, tags in merged:
+            photo.tags = tags
+        if not is_private_edit:
+            self.once_shared |= {rule for rule in self.aliases.items() if self.is_shared(rule[1])}
+
+    def meaning(self, word):
+        return self.aliases.get(word, word)
 
     def is_shared(self, word):
         return any(word in photo.tags for photo in self.photos if photo.is_seen_by(None))
@@ -145,7 +159,8 @@ class Collection(RuleBasedStateMachine):
             assert {each["name"]: each["count"] for each in completions} == counts
 
             word = WORDS[len(seen) % len(WORDS)]
-            carriers = {photo for photo, tags in seen.items() if self.stored([word])[0] in tags}
+            names = {each for each in WORDS if self.meaning(each) == self.meaning(word)}
+            carriers = {photo for photo, tags in seen.items() if names & set(tags)}
             assert set(person.finds(word, method="exact")) == carriers
             assert carriers <= set(person.finds(word)) <= set(seen)
 

@@ -44,7 +44,8 @@ def sidecar_of(photo: Photo, tags: list[str], paths: list[list[str]]) -> bytes:
             "Bag", ["|".join(branch) for branch in branches if "|" not in branch[0]]
         ),
         "digiKam:TagsList": _array("Seq", ["/".join(branch) for branch in branches]),
-        # A photo that is parted from the manifest must not come back shared.
+        # A photo that is parted from the manifest must not come back shared, or with old keywords.
+        "tagsite:Complete": "True",
         "tagsite:Private": "True" if photo.visibility == Visibility.PRIVATE else "",
     }
     body = "".join(f"   <{name}>{xml}</{name}>\n" for name, xml in properties.items() if xml)

@@ -20,10 +20,7 @@ YEARS_IN_A_ZIP = range(1980, 2108)
 
 
 def write_folder(entries: Iterable[Entry], folder: Path) -> None:
-    """Fill a new or empty folder, wholly or not at all.
-
-    Half an export has no manifest, so importing it would bring back keywords that were removed.
-    """
+    """Fill a new or empty folder, wholly or not at all."""
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if any(path.name[0] != "." and path.name != "lost+found" for path in folder.iterdir()):

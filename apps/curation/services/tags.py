@@ -127,10 +127,15 @@ def _carry_out(book: Rulebook, target: str, affected: list[str], summary: str) -
         difference = book.store()
         changed.add(NO_PHOTO)
         tags_named([target], visible)
+        keys = list(map(key_of, affected))
+        # Asking for a resting rule again wakes it.
+        TagRule.objects.filter(key__in=keys, target_key=key_of(target)).update(was_shared=False)
         seen = _seen_carriers(book.actor, affected)
         (every,) = integer_columns(_taggings(affected), "photo_id")
         ids = np.append(seen, np.setdiff1d(every, seen))
-        return edits.begin(book.actor, ids, len(seen), summary=summary, rules=difference)
+        edit = edits.begin(book.actor, ids, len(seen), summary=summary, rules=difference)
+        TagRule.objects.note_shared_targets()
+        return edit
 
 
 def _edit_privately(book: Rulebook, names: list[str], change: PhotoChange, summary: str) -> Edit:

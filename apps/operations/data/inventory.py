@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from apps.files.storage import StoredFile
 from apps.photos.models import Photo
-from apps.photos.renditions import Rendition, original_path, playback_path
+from apps.photos.renditions import derived_paths, original_path
 
 
 def referenced_files() -> dict[str, StoredFile]:
@@ -29,5 +29,5 @@ def stored_photos() -> QuerySet[Photo, tuple[str, bool]]:
 
 
 def derived_files(sha256: str, has_playback: bool) -> list[StoredFile]:
-    names = [each.path(sha256) for each in Rendition] + [playback_path(sha256)] * has_playback
+    names = derived_paths(sha256, has_playback=has_playback)
     return [StoredFile(name, is_derived=True) for name in names]

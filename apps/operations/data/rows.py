@@ -4,13 +4,14 @@ import base64
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
 from typing import IO, Any
 
 from django.apps.registry import Apps
 from django.core.management.color import no_style
 from django.db import connection, transaction
 from django.db.models import Field, Model
+
+from apps.core.batches import batched
 
 BATCH = 2_000
 
@@ -57,7 +58,7 @@ def load(model: type[Model], about: dict[str, Any], lines: Iterable[bytes]) -> N
     statement = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({places})"
     rows = (list(map(_for_database, fields, json.loads(line))) for line in lines)
     with connection.cursor() as cursor:
-        while batch := list(islice(rows, BATCH)):
+        for batch in batched(rows, BATCH):
             cursor.executemany(statement, batch)
     if about["last_id"]:
         _set_last_id(model, about["last_id"])

@@ -31,6 +31,7 @@ class Migration(migrations.Migration):
                 ('key', models.TextField()),
                 ('target', models.TextField()),
                 ('target_key', models.TextField()),
+                ('was_shared', models.BooleanField(default=False)),
                 ('made_by', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
             ],
             options={

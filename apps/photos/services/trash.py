@@ -50,8 +50,4 @@ def _purge(photos: QuerySet[Photo]) -> None:
             batch = dict(photos.values_list("pk", "sha256")[:PURGE_AT_ONCE])
             Photo.objects.filter(pk__in=batch).delete()
             changed.update(batch)
-        # Rows go first, so that a crash leaves a spare file and never a photo without one.
-        with changing_photos():
-            copies = Photo.objects.filter(sha256__in=batch.values())
-            for sha256 in set(batch.values()) - set(copies.values_list("sha256", flat=True)):
-                renditions.delete_files(sha256)
+        renditions.delete_unused(batch.values())

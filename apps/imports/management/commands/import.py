@@ -2,8 +2,6 @@
 import os
 import shutil
 from collections import Counter, defaultdict
-from contextlib import nullcontext
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +15,7 @@ from apps.core.commands import SiteCommand, with_progress
 from apps.files.archives import Lister
 from apps.imports import selectors, services
 from apps.imports.candidates import Candidate
-from apps.imports.models import Import, Line, Outcome
+from apps.imports.models import Import, Outcome
 from apps.imports.options import Options
 from apps.imports.running import Run
 from apps.imports.scanning import scan
@@ -75,16 +73,14 @@ class Command(SiteCommand):
             tags=clean_tags(given["tag"]),
             visibility=(Visibility.PRIVATE if given["private"] else Visibility.SHARED).value,
             include_deleted=given["include_deleted"],
+            dry_run=given["dry_run"],
         )
         with Lister() as lister:
             found = (entry for path in paths for entry in lister.entries(path))
             table = next(lister.entries(manifest.resolve())) if manifest else None
             candidates = scan(with_progress(found, "Listing"), table)
             groups = {owner: candidates} if given["owner"] else self._by_owner(candidates, owner)
-            failed = sum(
-                self._run(member, options, group, given["dry_run"])
-                for member, group in groups.items()
-            )
+            failed = sum(self._run(member, options, group) for member, group in groups.items())
         if failed:
             raise CommandError(f"Not everything could be imported: {failed:,} failed.")
 
@@ -101,65 +97,60 @@ class Command(SiteCommand):
                 self._say(f"There is no member “{name}”, so their photos go to {usual}.")
         return groups or {usual: []}
 
-    def _run(self, owner: Member, options: Options, files: list[Candidate], is_dry: bool) -> int:
+    def _run(self, owner: Member, options: Options, candidates: list[Candidate]) -> int:
         """Import one member's files, report, and return how many failed."""
         label = services.label_of([Path(path).name or path for path in options.paths])
-        if is_dry:
-            record = Import(owner=owner, options=asdict(options))
-        else:
-            record = services.begin_import(owner=owner, label=label, options=options)
-        with nullcontext() if is_dry else services.working_on(record):
-            run = Run(record, files, is_dry_run=is_dry)
-            left = record.files_total - record.files_done
-            try:
-                lines = [_bare(line) for line in with_progress(run.lines(), "Importing", left)]
-            except OSError as error:
-                raise CommandError(f"Stopped: {error}. The same command resumes.") from error
-        if not is_dry:
-            lines = list(record.lines.only("record", "name", "outcome", "reason", "is_shareable"))
-        self._list_reasons(lines)
-        counts = Counter(dict.fromkeys(Outcome.values, 0))
-        counts.update(line.outcome for line in lines)
-        counts[Outcome.KNOWN] += record.unchanged
-        heading = "Dry run" if is_dry else f"Import {record.pk}"
-        self._say(f"{heading} for {owner}: {selectors.summary(counts)}.")
-        if is_dry:
-            needed = filesizeformat(run.settler.bytes_needed)
-            free = filesizeformat(shutil.disk_usage(settings.HOME).free)
-            self._say(f"Nothing was changed. It needs about {needed} of disk; {free} is free.")
-        if private := sum(line.is_shareable for line in lines):
+        record = services.begin_import(owner=owner, label=label, options=options)
+        try:
+            with services.working_on(record):
+                run = Run(record, candidates)
+                left = record.files_total - record.files_done
+                for _line in with_progress(run.lines(), "Importing", left):
+                    pass
+            return self._report(record, run.settler.bytes_needed)
+        except OSError as error:
+            raise CommandError(f"Stopped: {error}. The same command resumes.") from error
+        finally:
+            if options.dry_run:
+                record.delete()
+
+    def _report(self, record: Import, bytes_needed: int) -> int:
+        self._list_reasons(record)
+        counts = selectors.counts_of([record])[record.pk]
+        summary = selectors.summary({outcome: counts[outcome] for outcome in Outcome.values})
+        heading = "Dry run" if record.is_dry_run else f"Import {record.pk}"
+        self._say(f"{heading} for {record.owner}: {summary}.")
+        if private := record.lines.filter(is_shareable=True).count():
             self._say(
                 f"Kept private, as the source does not say who may see them: {private:,}. "
                 "The site does not learn from private photos."
             )
-            if not is_dry:
+        if record.is_dry_run:
+            needed = filesizeformat(bytes_needed)
+            free = filesizeformat(shutil.disk_usage(settings.HOME).free)
+            self._say(f"Nothing was changed. It needs about {needed} of disk; {free} is free.")
+        elif counts[Outcome.ADDED] or counts[Outcome.UPDATED]:
+            if private:
                 self._say(f"To share them with all members: tagsite import --share {record.pk}")
-        if not is_dry and (counts[Outcome.ADDED] or counts[Outcome.UPDATED]):
             self._say(f"To undo it: tagsite import --undo {record.pk}")
         return counts[Outcome.FAILED]
 
-    def _list_reasons(self, lines: list[Line]) -> None:
+    def _list_reasons(self, record: Import) -> None:
         """Name every failure, and the first few files for each other reason."""
         seen: Counter[str] = Counter()
-        for line in sorted(lines, key=lambda line: line.outcome == Outcome.FAILED):
-            if line.outcome == Outcome.FAILED:
-                self.stderr.write(clean_line(f"Failed: {line.name}: {line.reason}"))
-            elif line.reason:
-                seen[line.reason] += 1
-                if seen[line.reason] <= SHOWN_FOR_EACH_REASON:
-                    self._say(f"{line.get_outcome_display()}: {line.name}: {line.reason}")
+        lines = record.lines.exclude(reason="").only("record", "name", "outcome", "reason")
+        for line in lines.exclude(outcome=Outcome.FAILED):
+            seen[line.reason] += 1
+            if seen[line.reason] <= SHOWN_FOR_EACH_REASON:
+                self._say(f"{line.get_outcome_display()}: {line.name}: {line.reason}")
         for reason, count in seen.items():
             if count > SHOWN_FOR_EACH_REASON:
                 self._say(f"And {count - SHOWN_FOR_EACH_REASON:,} more: {reason}")
+        for line in lines.filter(outcome=Outcome.FAILED):
+            self.stderr.write(clean_line(f"Failed: {line.name}: {line.reason}"))
 
     def _say(self, text: str) -> None:
         self.stdout.write(clean_line(text))  # A file's name could hold a terminal's escape codes.
-
-
-def _bare(line: Line) -> Line:
-    """Drop what a report does not need, so that a long import does not hold every photo."""
-    line.photo = None
-    return line
 
 
 def _numbered(number: int) -> Import:
