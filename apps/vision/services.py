@@ -54,7 +54,7 @@ def embed_photos() -> bool:
         found_work = True
         encoder.keep_only("vision")
         for photos in _within_slice(_newest_first(waiting)):
-            rows = [_look_at(photo, model, encoder) for photo in photos]
+            rows = _look_at(photos, model, encoder)
             store.PHOTOS.save(model, rows)
             left -= len(rows)
             store.report_share(total - max(left, 0), total)
@@ -140,16 +140,18 @@ def _newest_first(waiting: QuerySet[Photo]) -> Iterator[list[Photo]]:
                 break
 
 
-def _look_at(photo: Photo, model: PictureModel, encoder: Encoder) -> PhotoVector:
-    row = PhotoVector(model=model, subject_id=photo.pk, vector=b"")
-    try:
-        with _open_picture(photo) as file:
-            pixels = read_pixels(file)
-    except (FileNotFoundError, RefusedError) as error:
-        logger.warning("Photo %s gets no vector: %s", photo.pk, error)
-    else:
-        row.vector, row.layout = store.packed(encoder.picture(pixels)), layout_of(pixels)
-    return row
+def _look_at(photos: list[Photo], model: PictureModel, encoder: Encoder) -> list[PhotoVector]:
+    rows = {photo.pk: PhotoVector(model=model, subject_id=photo.pk, vector=b"") for photo in photos}
+    readable = {}
+    for photo in photos:
+        try:
+            with _open_picture(photo) as file:
+                readable[photo.pk] = read_pixels(file)
+        except (FileNotFoundError, RefusedError) as error:
+            logger.warning("Photo %s gets no vector: %s", photo.pk, error)
+    for pk, vector in zip(readable, encoder.pictures(readable.values()), strict=True):
+        rows[pk].vector, rows[pk].layout = store.packed(vector), layout_of(readable[pk])
+    return list(rows.values())
 
 
 def _open_picture(photo: Photo) -> File:

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+from django.conf import settings
 from django.utils.translation import gettext as _
 from PIL import Image
 from safetensors import SafetensorError
@@ -94,7 +95,7 @@ def _lists_in(name: str) -> list[list[str]]:
 def _measure_peaks(source: Path, path: Path, side: str) -> Peaks:
     tower = Tower(source, side, Precision.BLOCKS)
     tower.write(path)
-    encoder, session = Encoder(path.parent), open_session(path)
+    encoder, session = Encoder(path.parent), open_session(path, settings.VISION_THREADS)
     if side == "vision":
         pictures = (Image.fromarray(getattr(samples, name)()) for name in SAMPLE_PICTURES)
         inputs = map(encoder.picture_tokens, pictures)

@@ -3,6 +3,7 @@
 import json
 import threading
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -37,11 +38,11 @@ def gpu_providers() -> list[str]:
     return [name for name in GPU_PROVIDERS if name in onnxruntime.get_available_providers()]
 
 
-def open_session(path: Path) -> Any:
+def open_session(path: Path, threads: int) -> Any:
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = settings.VISION_THREADS
+    options.intra_op_num_threads = threads
     # Between runs, idle threads would otherwise spin on the cores that pages need.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     return onnxruntime.InferenceSession(path, options, [*gpu_providers(), "CPUExecutionProvider"])
@@ -61,11 +62,18 @@ class Encoder:
         self.scale: float = facts["scale"]
         self.bias: float = facts["bias"]
         self.text = lru_cache(REMEMBERED_TEXTS)(self._text)
-        self._sessions: dict[str, Any] = {}
+        self._sessions: dict[tuple[str, int], Any] = {}
         self._loading = threading.Lock()
 
     def picture(self, pixels: Image.Image) -> np.ndarray:
-        return self._run("vision", self.picture_tokens(pixels))
+        return self._run("vision", self.picture_tokens(pixels), settings.VISION_THREADS)
+
+    def pictures(self, many: Iterable[Image.Image]) -> list[np.ndarray]:
+        """A picture on each core is a third quicker than all cores on each picture."""
+        with ThreadPoolExecutor(settings.VISION_THREADS) as cores:
+            return list(
+                cores.map(lambda one: self._run("vision", self.picture_tokens(one), 1), many)
+            )
 
     def file(self, file: IO[bytes]) -> np.ndarray:
         return self.picture(read_pixels(file))
@@ -118,16 +126,16 @@ class Encoder:
     def keep_only(self, side: str) -> None:
         """Free the other tower, in a process that uses one at a time."""
         with self._loading:
-            self._sessions = {side: self._sessions[side]} if side in self._sessions else {}
+            self._sessions = {key: kept for key, kept in self._sessions.items() if key[0] == side}
 
     def _text(self, text: str) -> np.ndarray:
-        return self._run("text", self.text_tokens(text))
+        return self._run("text", self.text_tokens(text), settings.VISION_THREADS)
 
-    def _run(self, side: str, tokens: np.ndarray) -> np.ndarray:
+    def _run(self, side: str, tokens: np.ndarray, threads: int) -> np.ndarray:
         with self._loading:
-            if side not in self._sessions:
-                self._sessions[side] = open_session(self.folder / f"{side}.onnx")
-            session = self._sessions[side]
+            if (side, threads) not in self._sessions:
+                self._sessions[side, threads] = open_session(self.folder / f"{side}.onnx", threads)
+            session = self._sessions[side, threads]
         vector = session.run(["vector"], {"tokens": tokens})[0].ravel()
         return vector / np.linalg.norm(vector)
 
