@@ -70,6 +70,7 @@ def fill_visual_words(collection: Collection) -> None:
     random = np.random.default_rng(0)
     crops = [words_of_file(_crop(name, random)).tobytes() for name in SAMPLES for _ in range(CROPS)]
     photos = np.unique(plan.make().photos)
+    plan.shelf.withdraw()  # so that the site plans again, and then trains
     crop_of = collection.topics[photos - 1] * 31 + random.integers(CROPS, size=len(photos))
     with transaction.atomic():
         rows = zip(photos.tolist(), (crops[crop % len(crops)] for crop in crop_of), strict=True)

@@ -1,5 +1,7 @@
 """What a query means: each clause is a set of photos, and the operators are set operations."""
 
+from django.utils.translation import gettext as _
+
 from apps.search import filters
 from apps.search.matches import Match, all_of, any_of, literal
 from apps.search.query import And, Clause, Filter, Not, Or, Phrase, Words
@@ -25,7 +27,8 @@ def match_query(scope: Scope, query: Clause, method: Method, *, infer: bool = Tr
         case Filter():
             return filters.match_filter(scope, query)
         case Not(clause):
-            return literal(scope.visible & ~match_query(scope, clause, method, infer=False).found)
+            excluded = match_query(scope, clause, method, infer=False).found
+            return literal(scope.visible & ~excluded, _("without %(clause)s") % {"clause": clause})
         case And(()):
             return literal(scope.visible)
         case And(clauses) | Or(clauses):

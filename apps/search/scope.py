@@ -63,6 +63,9 @@ class Scope:
         named = self.index.vocabulary.named
         return self.seen(tag for key in self.aliases.keys_for(name) for tag in named(key))
 
+    def is_private(self, rows: Rows | int) -> Mask:
+        return self.index["visibility"][rows] == Visibility.width(Visibility.PRIVATE)
+
     def mask_of(self, rows: Rows) -> Mask:
         mask = np.zeros(len(self.index), bool)
         mask[rows] = True

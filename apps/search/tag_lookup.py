@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA
 from apps.search.filters import FILTERS
 from apps.search.query import Clause, Phrase, wanted_words
 from apps.search.scope import Scope
-from apps.search.terms import term_for, terms_of
+from apps.search.terms import Term, term_for, terms_of
 from apps.search.words import LINKING_WORDS, hash_of, plain_text
 from apps.vision.selectors import current_sight
 
@@ -39,24 +39,27 @@ def respelt(scope: Scope, query: Clause, *, has_results: bool) -> str | None:
     """Return the query with what was likely meant by each word that no visible photo carries.
 
     That is a tag spelt almost so, an operator in small letters, or a filter with a space in it.
-    A real word that found photos by what they show is no typo, however near a tag it is spelt.
+    A real word is no typo, however near a tag it is spelt, if it found photos by what they show
+    or stands among other words that no photo carries.
     """
     text = original = str(query)
     for words in wanted_words(query):
         terms = terms_of(scope, words.words, forgiving=True, tags_only=True)
-        for place, term in enumerate(terms):
-            word = term.text
-            if term.tags or word.lower() in LINKING_WORDS:
-                continue
-            if term_for(scope, word, forgiving=True).carried.any():
-                continue
+        strays = {at: term.text for at, term in enumerate(terms) if _is_stray(scope, term)}
+        for place, word in strays.items():
             if word.endswith(":") and word[:-1].lower() in FILTERS:
                 text = text.replace(f"{word} ", word)
             elif word in ("or", "not") and 0 < place < len(terms) - 1:
                 text = _replaced(text, word, word.upper())
-            elif not (has_results and _is_real_word(word)):
+            elif not ((has_results or len(strays) > 1) and _is_real_word(word)):
                 text = _replaced(text, word, _nearest_spelling(scope, word) or word)
     return text if text != original else None
+
+
+def _is_stray(scope: Scope, term: Term) -> bool:
+    if term.tags or term.text.lower() in LINKING_WORDS:
+        return False
+    return not term_for(scope, term.text, forgiving=True).carried.any()
 
 
 def _is_real_word(word: str) -> bool:

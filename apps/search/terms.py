@@ -14,6 +14,7 @@ from apps.search.scope import Scope
 from apps.search.words import SPELLING_MASK, code_of, number_forms, plain, plain_text, words_of
 
 LONGEST_TAG_IN_WORDS = 5
+POSSESSIVES = ("'s", "’s", "'S", "’S")
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,8 @@ def _tags_for(scope: Scope, text: str, forgiving: bool) -> list[int]:
 
 def _plain_forms(text: str) -> list[str]:
     *first, last = [*map(plain, words_of(text))] or [""]
-    return [" ".join([*first, form]) for form in number_forms(last)]
+    forms = [" ".join([*first, form]) for form in number_forms(last)]
+    return [*forms, " ".join(first)] if first and text.endswith(POSSESSIVES) else forms
 
 
 def _rows_with_words(scope: Scope, words: list[str], forgiving: bool) -> np.ndarray:

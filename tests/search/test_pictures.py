@@ -160,6 +160,22 @@ def test_a_new_collection_gets_starter_tags_and_later_its_own(owner, reds):
     assert owner.get(f"photos/{photo}/").json()["tags"] == []
 
 
+def test_a_suggestion_says_when_only_private_photos_carry_its_tag(owner, reds):
+    for _ in range(3):
+        owner.upload("surprise", data=coloured("red"), visibility="private")
+    hidden, shown = (
+        owner.upload(data=coloured("red"), visibility=each) for each in ("private", "shared")
+    )
+    scheduler.run_until_idle()
+
+    def reason(photo):
+        suggestions = owner.get(f"photos/{photo}/suggestions/").json()["results"]
+        return next(each["why"] for each in suggestions if each["name"] == "surprise")
+
+    assert "only on your private photos" in reason(shown)
+    assert "private" not in reason(hidden)
+
+
 def test_accepting_tags_a_photo_and_rejecting_is_remembered(owner, other, reds):
     accepted, rejected, _open = sorted(reds)
     decision = {"name": "Rose", "accept": [accepted], "reject": [rejected]}

@@ -33,6 +33,7 @@ def test_tagged_photos_come_first_then_those_that_mean_the_word(owner, album):
         ('"cafe"', ""),
         ("f/2.8", "coffee"),
         ("dogs on the beach", "walk"),
+        ("dog’s beach", "walk"),
         ("is:untagged", "blank"),
         ("is:untagged owner:nobody", ""),
         ("submarine", ""),
@@ -41,6 +42,11 @@ def test_tagged_photos_come_first_then_those_that_mean_the_word(owner, album):
 )
 def test_a_query_finds_just_what_it_says(owner, album, query, expected):
     assert set(album.names(owner.finds(query))) == set(expected.split())
+
+
+def test_what_a_search_excludes_is_part_of_the_reason(owner):
+    owner.upload("cat")
+    assert owner.search("cat -dog")["results"][0]["why"] == "tagged cat; without dog"
 
 
 def test_exact_forgives_and_infers_nothing(owner, album):

@@ -31,6 +31,7 @@ class Suggestion:
     name: str
     score: float
     why: str
+    is_private: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,11 @@
 """The ways to suggest tags, by the names that REST uses."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from itertools import islice
+
+import numpy as np
+from django.utils.translation import gettext as _
 
 from apps.photos.tags import key_of
 from apps.search.scope import Scope
@@ -24,4 +28,18 @@ def suggestions_for(scope: Scope, row: int, method: str = DEFAULT_METHOD) -> lis
     settled = {key_of(scope.names[tag]) for tag in scope.index.tags[row]}
     settled |= {key for _photo, key in refused}
     fresh = (each for each in METHODS[method](scope, row) if key_of(each.name) not in settled)
-    return list(islice(fresh, SUGGESTED_AT_MOST))
+    best = list(islice(fresh, SUGGESTED_AT_MOST))
+    return best if scope.is_private(row) else [_with_warning(scope, each) for each in best]
+
+
+def _with_warning(scope: Scope, suggestion: Suggestion) -> Suggestion:
+    """Say so if accepting a tag would show it to others for the first time."""
+    tags = scope.index.vocabulary.named(suggestion.name)
+    # The model has learnt from no private photo, and spares looking through a common tag's.
+    if not tags or any(map(scope.model.knows, tags)):
+        return suggestion
+    rows = np.flatnonzero(scope.carrying(tags))
+    if not len(rows) or not scope.is_private(rows).all():
+        return suggestion
+    warning = _("so far only on your private photos")
+    return replace(suggestion, why=f"{suggestion.why}; {warning}", is_private=True)
