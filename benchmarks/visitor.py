@@ -12,7 +12,7 @@ import numpy as np
 TEXTS = ["dog on a beach", "red kite", "city at night", "birthday cake", "snowy mountain"]
 OTHER_LISTS = [
     "/tags/", "/tags/?page=9999", "/tags/duplicates/", "/tags/rules/", "/albums/", "/edits/",
-    "/imports/", "/trash/", "/jobs/", "/members/", "/near-duplicates/", "/concepts/doubts/",
+    "/imports/", "/trash/", "/jobs/", "/members/", "/near-duplicates/", "/doubtful-tags/",
     "/concepts/list/", "/concepts/clusters/",
 ]  # fmt: skip
 

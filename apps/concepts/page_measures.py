@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
 from apps.concepts import cooccurrence
+from apps.core.batches import batched
 from apps.core.errors import RefusedError
 from apps.counts.providers import PROVIDERS
 from apps.counts.selectors import PageCounts, counts_stamp, label_of, page_counts
@@ -59,7 +60,6 @@ def _counted(source: str, *stamps: object) -> _Counted | None:
     if counts is None:
         return None
     id_of: dict[str, int] = {}
-    for start in range(0, len(counts.keys), KEYS_AT_ONCE):
-        keys = counts.keys[start : start + KEYS_AT_ONCE]
+    for keys in batched(counts.keys, KEYS_AT_ONCE):
         id_of.update(Tag.objects.filter(key__in=keys).values_list("key", "pk"))
     return _Counted(counts, np.array([id_of.get(key, -1) for key in counts.keys], np.int64))

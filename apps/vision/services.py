@@ -10,6 +10,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, QuerySet
 
+from apps.core.batches import batched
 from apps.core.errors import RefusedError
 from apps.engine.pictures.duplicates import layout_of
 from apps.jobs.running import report_progress
@@ -72,15 +73,14 @@ def embed_tags() -> bool:
             continue
         found_work = True
         encoder.keep_only("text")
-        for start in _within_slice(iter(range(0, len(tags), SAVED_AT_ONCE))):
-            some = tags[start : start + SAVED_AT_ONCE]
+        for step, some in enumerate(_within_slice(batched(tags, SAVED_AT_ONCE))):
             vectors = map(store.packed, encoder.words(key for _pk, key in some))
             rows = [
                 TagVector(model=model, subject_id=pk, key=key, vector=vector)
                 for (pk, key), vector in zip(some, vectors, strict=True)
             ]
             store.TAGS.save(model, rows)
-            store.report_share(start + len(some), len(tags))
+            store.report_share(step * SAVED_AT_ONCE + len(some), len(tags))
     return found_work
 
 
@@ -134,8 +134,8 @@ def _newest_first(waiting: QuerySet[Photo]) -> Iterator[list[Photo]]:
         ]
     ):
         newest = Photo.objects.order_by("pk").values_list("pk", flat=True).last() or 0
-        for start in range(0, len(photos), SAVED_AT_ONCE):
-            yield photos[start : start + SAVED_AT_ONCE]
+        for some in batched(photos, SAVED_AT_ONCE):
+            yield some
             if Photo.objects.filter(pk__gt=newest).exists():
                 break
 

@@ -4,13 +4,13 @@ import tempfile
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
-from itertools import islice
 from typing import Any
 
 import numpy as np
 from django.db import transaction
 from django.db.models import QuerySet
 
+from apps.core.batches import batched
 from apps.engine.pictures.codes import Codes
 from apps.engine.pictures.vectors import Vectors
 from apps.jobs.published import Arrays, Shelf
@@ -142,8 +142,7 @@ def _readable(rows: QuerySet[Any]) -> QuerySet[Any, tuple[int, bytes]]:
 
 
 def _batches(rows: QuerySet[Any], dimensions: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    stream = _readable(rows).iterator(ROWS_AT_ONCE)
-    while batch := list(islice(stream, ROWS_AT_ONCE)):
+    for batch in batched(_readable(rows).iterator(ROWS_AT_ONCE), ROWS_AT_ONCE):
         yield _arrays(batch, dimensions)
 
 

@@ -1,10 +1,10 @@
 """Annotation refinement: finding doubtful tags, and their owner's answer."""
 
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
-from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from numpy.typing import NDArray
 
@@ -12,11 +12,12 @@ from apps.accounts.models import Member
 from apps.concepts import cooccurrence
 from apps.concepts.models import Doubt, KeptTag
 from apps.concepts.net import atlas, pictures, plan
+from apps.core.batches import batched
 from apps.engine.visual import blend, refinement
 from apps.engine.visual.refinement import Look
 from apps.jobs.published import Shelf
 from apps.jobs.running import report_progress
-from apps.photos.changes import changed_since, current_revision
+from apps.photos.changes import changed_since, changing_photos, current_revision
 from apps.photos.models import Photo, Tagging
 from apps.photos.selectors import integer_columns
 from apps.photos.services.editing import remove_tag
@@ -68,10 +69,11 @@ def check_tags() -> None:
     if wanted and model and len(wanted.tags):
         tagged = Tagging.objects.filter(photo__in=photos, tag__in=wanted.tags.tolist()).order_by()
         photo_ids, tag_ids = integer_columns(tagged, "photo_id", "tag_id")
-        misfits = _misfits(wanted, photo_ids, tag_ids)
-        found = {
-            (photo, tag): fit for photo, tag, fit in misfits if not _is_backed(model, photo, tag)
-        }
+        for misfits in batched(_misfits(wanted, photo_ids, tag_ids), PHOTOS_AT_ONCE):
+            tags_of = _tags_of(photo for photo, _tag, _fit in misfits)
+            for photo, tag, fit in misfits:
+                if not _is_backed(model, tag, tags_of[photo] - {tag}):
+                    found[photo, tag] = fit
     _replace(photos, found)
     shelf.publish({}, net=net.folder, **facts)
 
@@ -129,23 +131,31 @@ def _judge() -> tuple[VectorsOf, float]:
     return vectors_of, refinement.MISFIT_BY_VECTORS if sight else refinement.MISFIT_BY_WORDS
 
 
-def _is_backed(model: cooccurrence.TagModel, photo: int, tag: int) -> bool:
-    others = Tagging.objects.filter(photo=photo).exclude(tag=tag).values_list("tag", flat=True)
+def _is_backed(model: cooccurrence.TagModel, tag: int, others: set[int]) -> bool:
     companions, together = model.company_of(tag)
     on_photo = np.isin(companions, list(others))
     return refinement.is_backed(together[on_photo], model.uses[companions[on_photo]])
 
 
-@transaction.atomic
+def _tags_of(photos: Iterable[int]) -> dict[int, set[int]]:
+    tags = defaultdict(set)
+    for photo, tag in Tagging.objects.filter(photo__in=list(photos)).values_list("photo", "tag"):
+        tags[photo].add(tag)
+    return tags
+
+
 def _replace(checked: QuerySet[Photo], found: dict[tuple[int, int], float]) -> None:
     """Rows that stay keep their ids, so that a page that is open can still answer them."""
     before = Doubt.objects.filter(photo__in=checked).values_list("pk", "photo", "tag")
-    gone = [pk for pk, photo, tag in before if (photo, tag) not in found]
-    for start in range(0, len(gone), PHOTOS_AT_ONCE):
-        Doubt.objects.filter(pk__in=gone[start : start + PHOTOS_AT_ONCE]).delete()
-    known = {(photo, tag) for _pk, photo, tag in before}
-    Doubt.objects.bulk_create(
-        Doubt(photo_id=photo, tag_id=tag, fit=fit)
-        for (photo, tag), fit in found.items()
-        if (photo, tag) not in known and Tagging.objects.filter(photo=photo, tag=tag).exists()
-    )
+    known = {(photo, tag): pk for pk, photo, tag in before}
+    for gone in batched(known.keys() - found.keys(), PHOTOS_AT_ONCE):
+        Doubt.objects.filter(pk__in=[known[pair] for pair in gone]).delete()
+    for new in batched((pair for pair in found if pair not in known), PHOTOS_AT_ONCE):
+        # A photo or a tag may have gone since it was checked.
+        with changing_photos():
+            tags_of = _tags_of(photo for photo, _tag in new)
+            Doubt.objects.bulk_create(
+                Doubt(photo_id=photo, tag_id=tag, fit=found[photo, tag])
+                for photo, tag in new
+                if tag in tags_of[photo]
+            )

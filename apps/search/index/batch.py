@@ -9,6 +9,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from apps.core.batches import batched
 from apps.photos.models import PhotoQuerySet, Tag, Visibility
 from apps.photos.selectors import TagLists, tag_lists
 from apps.search.words import code_of, hash_of, plain, words_of
@@ -105,10 +106,7 @@ def _columns(entries: Iterable[Entry]) -> tuple[dict[str, np.ndarray], np.ndarra
 
 
 def _names_of(tags: NDArray[np.int32]) -> dict[int, str]:
-    return {
-        tag: name
-        for start in range(0, len(tags), 10_000)
-        for tag, name in Tag.objects.filter(
-            pk__in=tags[start : start + 10_000].tolist()
-        ).values_list("pk", "name")
-    }
+    names: dict[int, str] = {}
+    for some in batched(tags.tolist(), 10_000):
+        names.update(Tag.objects.filter(pk__in=some).values_list("pk", "name"))
+    return names
