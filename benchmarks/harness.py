@@ -50,5 +50,7 @@ def measure(module: str, scale: float) -> list[Row]:
         for name in ("TAGSITE_DATABASE_URL", "TAGSITE_BROKER_URL", "TAGSITE_STORAGE_URL"):
             os.environ.pop(name, None)
         os.environ.update(TAGSITE_HOME=home, DJANGO_SETTINGS_MODULE="tagsite.settings")
+        # Some peers chatter there, and the figures travel back another way.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         django.setup()
         return import_module(f"benchmarks.rows.{module}").run(scale)

@@ -25,7 +25,7 @@ TAG_FACETS = f"""
 
 
 @contextmanager
-def postgres_holding(collection: Collection) -> Iterator[psycopg.Connection]:
+def tuned_postgres() -> Iterator[psycopg.Connection]:
     with Postgres(is_durable=False) as server:
         url = server.new_database()
         with psycopg.connect(url, autocommit=True) as database:
@@ -35,8 +35,14 @@ def postgres_holding(collection: Collection) -> Iterator[psycopg.Connection]:
         server.start()
         # Never prepared: a plan made for a rare tag is wrong for a common one.
         with psycopg.connect(url, autocommit=True, prepare_threshold=None) as database:
-            _load(database, collection)
             yield database
+
+
+@contextmanager
+def postgres_holding(collection: Collection) -> Iterator[psycopg.Connection]:
+    with tuned_postgres() as database:
+        _load(database, collection)
+        yield database
 
 
 def _load(database: psycopg.Connection, collection: Collection) -> None:

@@ -1,9 +1,9 @@
 """The top 100 photos for text queries, against an exact fp32 scan in faiss.
 
-With PGVECTOR_URL naming a PostgreSQL database that has pgvector, its HNSW index is timed too.
+If the PostgreSQL on the PATH has pgvector, its HNSW index is timed too, on a tenth of the photos.
 """
 
-import os
+import sys
 from collections.abc import Callable
 
 import faiss
@@ -16,12 +16,13 @@ from apps.engine.pictures.vectors import NO_SLOT, Vectors
 from apps.vision.model import loading, source
 from benchmarks.harness import Row, best_time
 from benchmarks.pictures import made_up_vectors
+from benchmarks.postgres_peer import tuned_postgres
 
 TOP = 100
 LEAST_RECALL = 0.98
 PHOTOS_IN_A_CLUSTER = 500
 FILTER_PASSES = 0.1
-HNSW_SIZE = 20_000
+HNSW_SHARE = 10
 HNSW_BREADTHS = (100, 200, 400, 1000)
 QUERIES = [
     "child with a red kite", "Hund am Strand", "sunset", "a snowy mountain at dawn", "coffee",
@@ -53,8 +54,13 @@ def run(scale: float) -> list[Row]:
             peer_name,
         ),
     ]
-    if url := os.environ.get("PGVECTOR_URL"):
-        rows.append(_against_pgvector(url, queries, min(size, HNSW_SIZE), encoder.topics))
+    with tuned_postgres() as database:
+        if database.execute("SELECT 1 FROM pg_available_extensions WHERE name = 'vector'").rowcount:
+            rows.append(_against_pgvector(database, queries, size // HNSW_SHARE, encoder.topics))
+        else:
+            print(
+                "vector-search-hnsw is left out: this PostgreSQL has no pgvector.", file=sys.stderr
+            )
     return rows
 
 
@@ -102,30 +108,25 @@ def _row(
     return Row(name, *times, peer_name, "ms", size, f"one query at a time; recall {recall:.3f}")
 
 
-def _against_pgvector(url: str, queries: np.ndarray, size: int, subjects: np.ndarray) -> Row:
+def _against_pgvector(
+    database: psycopg.Connection, queries: np.ndarray, size: int, subjects: np.ndarray
+) -> Row:
     vectors, flat = _indexes(size, subjects)
-    with psycopg.connect(url, autocommit=True) as database:
-        database.execute("SET maintenance_work_mem = '1GB'; SET temp_buffers = '512MB'")
-        database.execute("CREATE EXTENSION IF NOT EXISTS vector")
-        database.execute(f"CREATE TEMPORARY TABLE photo (id int, v halfvec({flat.d}))".encode())
-        with database.cursor().copy("COPY photo FROM STDIN") as copy:
-            for number, vector in enumerate(flat.reconstruct_n(0, size)):
-                copy.write_row((number, str(vector.astype(float).round(5).tolist())))
-        database.execute(
-            "CREATE INDEX ON photo USING hnsw (v halfvec_ip_ops); SET enable_seqscan = off"
-        )
+    database.execute(f"CREATE EXTENSION vector; CREATE TABLE photo (id int, v halfvec({flat.d}))")
+    with database.cursor().copy("COPY photo FROM STDIN") as copy:
+        for number, vector in enumerate(flat.reconstruct_n(0, size)):
+            copy.write_row((number, str(vector.astype(float).round(5).tolist())))
+    database.execute(
+        "CREATE INDEX ON photo USING hnsw (v halfvec_ip_ops); SET enable_seqscan = off"
+    )
 
-        def hnsw(query: np.ndarray) -> np.ndarray:
-            nearest = "SELECT id FROM photo ORDER BY v <#> %s::halfvec LIMIT %s"
-            return np.array(
-                database.execute(nearest, [str(query.tolist()), TOP]).fetchall()
-            ).ravel()
+    def hnsw(query: np.ndarray) -> np.ndarray:
+        nearest = "SELECT id FROM photo ORDER BY v <#> %s::halfvec LIMIT %s"
+        return np.array(database.execute(nearest, [str(query.tolist()), TOP]).fetchall()).ravel()
 
-        for breadth in HNSW_BREADTHS:
-            database.execute(f"SET hnsw.ef_search = {breadth}".encode())
-            if (recall := _recall(queries, hnsw, _faiss(flat))) >= LEAST_RECALL:
-                break
-        peer_name = f"pgvector HNSW (ef_search {breadth}, recall {recall:.3f})"
-        return _row(
-            "vector-search-hnsw", queries, size, _ours(vectors), hnsw, peer_name, _faiss(flat)
-        )
+    for breadth in HNSW_BREADTHS:
+        database.execute(f"SET hnsw.ef_search = {breadth}")
+        if (recall := _recall(queries, hnsw, _faiss(flat))) >= LEAST_RECALL:
+            break
+    peer_name = f"pgvector HNSW (ef_search {breadth}, recall {recall:.3f})"
+    return _row("vector-search-hnsw", queries, size, _ours(vectors), hnsw, peer_name, _faiss(flat))
