@@ -12,11 +12,11 @@ from rest_framework.views import APIView
 from apps.accounts import services
 from apps.accounts.access import member_of
 from apps.accounts.models import Member, Role, Token
-from apps.core.api import validated
+from apps.core.api import Choice, StrictSerializer, validated
 from apps.core.pages import cleaned
 
 
-class MemberSerializer(serializers.ModelSerializer):
+class MemberSerializer(StrictSerializer, serializers.ModelSerializer):
     name = serializers.CharField(source="username", read_only=True)
 
     class Meta:
@@ -24,9 +24,9 @@ class MemberSerializer(serializers.ModelSerializer):
         fields = ["id", "name", "role", "is_active"]
 
 
-class NewMemberSerializer(serializers.Serializer):
+class NewMemberSerializer(StrictSerializer):
     name = serializers.CharField()
-    role = serializers.ChoiceField(Role.choices, default=Role.MEMBER)
+    role = Choice(Role.choices, default=Role.MEMBER)
 
 
 class MemberWithPasswordSerializer(MemberSerializer):
@@ -41,7 +41,7 @@ class PasswordSerializer(serializers.Serializer):
     new_password = serializers.CharField(trim_whitespace=False)
 
 
-class TokenSerializer(serializers.ModelSerializer):
+class TokenSerializer(StrictSerializer, serializers.ModelSerializer):
     class Meta:
         model = Token
         fields = ["id", "name", "read_only", "created"]
@@ -85,6 +85,7 @@ class MemberViewSet(mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet):
 
     @extend_schema(request=NewMemberSerializer, responses={201: MemberWithPasswordSerializer})
     def create(self, request: Request) -> Response:
+        """Add a member, with a random password."""
         member = services.add_member(**validated(NewMemberSerializer, request.data))
         return Response(_with_new_password(member), status=status.HTTP_201_CREATED)
 
@@ -113,6 +114,7 @@ class TokenViewSet(mixins.ListModelMixin, mixins.DestroyModelMixin, viewsets.Gen
 
     @extend_schema(responses={201: TokenWithSecretSerializer})
     def create(self, request: Request) -> Response:
+        """Make a token. Its secret is shown only in this answer."""
         body = validated(TokenSerializer, request.data)
         token, secret = services.issue_token(member=member_of(request), **body)
         return Response({**TokenSerializer(token).data, "token": secret}, status.HTTP_201_CREATED)

@@ -1,6 +1,6 @@
 """Paging and errors, the same for every endpoint."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect, JsonResponse
@@ -48,11 +48,25 @@ class PagingSerializer(serializers.Serializer):
 class Choice(serializers.ChoiceField):
     """One of some names. A refusal lists them."""
 
-    def __init__(self, names: Iterable[str], **options: Any) -> None:
+    def __init__(self, names: Iterable[Any], **options: Any) -> None:
         super().__init__(list(names), **options)
         known = ", ".join(map(str, self.choices))
         message = f"“{{input}}” is unknown. Use one of: {known}."
         self.error_messages = {**self.error_messages, "invalid_choice": message}
+
+
+class StrictSerializer(serializers.Serializer):
+    """Refuses a mistyped field. Passing over `private` or `exclude` would do what was not meant."""
+
+    also_accepts: Collection[str] = ()
+
+    def to_internal_value(self, data: Any) -> Any:
+        known = {*self.fields, *self.also_accepts, "csrfmiddlewaretoken"}
+        if isinstance(data, Mapping) and (unknown := [name for name in data if name not in known]):
+            usable = ", ".join(name for name, field in self.fields.items() if not field.read_only)
+            problem = f"There is no such field. Use: {usable}."
+            raise exceptions.ValidationError({name: [problem] for name in unknown})
+        return super().to_internal_value(data)
 
 
 class AnyContentType(DefaultContentNegotiation):
@@ -76,7 +90,25 @@ def explain_refusal(error: Exception, context: dict[str, Any]) -> Response | Non
         return Response({"detail": str(error)}, status=error.status)
     if isinstance(error, RecursionError):
         error = exceptions.ParseError("The request is nested too deeply.")
-    return exception_handler(error, context)
+    elif isinstance(error, exceptions.NotAuthenticated):
+        error.detail = exceptions.ErrorDetail("Send the header “Authorization: Token YOUR-TOKEN”.")
+    response = exception_handler(error, context)
+    if response and isinstance(error, exceptions.ValidationError):
+        by_field = error.detail if isinstance(error.detail, dict) else {}
+        response.data = by_field | {"detail": " ".join(_problems(error.detail))}
+    return response
+
+
+def _problems(detail: Any, field: str = "") -> Iterator[str]:
+    if isinstance(detail, dict):
+        for name, inner in detail.items():
+            is_general = name in ("non_field_errors", "detail")
+            yield from _problems(inner, field or ("" if is_general else name))
+    elif isinstance(detail, list):
+        for inner in detail:
+            yield from _problems(inner, field)
+    else:
+        yield f"{field}: {detail}" if field else str(detail)
 
 
 @csrf_exempt

@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache
 from http import HTTPStatus
+from itertools import islice
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -69,11 +70,12 @@ class _Reader:
         ]
         if query:
             operation.parts["Query"] = query
-        for media_type, body in list(described.get("requestBody", {}).get("content", {}).items())[
-            :1
-        ]:
+        bodies = described.get("requestBody", {}).get("content", {})
+        for media_type, body in islice(bodies.items(), 1):
             operation.parts[f"Body ({media_type})"] = self.field("", body["schema"]).fields
         for code, answer in described["responses"].items():
+            if code == "4XX":
+                continue  # The page describes refusals once.
             content: dict[str, Schema] = answer.get("content") or {"": {}}
             media_type, body = next(iter(content.items()))
             title = f"{code} {HTTPStatus(int(code)).phrase}" + f" ({media_type})" * bool(media_type)

@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from apps.core.api import AnyContentType, validated
+from apps.core.api import AnyContentType, Choice, StrictSerializer, validated
 from apps.counts import forms, reports, sampling, selectors, services
 from apps.counts.models import MAX_DAILY_BUDGET, MAX_SAMPLES, Sample, SampleSet
 from apps.counts.providers import PROVIDERS
@@ -45,7 +45,9 @@ class CountSourceSerializer(serializers.Serializer):
         return bool(report.source.key)
 
 
-class CountSettingsSerializer(serializers.Serializer):
+class CountSettingsSerializer(StrictSerializer):
+    also_accepts = CountSourceSerializer().fields.keys()
+
     is_on = serializers.BooleanField()
     contact = serializers.RegexField(forms.PRINTABLE, max_length=200, allow_blank=True)
     language = serializers.RegexField(forms.LANGUAGE_CODE, max_length=20)
@@ -88,7 +90,7 @@ class CountSourceViewSet(viewsets.GenericViewSet):
 
 class SampleWishSerializer(serializers.Serializer):
     tag = serializers.CharField(max_length=200)
-    provider = serializers.ChoiceField(forms.PICTURE_SOURCES)
+    provider = Choice(forms.PICTURE_SOURCES)
     wanted = serializers.IntegerField(min_value=1, max_value=MAX_SAMPLES, default=50)
 
 
@@ -124,6 +126,7 @@ class SampleSetViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
 
     @extend_schema(request=SampleWishSerializer, responses={202: SampleSetSerializer})
     def create(self, request: Request) -> Response:
+        """Have a worker fetch pictures of a tag that is on a shared photo."""
         wish = validated(SampleWishSerializer, request.data)
         made = services.request_samples(source=reports.source_named(wish.pop("provider")), **wish)
         shown = self.get_serializer(self.get_queryset().get(pk=made.pk))
@@ -146,5 +149,6 @@ class SamplePictureView(APIView):
 
     @extend_schema(responses={(200, "image/jpeg"): bytes})
     def get(self, request: Request, pk: int) -> FileResponse:
+        """A sample picture as a JPEG, for admins."""
         sample = get_object_or_404(Sample, pk=pk, sample_set__in=selectors.sample_sets())
         return FileResponse(sample.open(), content_type="image/jpeg")

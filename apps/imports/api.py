@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.accounts.access import member_of
-from apps.core.api import validated
+from apps.core.api import Choice, StrictSerializer, validated
 from apps.imports import selectors, services
 from apps.imports.models import Import, Line, Outcome, State
 from apps.photos.models import Visibility
@@ -45,15 +45,19 @@ class ImportDetailSerializer(ImportSerializer):
         return selectors.shareable_photos(record).count()
 
 
-class ImportUploadSerializer(serializers.Serializer):
+class ImportUploadSerializer(StrictSerializer):
     file = serializers.ListField(
         source="files",
         child=serializers.FileField(),
         help_text="Repeat it to send all the zips of one export together.",
     )
-    manifest = serializers.FileField(required=False)
+    manifest = serializers.FileField(required=False, help_text="A table with `file` and `tags`.")
     tags = serializers.ListField(child=serializers.CharField(allow_blank=True), required=False)
-    visibility = serializers.ChoiceField(Visibility.choices, required=False)
+    visibility = Choice(
+        Visibility.choices,
+        required=False,
+        help_text="`private` holds for all. Any other is for photos whose source names none.",
+    )
     include_deleted = serializers.BooleanField(
         required=False, help_text="Bring back photos that you deleted."
     )
@@ -69,7 +73,7 @@ class ImportedFileSerializer(serializers.ModelSerializer):
 
 
 class OutcomeFilterSerializer(serializers.Serializer):
-    outcome = serializers.ChoiceField(Outcome.choices, required=False)
+    outcome = Choice(Outcome.choices, required=False, help_text="Only the files with this one.")
 
 
 class ImportViewSet(viewsets.ReadOnlyModelViewSet):

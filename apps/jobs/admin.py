@@ -11,8 +11,8 @@ from apps.jobs.models import Job
 class JobAdmin(ReadOnlyAdmin):
     list_display = ["__str__", "status", "attempts", "created", "finished"]
     list_filter = ["status"]
-    # Arguments can hold the ids of private photos.
-    exclude = ["arguments", "key"]
+    # These can hold the ids, or the number, of private photos.
+    exclude = ["arguments", "key", "steps_done", "steps_total"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Job]:
         return Job.objects.visible_to(member_of(request))

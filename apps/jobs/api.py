@@ -14,11 +14,12 @@ from apps.jobs.models import Job
 class JobSerializer(serializers.ModelSerializer):
     name = serializers.CharField(source="__str__")
     error = serializers.SerializerMethodField()
+    percent_done = serializers.IntegerField(allow_null=True, help_text="Null if it cannot tell.")
 
     class Meta:
         model = Job
         fields = [
-            "id", "task", "name", "status", "attempts", "error", "steps_done", "steps_total",
+            "id", "task", "name", "status", "attempts", "error", "percent_done",
             "created", "finished",
         ]  # fmt: skip
 
@@ -45,7 +46,9 @@ class JobViewSet(viewsets.ReadOnlyModelViewSet):
     serializer_class = JobSerializer
 
     def get_queryset(self) -> QuerySet[Job]:
-        return selectors.jobs_for(member_of(self.request))
+        member = member_of(self.request)
+        is_list = self.action == "list"
+        return selectors.jobs_for(member) if is_list else Job.objects.visible_to(member)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])

@@ -52,6 +52,11 @@ class Job(models.Model):
     def __str__(self) -> str:
         return str(TASKS[self.task].label) if self.task in TASKS else self.task
 
+    @property
+    def percent_done(self) -> int | None:
+        """The number of steps is never shown, since it can count private photos."""
+        return 100 * self.steps_done // self.steps_total if self.steps_total else None
+
     def can_be_retried_by(self, member: Member) -> bool:
         return self.status == Status.FAILED and (member.is_admin or self.owner_id == member.pk)
 

@@ -1,6 +1,6 @@
 from datetime import timedelta
 
-from django.db.models import Case, Q, QuerySet, When
+from django.db.models import Case, Max, Q, QuerySet, When
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -40,7 +40,11 @@ def jobs_for(member: Member) -> QuerySet[Job]:
     """Return a member's view of the work, with what needs attention first."""
     order = [Status.FAILED, Status.RUNNING, Status.QUEUED, Status.DONE]
     urgency = Case(*(When(status=status, then=rank) for rank, status in enumerate(order)))
-    return Job.objects.visible_to(member).order_by(urgency, "-id")
+    # A learner can have a job for each concept, and one finished job tells as much as all.
+    routine = Q(status=Status.DONE, owner=None)
+    latest = Job.objects.filter(routine).order_by().values("task").annotate(last=Max("pk"))
+    jobs = Job.objects.visible_to(member).filter(~routine | Q(pk__in=latest.values("last")))
+    return jobs.order_by(urgency, "-id")
 
 
 def cause_shown_to(member: Member, job: Job) -> str:

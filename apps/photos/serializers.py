@@ -5,6 +5,7 @@ from typing import Any
 from django.urls import reverse
 from rest_framework import serializers
 
+from apps.core.api import Choice, StrictSerializer
 from apps.photos.models import Photo, Visibility
 
 
@@ -68,11 +69,10 @@ class TrashedPhotoSerializer(PhotoSerializer):
         fields = [*PhotoSerializer.Meta.fields, "trashed", "purge_date"]
 
 
-# What a photo has when it is read, alone or as a search result.
-RELAYED_FIELDS = {*PhotoSerializer.Meta.fields, "score", "why", "weak", "facet"}
+class DetailsSerializer(StrictSerializer):
+    # A photo that was read, alone or as a search result, may be sent back.
+    also_accepts = {*PhotoSerializer.Meta.fields, "score", "why", "weak", "facet"}
 
-
-class DetailsSerializer(serializers.Serializer):
     tags = serializers.ListField(
         child=serializers.CharField(allow_blank=True),
         required=False,
@@ -84,17 +84,9 @@ class DetailsSerializer(serializers.Serializer):
     copyright = serializers.CharField(required=False, allow_blank=True)
     rating = serializers.IntegerField(required=False, allow_null=True, help_text="0 to 5 stars.")
     taken = ClockTimeField(required=False, allow_null=True, help_text="The camera's clock time.")
-    visibility = serializers.ChoiceField(
+    visibility = Choice(
         Visibility.choices, required=False, help_text="A new photo is `shared` if this is left out."
     )
-
-    def validate(self, details: dict[str, Any]) -> dict[str, Any]:
-        """Refuse a mistyped field, such as `private`. A photo that was read may be sent back."""
-        known = {*self.fields, *RELAYED_FIELDS}
-        if unknown := [name for name in self.initial_data if name not in known]:
-            message = f"There is no such field. Use: {', '.join(self.fields)}."
-            raise serializers.ValidationError(dict.fromkeys(unknown, message))
-        return details
 
 
 class UploadSerializer(DetailsSerializer):
@@ -116,4 +108,4 @@ class EditSerializer(DetailsSerializer):
 
 
 class TagNameSerializer(serializers.Serializer):
-    name = serializers.CharField()
+    name = serializers.CharField(help_text="The tag, in any case.")

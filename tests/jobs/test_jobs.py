@@ -11,7 +11,7 @@ from apps.accounts.services import add_member
 from apps.jobs import embedded, scheduler
 from apps.jobs.models import Job, Status
 from apps.jobs.registry import TASKS, Queue, task
-from apps.jobs.running import run_job
+from apps.jobs.running import report_progress, run_job
 from apps.jobs.services import enqueue
 
 
@@ -101,3 +101,12 @@ def test_an_idle_worker_of_the_embedded_broker_still_gets_the_next_message(setti
                 queue.get_nowait()
         queue.put("wake")
         assert queue.get_nowait().payload == "wake"
+
+
+def test_the_sites_finished_jobs_are_listed_once_and_without_their_size(declare, other):
+    note = declare(lambda number: report_progress(1234, 1234))
+    jobs = [enqueue(note, number=number).pk for number in range(3)]
+    scheduler.run_until_idle()
+    (listed,) = [job for job in other.get("jobs/").json()["results"] if job["task"] == "test"]
+    assert (listed["id"], listed["percent_done"]) == (jobs[-1], 100)
+    assert 1234 not in other.get(f"jobs/{jobs[0]}/").json().values()

@@ -63,7 +63,7 @@ def test_a_private_photos_spelling_is_not_shown_to_others(owner, other):
         (b"<svg onload='alert(1)'/>", {}, "not a readable"),
         (picture(), {"tags": ["x" * 201]}, "longer than 200"),
         (picture(), {"tags": list(range(501))}, "at most 500"),
-        (picture(), {"visibility": "friends"}, "not a valid choice"),
+        (picture(), {"visibility": "friends"}, "Use one of: private, shared, public"),
     ],
     ids=["empty", "not a picture", "long tag", "many tags", "visibility"],
 )
@@ -81,7 +81,7 @@ def test_too_many_pixels_are_refused(owner, settings):
 
 def test_a_mistyped_field_is_refused_and_a_photo_can_be_sent_back(owner):
     refused = owner.send_file(picture(), private="true")
-    assert (refused.status_code, list(refused.json())) == (400, ["private"])
+    assert (refused.status_code, list(refused.json())) == (400, ["private", "detail"])
     assert owner.finds() == []
     address = f"photos/{owner.upload('a')}/"
     assert owner.patch(address, tag=["b"]).status_code == 400

@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.accounts.access import member_of
-from apps.core.api import validated
+from apps.core.api import StrictSerializer, validated
 from apps.curation.api.selections import InferredSerializer
 from apps.curation.changes import PhotoChange
 from apps.curation.models import Edit, Selection
@@ -15,7 +15,7 @@ from apps.curation.services import edits
 from apps.photos.models import Visibility
 
 
-class NewEditSerializer(InferredSerializer):
+class NewEditSerializer(StrictSerializer, InferredSerializer):
     selection = serializers.IntegerField()
     add_tags = serializers.ListField(child=serializers.CharField(), default=list)
     remove_tags = serializers.ListField(child=serializers.CharField(), default=list)

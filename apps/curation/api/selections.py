@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.accounts.access import member_of
-from apps.core.api import AnyContentType, Choice, validated
+from apps.core.api import AnyContentType, Choice, StrictSerializer, validated
 from apps.curation.export.contents import Export
 from apps.curation.export.writers import zip_response
 from apps.curation.models import Selection
@@ -28,7 +28,7 @@ def _photo_ids(help_text: str) -> serializers.ListField:
     )
 
 
-class NewSelectionSerializer(serializers.Serializer):
+class NewSelectionSerializer(StrictSerializer):
     q = serializers.CharField(
         required=False, allow_blank=True, help_text="Select its literal matches. Blank: everything."
     )

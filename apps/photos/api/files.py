@@ -45,9 +45,9 @@ class RenditionView(PhotoFileView):
 
 
 class OriginalView(PhotoFileView):
-    @extend_schema(responses={(200, "application/octet-stream"): bytes})
+    @extend_schema(responses={(code, "application/octet-stream"): bytes for code in (200, 206)})
     def get(self, request: Request, pk: int) -> HttpResponseBase:
-        """The file byte for byte as uploaded, for its owner and editors."""
+        """The file byte for byte as uploaded, for its owner and editors. Answers range requests."""
         photo = self.photo(pk)
         if not photo.is_editable_by(request.user):
             raise Http404

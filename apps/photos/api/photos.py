@@ -1,6 +1,6 @@
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
-from rest_framework import mixins, status, viewsets
+from rest_framework import status, viewsets
 from rest_framework.decorators import action
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
@@ -18,8 +18,8 @@ from apps.photos.serializers import (
 from apps.photos.services import adding, editing, trash
 
 
-class PhotoViewSet(mixins.RetrieveModelMixin, mixins.DestroyModelMixin, viewsets.GenericViewSet):
-    """A photo that you may see. Deleting moves it to the trash."""
+class PhotoViewSet(viewsets.GenericViewSet):
+    """Photos that you may see."""
 
     queryset = Photo.objects.none()
     serializer_class = PhotoSerializer
@@ -48,8 +48,14 @@ class PhotoViewSet(mixins.RetrieveModelMixin, mixins.DestroyModelMixin, viewsets
         body = validated(EditSerializer, request.data, partial=True)
         return self._answer(editing.edit_photo(actor=member_of(request), photo=photo, **body))
 
-    def perform_destroy(self, instance: Photo) -> None:
-        trash.trash_photo(actor=member_of(self.request), photo=instance)
+    def retrieve(self, request: Request, pk: str) -> Response:
+        """One photo, with the addresses of its files."""
+        return self._answer(self.get_object())
+
+    def destroy(self, request: Request, pk: str) -> Response:
+        """Move a photo to the trash, which keeps it for 30 days."""
+        trash.trash_photo(actor=member_of(request), photo=self.get_object())
+        return Response(status=status.HTTP_204_NO_CONTENT)
 
     @extend_schema(request=TagNameSerializer)
     @action(detail=True, methods=["post"], url_path="tags")
