@@ -8,7 +8,8 @@ from django.utils.translation import gettext as _
 from apps.core.errors import RefusedError
 from apps.curation.models.edits import Left
 from apps.photos.models import MAX_TAGS_PER_PHOTO, Visibility
-from apps.photos.tags import Rules, clean_tags, key_of
+from apps.photos.rules import Rules
+from apps.photos.tags import clean_tags, key_of
 
 Note = dict[str, Any]
 

@@ -2,24 +2,22 @@
 
 import os
 import re
-import shutil
 import stat
-import tempfile
 import threading
 import unicodedata
 import zipfile
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import ExitStack
 from functools import lru_cache, partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import IO
 
 from django.conf import settings
 from django.utils.translation import gettext as _
 
 from apps.core.errors import RefusedError, TooLargeError
+from apps.files.entries import READ_ERRORS, Entry, unreadable
+from apps.files.limits import check_bytes
 from apps.files.text import text_of
 
 MAX_ZIP_DEPTH = 3
@@ -31,63 +29,7 @@ _SYSTEM_FILE = re.compile(
     r"(?i)__MACOSX|\._.*|\.DS_Store|(eh)?Thumbs\.db|desktop\.ini|@eaDir|\$RECYCLE\.BIN|#recycle"
     r"|System Volume Information|\.(thumbnails|dtrash|git|Trash.*|picasa.*|Spotlight.*|@__thumb)"
 )
-_READ_ERRORS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, NotImplementedError)
 _IS_ENCRYPTED, _IS_UTF8 = 0x1, 0x800
-
-
-@dataclass(frozen=True, slots=True)
-class Entry:
-    """A file. A zip counts as a folder: `/home/a.zip/b.jpg`."""
-
-    location: str  # from the root of the disk, in NFC
-    name: str  # the end of `location`, from the path that the user gave
-    size: int = 0
-    stamp: str = ""  # changes when the content does
-    path: Path | None = None  # if it is not inside a zip
-    opener: Callable[[], IO[bytes]] | None = None
-    problem: str = ""  # why it cannot be opened
-
-    @property
-    def folder(self) -> str:
-        return self.location.rpartition("/")[0]
-
-    @property
-    def filename(self) -> str:
-        return self.location.rpartition("/")[2]
-
-    @property
-    def suffix(self) -> str:
-        return PurePosixPath(self.filename).suffix.lower()
-
-    @contextmanager
-    def open(self) -> Iterator[IO[bytes]]:
-        """Errors in the block are taken for errors of reading and become refusals."""
-        if self.problem:
-            raise RefusedError(self.problem)
-        try:
-            with self.opener() if self.opener else Path(self.path or "").open("rb") as file:
-                yield file
-        except _READ_ERRORS as error:
-            raise RefusedError(_unreadable(error)) from error
-
-    def read(self, most: int) -> bytes:
-        if self.size > most:
-            raise TooLargeError(
-                _("The file is over the limit of %(most)d MB.") % {"most": most >> 20}
-            )
-        with self.open() as file:
-            return file.read(most)
-
-    @contextmanager
-    def on_disk(self) -> Iterator[Path]:
-        if self.path is not None:
-            yield self.path
-            return
-        with tempfile.NamedTemporaryFile(prefix="tagsite-") as copy:
-            with self.open() as file:
-                shutil.copyfileobj(file, copy, 2**20)
-            copy.flush()
-            yield Path(copy.name)
 
 
 class Lister(ExitStack):
@@ -111,7 +53,7 @@ class Lister(ExitStack):
             facts = path.stat()
             children = sorted(path.iterdir()) if stat.S_ISDIR(facts.st_mode) else None
         except OSError as error:
-            yield Entry(location, name, problem=_unreadable(error))
+            yield Entry(location, name, problem=unreadable(error))
             return
         if stat.S_ISREG(facts.st_mode):
             entry = Entry(location, name, facts.st_size, str(facts.st_mtime_ns), path)
@@ -152,11 +94,11 @@ class Lister(ExitStack):
             raise TooLargeError(
                 _("Zips are nested more than %(most)d deep.") % {"most": MAX_ZIP_DEPTH}
             )
-        check_archive_size(entry.size)
+        check_bytes(entry.size, settings.MAX_ARCHIVE_BYTES)
         path = self.enter_context(entry.on_disk())
         try:
             members = self._zip_at(path).infolist()
-        except (*_READ_ERRORS, ValueError) as error:
+        except (*READ_ERRORS, ValueError) as error:
             raise RefusedError(_("This is not a whole zip file.")) from error
         if len(members) > MAX_ZIP_FILES:
             raise TooLargeError(_("The zip has over %(most)d files.") % {"most": MAX_ZIP_FILES})
@@ -176,14 +118,6 @@ class Lister(ExitStack):
     def _open_member(self, path: Path, member: zipfile.ZipInfo) -> IO[bytes]:
         with self._opening:
             return self._zip_at(path).open(member)
-
-
-def check_archive_size(size: int) -> None:
-    if size > settings.MAX_ARCHIVE_BYTES:
-        raise TooLargeError(
-            _("The zip is over the limit of %(most)d MB.")
-            % {"most": settings.MAX_ARCHIVE_BYTES >> 20}
-        )
 
 
 def _is_file(member: zipfile.ZipInfo) -> bool:
@@ -212,8 +146,3 @@ def _readable(name: str) -> str:
     if not name.isascii():
         name = text_of(os.fsencode(name))
     return unicodedata.normalize("NFC", name)
-
-
-def _unreadable(error: Exception) -> str:
-    cause = getattr(error, "strerror", None) or error
-    return _("It cannot be read: %(cause)s") % {"cause": cause}

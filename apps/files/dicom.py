@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from typing import IO, Any
 
 import numpy as np
-from django.conf import settings
 from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
-from apps.core.errors import RefusedError, TooLargeError
+from apps.core.errors import RefusedError
+from apps.files.limits import check_pixels
 
 WHITE = 65535
 MOST_PIXELS = 80 * 10**6
@@ -44,15 +44,6 @@ def has_preamble(file: IO[bytes]) -> bool:
     return file.read(4) == b"DICM"
 
 
-def check_size(width: int, height: int) -> None:
-    most = min(MOST_PIXELS, settings.MAX_PIXELS)
-    if width * height > most:
-        raise TooLargeError(
-            _("The image has %(found)d megapixels; the limit is %(most)d.")
-            % {"found": width * height / 1e6, "most": most / 1e6}
-        )
-
-
 def read_dicom(file: IO[bytes]) -> Scan:
     """Decode the first frame."""
     import pydicom
@@ -68,7 +59,7 @@ def read_dicom(file: IO[bytes]) -> Scan:
             if not is_marked:
                 raise NotDicomError(_("This is not a DICOM, PNG, JPEG or TIFF image."))
             raise RefusedError(_("This DICOM file holds no image, or it is cut short."))
-        check_size(dataset.Columns, dataset.Rows)
+        check_pixels((dataset.Columns, dataset.Rows), MOST_PIXELS)
         pixels, window = _displayed(dataset, _first_frame(dataset))
         return Scan(pixels, window, _allowed_fields(dataset))
     except RefusedError:

@@ -5,6 +5,8 @@ from enum import Enum
 
 from apps.core.errors import RefusedError
 
+Size = tuple[int, int]
+
 HEAD_BYTES = 64
 # A file so named is meant to be a photo, so it is a failure when it cannot be read.
 MEDIA_SUFFIXES = {
@@ -16,6 +18,10 @@ MEDIA_SUFFIXES = {
 
 class NotAPictureError(RefusedError):
     """The bytes are of no format that the site reads."""
+
+
+class DamagedError(RefusedError):
+    """The file opens as a picture or video, but its pixels do not decode."""
 
 
 class Kind(Enum):

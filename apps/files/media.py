@@ -6,10 +6,8 @@ from pathlib import Path
 
 from django.utils.translation import gettext as _
 
-from apps.files.formats import HEAD_BYTES, Kind, NotAPictureError, kind_of
+from apps.files.formats import HEAD_BYTES, Kind, NotAPictureError, Size, kind_of
 from apps.files.metadata import Metadata
-
-Size = tuple[int, int]
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,12 @@ from typing import IO
 
 import numpy as np
 import pic_scale
-from django.conf import settings
 from django.utils.translation import gettext as _
 from PIL import ExifTags, Image, ImageCms, ImageFile, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
-from apps.core.errors import RefusedError, TooLargeError
-from apps.files.formats import NotAPictureError
+from apps.files.formats import DamagedError, NotAPictureError, Size
+from apps.files.limits import check_pixels
 
 register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 # The site's own limit is checked in `open_picture`, before any pixel is decoded.
@@ -38,11 +37,6 @@ UPRIGHTING = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
-Size = tuple[int, int]
-
-
-class DamagedError(RefusedError):
-    """The file opens as a picture, but its pixels do not decode."""
 
 
 @dataclass(frozen=True)
@@ -66,14 +60,6 @@ def open_picture(file: IO[bytes]) -> Iterator[Image.Image]:
         ) from error
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         raise DamagedError(_("The picture is damaged: %(cause)s") % {"cause": error}) from error
-
-
-def check_pixels(size: Size) -> None:
-    if size[0] * size[1] > settings.MAX_PIXELS:
-        raise TooLargeError(
-            _("The picture has %(found)d megapixels; the limit is %(most)d.")
-            % {"found": size[0] * size[1] / 1e6, "most": settings.MAX_PIXELS / 1e6}
-        )
 
 
 def decode(file: IO[bytes], box: Size) -> Picture:

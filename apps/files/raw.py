@@ -11,7 +11,9 @@ from PIL import ExifTags, Image
 
 from apps.files import pictures
 from apps.files.embedded import Embedded, find_xmp
-from apps.files.pictures import DamagedError, Picture, Size
+from apps.files.formats import DamagedError, Size
+from apps.files.limits import check_pixels
+from apps.files.pictures import Picture
 
 MEDIA_TYPE = "image/x-dcraw"
 EXIF_ORIENTATION_OF_FLIP = {1: 2, 2: 4, 3: 3, 4: 5, 5: 8, 6: 6, 7: 7}
@@ -41,7 +43,7 @@ def decode_raw(path: Path, box: Size, embedded: Embedded) -> Picture:
         with rawpy.RawPy() as raw:
             raw.open_file(str(path))
             size = raw.sizes.width, raw.sizes.height
-            pictures.check_pixels(size)
+            check_pixels(size)
             orientation = EXIF_ORIENTATION_OF_FLIP.get(raw.sizes.flip, 1)
             picture = pictures.render(_preview(raw, embedded), box, orientation)
     except (rawpy.LibRawError, OSError) as error:

@@ -8,6 +8,7 @@ from PIL import ImageOps
 
 from apps.files import dicom, isolation, pictures
 from apps.files.dicom import WHITE, Scan, stretched
+from apps.files.limits import check_pixels
 
 
 def read_scan(file: IO[bytes]) -> Scan:
@@ -29,7 +30,7 @@ def _decode(data: bytes) -> Scan:
 
 def _read_picture(file: IO[bytes]) -> Scan:
     with pictures.open_picture(file) as image:
-        dicom.check_size(*image.size)
+        check_pixels(image.size, dicom.MOST_PIXELS)
         side = max(image.size)
         if image.mode.startswith(("I", "F")):
             values = np.nan_to_num(np.asarray(ImageOps.exif_transpose(image)), posinf=0, neginf=0)

@@ -8,9 +8,9 @@ from PIL import ImageFile
 
 from apps.files import pictures
 from apps.files.embedded import Embedded, find_xmp
-from apps.files.formats import Kind, NotAPictureError
+from apps.files.formats import DamagedError, Kind, NotAPictureError, Size
 from apps.files.metadata import Metadata
-from apps.files.pictures import DamagedError, Picture, Size
+from apps.files.pictures import Picture
 
 
 class Still(NamedTuple):

@@ -16,7 +16,8 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 from python_calamine import CalamineError, CalamineWorkbook
 
-from apps.core.errors import RefusedError, TooLargeError
+from apps.core.errors import RefusedError
+from apps.files.limits import check_bytes
 from apps.files.text import text_of
 
 SEPARATORS = ",\t;|"
@@ -75,7 +76,7 @@ def read_table(data: bytes, required: Collection[str], aliases: Aliases | None =
     `data` is separated text or a workbook. `aliases` gives other headings for a column. A heading
     matches a required or aliased name whatever its case, spaces and punctuation.
     """
-    _check_size(len(data))
+    check_bytes(len(data), MAX_TABLE_BYTES)
     aliases = dict.fromkeys(required, ()) | dict(aliases or {})
     is_workbook = data.startswith((ZIP_START, OLD_EXCEL_START))
     closest: list[str] = []
@@ -179,7 +180,7 @@ def _sheets(data: bytes) -> Iterator[Lines]:
     try:
         if data.startswith(ZIP_START):
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                _check_size(sum(part.file_size for part in archive.infolist()))
+                check_bytes(sum(part.file_size for part in archive.infolist()), MAX_TABLE_BYTES)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for name in workbook.sheet_names:
             rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(
@@ -196,10 +197,3 @@ def _cell_text(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
     return cell.isoformat() if isinstance(cell, date) else str(cell)
-
-
-def _check_size(size: int) -> None:
-    if size > MAX_TABLE_BYTES:
-        raise TooLargeError(
-            _("The table is over the limit of %(most)d MB.") % {"most": MAX_TABLE_BYTES >> 20}
-        )

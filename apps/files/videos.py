@@ -12,9 +12,10 @@ from django.utils.translation import gettext as _
 
 from apps.files import pictures
 from apps.files.embedded import Embedded
-from apps.files.formats import Kind, NotAPictureError
+from apps.files.formats import DamagedError, Kind, NotAPictureError, Size
+from apps.files.limits import check_pixels
 from apps.files.metadata import Metadata, first_time
-from apps.files.pictures import DamagedError, Picture, Size
+from apps.files.pictures import Picture
 
 # Naming the demuxer keeps FFmpeg from taking a file for a playlist and opening what it lists.
 DEMUXERS = {Kind.MP4: "mov", Kind.WEBM: "matroska"}
@@ -37,7 +38,7 @@ def decode_video(path: Path, kind: Kind, box: Size) -> tuple[Picture, Metadata, 
     try:
         with _open(path, kind) as container:
             stream = _picture_stream(container)
-            pictures.check_pixels((stream.width, stream.height))
+            check_pixels((stream.width, stream.height))
             duration = (container.duration or 0) / av.time_base
             poster = _poster(container, stream, duration, box)
             tags = {name.lower(): value for name, value in container.metadata.items()}
@@ -95,7 +96,7 @@ def _poster(container: Any, stream: Any, duration: float, box: Size) -> Picture:
     if frame is None:
         raise DamagedError(_("The video has no frame that can be decoded."))
     width = max(round(frame.width * (stream.sample_aspect_ratio or 1)), 1)
-    pictures.check_pixels((width, frame.height))
+    check_pixels((width, frame.height))
     image = frame.to_image(width=width, height=frame.height)
     clockwise = int(np.round(-frame.rotation / 90)) % 4 * 90
     return pictures.render(image, box, pictures.CLOCKWISE[clockwise])

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import xxhash
 
-from apps.files.archives import Entry
+from apps.files.entries import Entry
 from apps.files.metadata import Metadata
 from apps.imports.models import Line, Outcome
 from apps.imports.options import Options

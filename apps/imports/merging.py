@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from apps.photos.details import Details, distinct, joined_paths
+from apps.photos.details import Details, joined_paths
 from apps.photos.models import MAX_TAGS_PER_PHOTO, Photo
-from apps.photos.tags import Rules, key_of
+from apps.photos.rules import Rules
+from apps.photos.tags import distinct, key_of
 
 
 def merged_values(

@@ -13,6 +13,7 @@ from PIL import Image
 
 from apps.core.errors import RefusedError
 from apps.files import isolation
+from apps.files.entries import unreadable
 from apps.files.formats import HEAD_BYTES, MEDIA_SUFFIXES, NotAPictureError, kind_of
 from apps.files.media import Media, read_media
 from apps.files.metadata import Metadata
@@ -64,7 +65,7 @@ def fetch(reading: Reading) -> None:
     try:
         reading.sha256 = adding.hash_file(reading.path)
     except OSError as error:
-        raise RefusedError(_("It cannot be read: %(cause)s") % {"cause": error.strerror}) from error
+        raise RefusedError(unreadable(error)) from error
 
 
 def never_seen(readings: list[Reading], record: Import) -> set[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from django.utils.translation import gettext as _
 
-from apps.files.archives import Entry
+from apps.files.entries import Entry
 from apps.files.sidecars import Sidecars
 from apps.imports.candidates import Candidate
 from apps.imports.models import Outcome

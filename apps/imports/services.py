@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 from datetime import datetime
 from typing import Any
 
+from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
@@ -17,7 +18,7 @@ from django.utils.translation import gettext as _
 from apps.accounts.models import Member
 from apps.core.batches import batched
 from apps.core.errors import ConflictError, RefusedError
-from apps.files.archives import check_archive_size
+from apps.files.limits import check_bytes
 from apps.imports.merging import reverted_tags
 from apps.imports.models import Import, Line, Outcome, Source, State
 from apps.imports.options import Options
@@ -26,7 +27,8 @@ from apps.jobs.registry import TASKS
 from apps.jobs.services import enqueue
 from apps.photos.changes import changing_photos
 from apps.photos.models import Photo, Visibility
-from apps.photos.tags import clean_line, clean_tags, store_tags
+from apps.photos.taggings import store_tags
+from apps.photos.tags import clean_line, clean_tags
 
 IMPORT_TASK = "imports.run"
 CHANGE_AT_ONCE = 500
@@ -48,7 +50,7 @@ def upload_import(
     options = Options(**choices)
     options = replace(options, tags=clean_tags(options.tags))
     everything = [*files, manifest] if manifest else files
-    check_archive_size(sum(file.size for file in everything))
+    check_bytes(sum(file.size for file in everything), settings.MAX_ARCHIVE_BYTES)
     names = [clean_line(file.name or "") for file in everything]
     if len(set(names)) < len(names):
         raise RefusedError(_("Two of the files have the same name."))

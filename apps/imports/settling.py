@@ -14,7 +14,7 @@ from apps.imports.reading import Reading
 from apps.imports.said import Layer, Said
 from apps.photos.models import Photo, Tagging, Visibility
 from apps.photos.services import adding
-from apps.photos.tags import store_tags
+from apps.photos.taggings import store_tags
 
 
 def deleted_reason() -> str:

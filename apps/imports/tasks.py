@@ -5,7 +5,8 @@ from datetime import timedelta
 from django.core.files.storage import default_storage
 from django.utils.translation import gettext_lazy as _
 
-from apps.files.archives import Entry, Lister
+from apps.files.archives import Lister
+from apps.files.entries import Entry
 from apps.files.local import on_disk
 from apps.imports import services
 from apps.imports.models import Import, State

@@ -2,12 +2,11 @@
 
 import hashlib
 import logging
-import shutil
 import tempfile
 import threading
 import uuid
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
@@ -19,6 +18,7 @@ from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 from django.utils import timezone
 
+from apps.files.local import on_disk
 from apps.jobs.models import Publication
 
 logger = logging.getLogger(__name__)
@@ -126,24 +126,14 @@ def _store(name: str, array: np.ndarray) -> str:
 def _open(publication: Publication) -> Arrays:
     arrays = {}
     for name, expected in publication.checksums.items():
-        with _on_disk(publication.file_of(name)) as path, path.open("rb") as file:
-            if _checksum(file) != expected:
+        # A copy from remote storage has no name afterwards, so it goes when it is unmapped.
+        with default_storage.open(publication.file_of(name)) as file, on_disk(file) as path:
+            file.seek(0)
+            if _checksum(file.file) != expected:
                 raise DamagedError(f"{name} does not match its checksum")
             # Copy-on-write shares pages between processes, and numba treats it as any array.
             arrays[name] = np.asarray(np.load(path, mmap_mode="c"))
     return arrays
-
-
-@contextmanager
-def _on_disk(name: str) -> Iterator[Path]:
-    """A copy from remote storage has no name afterwards, so it goes when it is unmapped."""
-    if isinstance(default_storage, FileSystemStorage):
-        yield Path(default_storage.path(name))
-        return
-    with default_storage.open(name) as remote, tempfile.NamedTemporaryFile() as copy:
-        shutil.copyfileobj(remote, copy)
-        copy.flush()
-        yield Path(copy.name)
 
 
 def _local_files(publication: Publication) -> list[Path]:

@@ -1,6 +1,5 @@
 """From what is said about a photo to its fields and tags."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +13,7 @@ from apps.photos.models import (
     MAX_TAGS_PER_PHOTO,
     MAX_TITLE_LENGTH,
 )
-from apps.photos.tags import clean_line, clean_text, key_of
+from apps.photos.tags import clean_line, clean_text, distinct
 
 
 @dataclass(frozen=True)
@@ -57,14 +56,6 @@ def details_of(stated: Metadata, *found: Metadata) -> Details:
         [path for path in paths if len(path) > 1][:MAX_TAGS_PER_PHOTO],
         note if is_cut else "",
     )
-
-
-def distinct(names: Iterable[str]) -> list[str]:
-    """Return the first spelling of each tag, in order."""
-    by_key: dict[str, str] = {}
-    for name in filter(None, names):
-        by_key.setdefault(key_of(name), name)
-    return list(by_key.values())
 
 
 def joined_paths(paths: list[list[str]], more: list[list[str]]) -> list[list[str]]:

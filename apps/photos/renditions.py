@@ -18,22 +18,27 @@ from apps.photos.models import Photo
 
 
 class Rendition(Enum):
-    """The box that each must fit. Renditions are sRGB JPEGs with no camera or location data."""
+    """The box that each must fit, largest first. All are sRGB JPEGs with no camera data."""
 
-    THUMBNAIL = (960, 480)
     # Under half of a 12-megapixel photo's side, so that its JPEG need only be decoded at half size.
     PREVIEW = (1920, 1920)
+    THUMBNAIL = (960, 480)
 
     def path(self, sha256: str) -> str:
         return f"renditions/{sha256[:2]}/{sha256}-{self.name.lower()}.jpg"
 
 
-LARGEST_FIRST = [Rendition.PREVIEW, Rendition.THUMBNAIL]
-BOXES = [rendition.value for rendition in LARGEST_FIRST]
+BOXES = [rendition.value for rendition in Rendition]
 
 
 def original_path(sha256: str) -> str:
     return f"originals/{sha256[:2]}/{sha256}"
+
+
+def hash_named_by(name: str) -> str:
+    """Return the SHA-256 that a stored file must have if it is an original, or else nothing."""
+    sha256 = name.rpartition("/")[2]
+    return sha256 if name == original_path(sha256) else ""
 
 
 def playback_path(sha256: str) -> str:
@@ -57,7 +62,7 @@ def make_renditions(sha256: str, path: Path, turn: int) -> Media:
         if media.has_playback:
             with playback.open("rb") as file:
                 default_storage.save(playback_path(sha256), File(file))
-    for rendition, jpeg in zip(LARGEST_FIRST, media.jpegs, strict=True):
+    for rendition, jpeg in zip(Rendition, media.jpegs, strict=True):
         default_storage.save(rendition.path(sha256), ContentFile(jpeg))
     return media
 

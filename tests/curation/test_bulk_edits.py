@@ -12,7 +12,7 @@ from apps.curation.changes import State, note_of, reverted
 from apps.curation.models import Edit, Selection
 from apps.jobs.scheduler import run_until_idle
 from apps.photos.models import MAX_TAGS_PER_PHOTO
-from apps.photos.tags import Rules
+from apps.photos.rules import Rules
 from tests.support.tidying import bulk, command, created, select, tags_of, undo, undo_offered
 
 

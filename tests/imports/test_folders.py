@@ -104,7 +104,7 @@ def test_limits_on_bytes_and_pixels_refuse_only_what_is_over_them(folder, settin
         folder.write(files | {"big.zip": zipped({"a.jpg": heavy}, zipfile.ZIP_STORED)}).run().text
     )
     assert "heavy.jpg: The file is over the limit of 1 MB" in text
-    assert "big.zip: The zip is over the limit of 1 MB" in text
+    assert "big.zip: The file is over the limit of 1 MB" in text
     assert "wide.jpg: The picture has 2 megapixels; the limit is 1" in text
     assert list(folder.photos()) == ["fine.jpg"]
 

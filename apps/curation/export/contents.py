@@ -19,7 +19,8 @@ from apps.curation.models.selections import Ids
 from apps.files.tables import write_table
 from apps.photos import renditions
 from apps.photos.models import Photo
-from apps.photos.tags import Rules, key_of
+from apps.photos.rules import Rules
+from apps.photos.tags import key_of
 
 MANIFEST = "manifest.csv"
 PROBLEMS = "problems.txt"

@@ -16,7 +16,9 @@ from apps.curation.models.edits import Left
 from apps.curation.models.selections import unpacked
 from apps.photos.changes import changing_photos
 from apps.photos.models import Photo, Visibility
-from apps.photos.tags import Rules, key_of, read_tag_keys, write_tag_keys
+from apps.photos.rules import Rules
+from apps.photos.taggings import read_tag_keys, write_tag_keys
+from apps.photos.tags import key_of
 
 Outcomes = dict[int, tuple[State, Left | None]]
 

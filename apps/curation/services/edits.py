@@ -22,7 +22,7 @@ from apps.jobs.registry import TASKS
 from apps.jobs.services import enqueue
 from apps.photos.changes import NO_PHOTO, changing_photos
 from apps.photos.models import Photo
-from apps.photos.tags import tags_named
+from apps.photos.taggings import tags_named
 from apps.vision import rejections
 
 EDIT_TASK = "curation.edit"

@@ -13,7 +13,8 @@ from apps.curation.models import Edit, KeptCopy
 from apps.curation.services import edits
 from apps.photos.changes import changing_photos
 from apps.photos.models import Photo
-from apps.photos.tags import key_of, tags_named
+from apps.photos.taggings import tags_named
+from apps.photos.tags import key_of
 from apps.search.suggestions.services import DECIDED_AT_ONCE, decide
 from apps.vision.rejections import rejections_of
 

@@ -24,7 +24,8 @@ from apps.curation.services import edits
 from apps.photos.changes import NO_PHOTO, changing_photos
 from apps.photos.models import Photo, Tag, Tagging, TagRule
 from apps.photos.selectors import integer_columns
-from apps.photos.tags import clean_tags, key_of, tags_named
+from apps.photos.taggings import tags_named
+from apps.photos.tags import clean_tags, key_of
 from apps.vision import rejections
 
 

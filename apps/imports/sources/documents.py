@@ -6,7 +6,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from apps.core.errors import RefusedError
-from apps.files.archives import Entry
+from apps.files.entries import Entry
 
 MAX_DOCUMENT_BYTES = 20 * 2**20
 

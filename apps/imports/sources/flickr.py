@@ -10,7 +10,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from apps.core.errors import RefusedError
-from apps.files.archives import Entry
+from apps.files.entries import Entry
 from apps.files.formats import MEDIA_SUFFIXES
 from apps.files.metadata import Metadata, first_time
 from apps.imports.candidates import Candidate

@@ -1,14 +1,15 @@
 """A manifest: a table with a row for each file."""
 
 import re
+from bisect import bisect_left
 from contextlib import suppress
 from pathlib import PurePosixPath
 
 from django.utils.translation import gettext as _
 
 from apps.core.errors import RefusedError
-from apps.files.archives import Entry
 from apps.files.dates import DateColumn
+from apps.files.entries import Entry
 from apps.files.metadata import BEST_RATING, Metadata
 from apps.files.tables import MAX_TABLE_BYTES, MissingColumnsError, Row, Table, read_table
 from apps.imports.candidates import Candidate
@@ -45,6 +46,7 @@ def apply(candidates: list[Candidate], given: Entry | None) -> tuple[set[str], l
     """
     used = set()
     without_file = _apply_table(given, _read(given), candidates) if given else []
+    in_order = sorted(candidates, key=_place)
     for candidate in candidates:
         entry = candidate.entry
         if _MANIFEST_NAME.fullmatch(entry.filename):
@@ -56,11 +58,16 @@ def apply(candidates: list[Candidate], given: Entry | None) -> tuple[set[str], l
                     raise
                 candidate.verdict = Outcome.SKIPPED, str(error).removeprefix(f"{entry.name}: ")
                 continue
-            below = [c for c in candidates if c.entry.location.startswith(entry.folder + "/")]
-            without_file += _apply_table(entry, table, below)
+            # "0" follows "/", so this is the run of places that start with the folder.
+            start, end = (bisect_left(in_order, entry.folder + mark, key=_place) for mark in "/0")
+            without_file += _apply_table(entry, table, in_order[start:end])
             used.add(entry.location)
     candidates.sort(key=lambda candidate: candidate.row)
     return used, without_file
+
+
+def _place(candidate: Candidate) -> str:
+    return candidate.entry.location
 
 
 def _read(entry: Entry) -> Table:

@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from apps.core.errors import RefusedError
-from apps.files.archives import Entry
+from apps.files.entries import Entry
 from apps.files.metadata import Metadata, first_time
 from apps.imports.candidates import Candidate
 from apps.imports.models import Outcome

@@ -1,8 +1,8 @@
 """A consistent copy of a running site, in one zip. docs/operating.md gives the format."""
 
+import hashlib
 import json
 import os
-import shutil
 import tempfile
 import zipfile
 from collections.abc import Iterable
@@ -24,6 +24,7 @@ from apps.ontologies.models import BUILT_IN, Ontology
 from apps.operations.data import rows
 from apps.operations.data.inventory import referenced_files
 from apps.operations.data.verify import fault_of
+from apps.photos.renditions import hash_named_by
 
 FORMAT = 1
 MANIFEST = "tagsite-backup.json"
@@ -82,25 +83,26 @@ def _fill(archive: zipfile.ZipFile, scratch: Path) -> Summary:
     Stored files never change, and exist before their rows. So the rows can only lack a file that
     was both added and deleted during the backup, and then they are read again.
     """
-    copied: set[str] = set()
+    copied: dict[str, bool] = {}  # whether each was whole, as far as copying shows
     _copy_files(archive, _stored_names(), copied)
     for _try in range(SNAPSHOT_TRIES):
         manifest, needed = _dump_tables(scratch)
         present = _stored_names()
         _copy_files(archive, [*needed, *present], copied)
-        if needed.keys() <= copied:
+        if needed.keys() <= copied.keys():
             break
     for label in manifest["tables"]:
         archive.write(scratch / label, f"rows/{label}.jsonl", zipfile.ZIP_DEFLATED, 1)
-    kept = sorted(copied & {*needed, *present})
+    kept = sorted(copied.keys() & {*needed, *present})
     archive.writestr(FILE_LIST, json.dumps(kept), zipfile.ZIP_DEFLATED)
     archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
     irreplaceable = [file for file in needed.values() if not file.is_derived]
     lost = [
         file.name
         for file in with_progress(irreplaceable, "Checking files")
+        if not copied.get(file.name)
         # One that is missing only now was deleted after it was copied.
-        if file.name not in copied or fault_of(file) not in (None, "missing")
+        or (not hash_named_by(file.name) and fault_of(file) not in (None, "missing"))
     ]
     return Summary(sum(table["rows"] for table in manifest["tables"].values()), len(kept), lost)
 
@@ -109,16 +111,20 @@ def _stored_names() -> list[str]:
     return [file.name for file in site_storage().walk() if not file.name.endswith(".part")]
 
 
-def _copy_files(archive: zipfile.ZipFile, names: Iterable[str], copied: set[str]) -> None:
+def _copy_files(archive: zipfile.ZipFile, names: Iterable[str], copied: dict[str, bool]) -> None:
     new = [name for name in dict.fromkeys(names) if name not in copied]
     for name in with_progress(new, "Copying files", len(new)):
         try:
             source = default_storage.open(name)
         except FileNotFoundError:
             continue
+        expected, digest = hash_named_by(name), hashlib.sha256()
         with source, archive.open(f"files/{name}", "w", force_zip64=True) as entry:
-            shutil.copyfileobj(source, entry, 2**20)
-        copied.add(name)
+            for chunk in source.chunks(2**20):
+                entry.write(chunk)
+                if expected:
+                    digest.update(chunk)
+        copied[name] = not expected or digest.hexdigest() == expected
 
 
 def _dump_tables(scratch: Path) -> tuple[dict[str, Any], dict[str, StoredFile]]:

@@ -4,7 +4,9 @@ import json
 import zipfile
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from filelock import FileLock, Timeout
 
+from apps.core.batches import batched
 from apps.core.commands import migrate, with_progress
 from apps.core.errors import RefusedError
 from apps.files.storage import StoredFile
@@ -24,8 +27,9 @@ from apps.jobs import scheduler
 from apps.operations.data import rows
 from apps.operations.data.backup import FILE_LIST, FORMAT, MANIFEST, Summary, is_site_in_use
 from apps.operations.data.verify import fault_of
-from apps.photos.renditions import original_path
+from apps.photos.renditions import hash_named_by
 
+THREADS = 8
 RUNNING = "The site is running. Stop its web server, workers and scheduler, then restore."
 
 
@@ -36,20 +40,25 @@ def restore(source: Path, *, overwrite: bool) -> Summary:
     with _site_stopped(), _checked_archive(source) as (archive, manifest):
         names = json.loads(archive.read(FILE_LIST))
         # Names come from content or chance, so no file of the site that is being replaced changes.
-        for name in with_progress(names, "Restoring files", len(names)):
-            if not _is_whole_original(name):
-                with archive.open(f"files/{name}") as entry:
-                    default_storage.save(name, File(entry))
+        _restore_files(archive, names)
         _replace_database(archive, manifest)
         migrate()
         scheduler.release_running_jobs()
     return Summary(sum(table["rows"] for table in manifest["tables"].values()), len(names), [])
 
 
-def _is_whole_original(name: str) -> bool:
-    """Such a file is kept, since the backup's copy can be no better and may be damaged."""
-    sha256 = name.rpartition("/")[2]
-    return name == original_path(sha256) and fault_of(StoredFile(name, sha256)) is None
+def _restore_files(archive: zipfile.ZipFile, names: list[str]) -> None:
+    def restore_file(name: str) -> None:
+        # A whole original is kept, since the backup's copy can be no better and may be damaged.
+        if not (sha256 := hash_named_by(name)) or fault_of(StoredFile(name, sha256)):
+            with archive.open(f"files/{name}") as entry:
+                default_storage.save(name, File(entry))
+
+    # Threads, since most of the time goes in waiting for the disk or the bucket.
+    with ThreadPoolExecutor(THREADS) as pool:
+        batches = (pool.map(restore_file, batch) for batch in batched(names, 100 * THREADS))
+        for _none in with_progress(chain.from_iterable(batches), "Restoring files", len(names)):
+            pass
 
 
 @contextmanager

@@ -10,7 +10,8 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import Member
-from apps.core.errors import RefusedError, TooLargeError
+from apps.core.errors import RefusedError
+from apps.files.limits import check_bytes
 from apps.files.local import on_disk
 from apps.files.media import Media
 from apps.files.metadata import Metadata
@@ -20,7 +21,8 @@ from apps.photos.changes import changing_photos
 from apps.photos.details import Details, details_of, joined_paths
 from apps.photos.models import Photo, Visibility
 from apps.photos.services.editing import clean_fields
-from apps.photos.tags import clean_line, clean_tags, store_tags
+from apps.photos.taggings import store_tags
+from apps.photos.tags import clean_line, clean_tags
 
 
 @dataclass(frozen=True)
@@ -97,11 +99,7 @@ def add_photo(
 def check_size(size: int) -> None:
     if size == 0:
         raise RefusedError(_("The file is empty."))
-    if size > settings.MAX_FILE_BYTES:
-        raise TooLargeError(
-            _("The file is over the limit of %(most)d MB.")
-            % {"most": settings.MAX_FILE_BYTES >> 20}
-        )
+    check_bytes(size, settings.MAX_FILE_BYTES)
 
 
 def hash_file(path: Path) -> str:

@@ -17,7 +17,9 @@ from apps.photos.models import (
     Photo,
     Visibility,
 )
-from apps.photos.tags import clean_line, clean_text, store_tags, without_tag
+from apps.photos.rules import without_tag
+from apps.photos.taggings import store_tags
+from apps.photos.tags import clean_line, clean_text
 
 
 def edit_photo(

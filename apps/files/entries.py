@@ -1,0 +1,73 @@
+"""A file to be read, on the disk or inside a zip."""
+
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from django.utils.translation import gettext as _
+
+from apps.core.errors import RefusedError
+from apps.files.limits import check_bytes
+from apps.files.local import on_disk
+
+READ_ERRORS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, NotImplementedError)
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A file. A zip counts as a folder: `/home/a.zip/b.jpg`."""
+
+    location: str  # from the root of the disk, in NFC
+    name: str  # the end of `location`, from the path that the user gave
+    size: int = 0
+    stamp: str = ""  # changes when the content does
+    path: Path | None = None  # if it is not inside a zip
+    opener: Callable[[], IO[bytes]] | None = None
+    problem: str = ""  # why it cannot be opened
+
+    @property
+    def folder(self) -> str:
+        return self.location.rpartition("/")[0]
+
+    @property
+    def filename(self) -> str:
+        return self.location.rpartition("/")[2]
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.filename).suffix.lower()
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """Errors in the block are taken for errors of reading and become refusals."""
+        if self.problem:
+            raise RefusedError(self.problem)
+        try:
+            with self.opener() if self.opener else Path(self.path or "").open("rb") as file:
+                yield file
+        except READ_ERRORS as error:
+            raise RefusedError(unreadable(error)) from error
+
+    def read(self, most: int) -> bytes:
+        check_bytes(self.size, most)
+        with self.open() as file:
+            return file.read(most)
+
+    @contextmanager
+    def on_disk(self) -> Iterator[Path]:
+        if self.path is not None:
+            yield self.path
+            return
+        with ExitStack() as copy:
+            with self.open() as file:
+                path = copy.enter_context(on_disk(file))
+            yield path
+
+
+def unreadable(error: Exception) -> str:
+    cause = getattr(error, "strerror", None) or error
+    return _("It cannot be read: %(cause)s") % {"cause": cause}
