@@ -99,6 +99,11 @@ class TagModel:
 
 
 shelf: Shelf[TagModel] = Shelf("tags", format=1, build=lambda arrays, facts: TagModel(arrays))
+UNLEARNT = TagModel.empty()
+
+
+def current() -> TagModel:
+    return shelf.current() or UNLEARNT
 
 
 def is_stale() -> bool:

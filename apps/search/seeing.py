@@ -37,7 +37,7 @@ class Seeing:
 
 
 # Experiments bring their own, for photos that are not in the database.
-Look = Callable[[Scope], Seeing | None]
+SeeingOf = Callable[[Scope], Seeing | None]
 
 _galleries: WeakKeyDictionary[Scope, Gallery] = WeakKeyDictionary()
 

@@ -1,9 +1,10 @@
 from django.urls import path
 from rest_framework.routers import SimpleRouter
 
-from apps.search.api import pictures as picture_api
 from apps.search.api.photos import ListedPhotoViewSet
+from apps.search.api.pictures import ByPictureView, PictureSearchStateView
 from apps.search.api.results import RelatedView, SearchView
+from apps.search.api.suggestions import DecisionsView, SuggestionsView
 from apps.search.api.tags import RelatednessView, TagsView
 from apps.search.views import browse, photo, pictures
 
@@ -21,10 +22,10 @@ endpoints = [
     *router.urls,
     path("search/", SearchView.as_view(), name="search"),
     path("photos/<int:pk>/related/", RelatedView.as_view(), name="related"),
-    path("search/by-picture/", picture_api.ByPictureView.as_view(), name="by-picture"),
-    path("search/model/", picture_api.PictureSearchStateView.as_view(), name="picture-model"),
-    path("photos/<int:pk>/suggestions/", picture_api.SuggestionsView.as_view(), name="suggestions"),
-    path("suggestions/decisions/", picture_api.DecisionsView.as_view(), name="decisions"),
+    path("search/by-picture/", ByPictureView.as_view(), name="by-picture"),
+    path("search/model/", PictureSearchStateView.as_view(), name="picture-model"),
+    path("photos/<int:pk>/suggestions/", SuggestionsView.as_view(), name="suggestions"),
+    path("suggestions/decisions/", DecisionsView.as_view(), name="decisions"),
     path("tags/", TagsView.as_view(), name="tags"),
     path("relatedness/", RelatednessView.as_view(), name="relatedness"),
 ]

@@ -4,7 +4,7 @@ import numpy as np
 from django.db import connection
 from django.urls import reverse
 
-from apps.concepts.cooccurrence import TagModel
+from apps.concepts.cooccurrence import UNLEARNT
 from apps.engine.tags.lists import count_values
 from apps.photos.selectors import TagLists
 from apps.search.clauses import match_query
@@ -21,7 +21,7 @@ from apps.vision.warming import keep_warm
 
 def warm_up() -> None:
     lists = TagLists(np.array([1]), np.array([0, 1]), np.array([0], np.int32))
-    model = TagModel.empty()
+    model = UNLEARNT
     scope = Scope(Snapshot.of(Batch.of([Entry(1)], lists, {0: "a"}), model), model, member_id=0)
     for method in (by_tags, MaxRel()):
         Ranking(scope, match_query(scope, parse('a OR "b c"'), method)).between(0, 1)

@@ -48,11 +48,6 @@ class Sight:
         vector = rows.values_list("vector", flat=True).first()
         return None if vector is None else store.unpacked(vector)
 
-    @property
-    def version(self) -> str:
-        """Changes whenever a vector does."""
-        return f"{self.model.key}-{self.model.last_photo_vector}-{self.model.last_tag_vector}"
-
 
 def current_sight() -> Sight | None:
     """Return the serving model, or None while it is off or not yet installed."""

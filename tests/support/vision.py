@@ -43,7 +43,7 @@ def write_model(folder, seed=0, strength=0.01):
     folder.mkdir(parents=True)
     random = np.random.default_rng(seed)
     vocabulary, merges = _byte_pairs([*COLOURS, *SYNONYMS])
-    weights = {"logit_scale": np.log([14.0]), "logit_bias": np.array([-12.0])}
+    weights = {}
     for side in ("vision", "text"):
         tower = _random_tower(side, random, strength)
         (_see_colours if side == "vision" else _read_colours)(tower, vocabulary, random)

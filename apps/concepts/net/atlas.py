@@ -57,7 +57,7 @@ class Atlas:
                 if tag in self.place_of:
                     row[:] = self._arrays["looks"][self.place_of[tag]]
             names = sight.tags.found_or_zeros(ids)
-        model = cooccurrence.shelf.current() or cooccurrence.TagModel.empty()
+        model = cooccurrence.current()
         return Evidence(ids, model, appearance.current(), looks, names, _page_counts(tags))
 
     def visual_signal(self, tags: Sequence[int]) -> blend.Signal:
@@ -102,7 +102,7 @@ def publish() -> None:
     if wanted is None or resting_on is None:
         return
     resting_on["picture_model"] = sight and sight.model.key
-    model = cooccurrence.shelf.current() or cooccurrence.TagModel.empty()
+    model = cooccurrence.current()
     arrays: dict[str, NDArray] = {"tags": wanted.tags, "typical": _first_photos(wanted, compared)}
     names = None
     if sight:

@@ -11,8 +11,8 @@ from apps.curation import near_duplicates
 from apps.curation.selectors.review import review_of
 from apps.curation.services.review import settle_copies
 from apps.photos.serializers import PhotoSerializer
-from apps.search.api.pictures import photo_ids
 from apps.search.api.results import ResultsView
+from apps.search.api.suggestions import photo_ids
 from apps.search.serializers import ResultsSerializer
 
 

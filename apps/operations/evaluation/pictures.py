@@ -120,12 +120,12 @@ class Trial:
         )
 
     def methods(self) -> dict[str, Method]:
-        def look(scope: Scope) -> Seeing:
+        def seeing_of(scope: Scope) -> Seeing:
             return self.site[1]
 
         return {
-            "default": Fused(look),
-            "picture": ByPicture(look),
+            "default": Fused(seeing_of),
+            "picture": ByPicture(seeing_of),
             "tags": Fused(lambda scope: None),
         }
 

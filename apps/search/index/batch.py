@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,16 +21,15 @@ SEARCHED_TEXTS = ["title", "description", "filename", "creator", "copyright"]
 FILTERED_TEXTS = {"creator", "copyright"}
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     id: int
     owner: int = 0
     visibility: str = Visibility.SHARED
     taken: str = ""
     added: datetime = datetime.min
-    texts: tuple[str, ...] = ()
     rating: int = 0
-    is_video: bool = False
+    duration: float | None = None  # of a video
+    texts: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -43,12 +43,10 @@ class Batch:
     @classmethod
     def read(cls, photos: PhotoQuerySet) -> "Batch":
         photos = photos.live()
-        fields = ["id", "owner_id", "visibility", "taken", "added", *SEARCHED_TEXTS]
-        fields += ["rating", "duration"]
-        rows = photos.order_by("id").values_list(*fields).iterator(10_000)
+        fields = ["id", "owner_id", "visibility", "taken", "added", "rating", "duration"]
+        rows = photos.order_by("id").values_list(*fields, *SEARCHED_TEXTS).iterator(10_000)
         columns, word_offsets, words = _columns(
-            Entry(row[0], row[1], row[2], row[3], row[4], row[5:-2], row[-2], row[-1] is not None)
-            for row in rows
+            Entry._make((*row[: len(fields)], row[len(fields) :])) for row in rows
         )
         tags = tag_lists(photos, columns["ids"])
         return cls(columns, tags, _names_of(np.unique(tags.tags)), word_offsets, words)
@@ -83,7 +81,7 @@ def _columns(entries: Iterable[Entry]) -> tuple[dict[str, np.ndarray], np.ndarra
         taken = datetime.fromisoformat(entry.taken) if entry.taken else None
         date, year = seconds_of(taken or entry.added), taken.year if taken else 0
         values.extend((entry.id, entry.owner, widths[entry.visibility], date, year))
-        values.extend((entry.rating, entry.is_video))
+        values.extend((entry.rating, entry.duration is not None))
         for field, text in zip(SEARCHED_TEXTS, entry.texts, strict=False):
             if text:
                 words.extend(text_codes(text))

@@ -13,8 +13,6 @@ from apps.search.index.snapshot import Snapshot
 
 shelf: Shelf[Snapshot] = Shelf("index", format=2, build=Snapshot.load)
 
-UNLEARNT = TagModel.empty()
-
 
 @dataclass
 class _Kept:
@@ -29,7 +27,7 @@ _lock = threading.Lock()
 def current() -> tuple[Snapshot, TagModel]:
     """Return an index that holds every write committed before this call."""
     global _kept
-    model = cooccurrence.shelf.current() or UNLEARNT
+    model = cooccurrence.current()
     with _lock:
         published = shelf.current()
         # With none published, what this process already has is better than starting over.
@@ -61,7 +59,7 @@ def is_stale() -> bool:
 
 def rebuild() -> None:
     version = _tag_model_version()
-    snapshot = _read_all(cooccurrence.shelf.current() or UNLEARNT)
+    snapshot = _read_all(cooccurrence.current())
     shelf.publish(
         snapshot.arrays(),
         revision=snapshot.revision,

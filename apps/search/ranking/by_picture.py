@@ -12,7 +12,7 @@ from apps.photos.models import Photo
 from apps.search.matches import Match
 from apps.search.query import Words
 from apps.search.scope import Scope
-from apps.search.seeing import Look, Seeing, required, seeing_of
+from apps.search.seeing import Seeing, SeeingOf, required, seeing_of
 
 WEAKEST = -2
 
@@ -21,10 +21,10 @@ Explain = Callable[[int, Photo], list[str]]
 
 @dataclass(frozen=True)
 class ByPicture:
-    look: Look = seeing_of
+    seeing_of: SeeingOf = seeing_of
 
     def search(self, scope: Scope, words: Words) -> Match:
-        seeing = required(self.look(scope))
+        seeing = required(self.seeing_of(scope))
         fits = seeing.fit(str(words))
 
         def explain(row: int, photo: Photo) -> list[str]:
@@ -33,7 +33,7 @@ class ByPicture:
         return ranked(scope, fits.found, explain, lambda rows: score_of(fits.strengths[rows]))
 
     def related(self, scope: Scope, source: int) -> Match:
-        seeing = required(self.look(scope))
+        seeing = required(self.seeing_of(scope))
         vector = seeing.vector_of(source)
         if vector is None:
             nothing = np.zeros(len(scope.index), np.float32)

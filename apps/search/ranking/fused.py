@@ -16,7 +16,7 @@ from apps.search.ranking import by_tags
 from apps.search.ranking.by_picture import likeness_reasons, looks_like, ranked, score_of
 from apps.search.ranking.own_words import OwnWord, own_word
 from apps.search.scope import Scope
-from apps.search.seeing import Look, Seeing, seeing_of
+from apps.search.seeing import Seeing, SeeingOf, seeing_of
 from apps.search.terms import Term
 
 # What the score from tags adds to a picture's strength, and its share in related photos.
@@ -33,18 +33,18 @@ OWN_WORDS_AT_MOST = 2
 
 @dataclass(frozen=True)
 class Fused:
-    look: Look = seeing_of
+    seeing_of: SeeingOf = seeing_of
 
     def search(self, scope: Scope, words: Words) -> Match:
         terms = by_tags.meaningful_terms(scope, words)
-        tags, seeing = by_tags.search_terms(scope, terms), self.look(scope)
+        tags, seeing = by_tags.search_terms(scope, terms), self.seeing_of(scope)
         if seeing is None:
             return tags
         search = _Search(scope, seeing, str(words), terms, tags)
         return ranked(scope, search.found, search.explain, search.score, tags.tags)
 
     def related(self, scope: Scope, source: int) -> Match:
-        tags, seeing = by_tags.related(scope, source), self.look(scope)
+        tags, seeing = by_tags.related(scope, source), self.seeing_of(scope)
         vector = seeing.vector_of(source) if seeing else None
         if seeing is None or vector is None:
             return tags

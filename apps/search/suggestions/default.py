@@ -14,7 +14,7 @@ from apps.engine.pictures import fitting, suggesting
 from apps.photos.tags import key_of
 from apps.search.ranking import by_tags
 from apps.search.scope import Scope
-from apps.search.seeing import Look, Seeing, seeing_of
+from apps.search.seeing import Seeing, SeeingOf, seeing_of
 from apps.search.words import number_forms
 from apps.vision import rejections
 
@@ -36,11 +36,11 @@ class Suggestion:
 
 @dataclass(frozen=True)
 class Suggester:
-    look: Look = seeing_of
+    seeing_of: SeeingOf = seeing_of
     rejections_of: Callable[[Collection[int]], list[tuple[int, str]]] = rejections.rejections_of
 
     def __call__(self, scope: Scope, row: int) -> Iterator[Suggestion]:
-        seeing = self.look(scope)
+        seeing = self.seeing_of(scope)
         vector = seeing.vector_of(row) if seeing else None
         is_tagged = scope.index.is_tagged & scope.visible
         tagged_photos, is_tagged[row] = int(np.count_nonzero(is_tagged)), False

@@ -57,8 +57,6 @@ def _write_facts(source: Path, target: Path) -> None:
         "patch": weight_shape(source, "vision_model.embeddings.patch_embedding.weight")[2],
         "places": weight_shape(source, "text_model.embeddings.position_embedding.weight")[0],
         "dimensions": weight_shape(source, "text_model.head.bias")[0],
-        "scale": float(np.exp(read_weight(source, "logit_scale")[0])),
-        "bias": float(read_weight(source, "logit_bias")[0]),
     }
     (target / "facts.json").write_text(json.dumps(facts))
 

@@ -58,9 +58,6 @@ class Encoder:
         self.patch: int = facts["patch"]
         self.places: int = facts["places"]
         self.dimensions: int = facts["dimensions"]
-        # The model's own odds that a text describes a picture: logit = scale * cosine + bias.
-        self.scale: float = facts["scale"]
-        self.bias: float = facts["bias"]
         self.text = lru_cache(REMEMBERED_TEXTS)(self._text)
         self._sessions: dict[tuple[str, int], Any] = {}
         self._loading = threading.Lock()
