@@ -9,6 +9,7 @@ from scipy.ndimage import gaussian_filter
 from apps.accounts.models import Member
 from apps.cases.models import CaseBase
 from apps.cases.services import bases, images, importing
+from apps.cases.sources import Source
 from apps.files.tables import write_table
 
 SLUG = "synthetic-demo"
@@ -56,7 +57,7 @@ def load_demo_cases(owner: Member) -> CaseBase | None:
         for number, (findings, assessment, chance) in enumerate(patterns)
     ]
     table = write_table(["reference", "patient", "terms", "outcome", "notes"], rows)
-    importing.import_cases(actor=owner, base=base, data=b"".join(table))
+    importing.import_cases(actor=owner, base=base, source=Source(b"".join(table)))
     for case, (findings, _, _) in zip(base.cases.all()[:WITH_IMAGES], patterns, strict=False):
         image, _is_new = images.add_image(actor=owner, case=case, file=_drawn(findings, random))
         images.confirm_image(actor=owner, image=image)

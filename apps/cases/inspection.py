@@ -1,10 +1,11 @@
-"""What a base has learnt, as plain values for the model page and REST."""
+"""What a base has learnt, as plain values for pages and REST."""
 
 from typing import Any
 
 import numpy as np
 
-from apps.cases.models import CaseBase
+from apps.cases.learnt import NO_LEVELS, Levels, shelf_of
+from apps.cases.models import CaseBase, CaseImage
 from apps.cases.snapshots import Snapshot, snapshot_of
 from apps.cases.vocabulary import scale_labels
 from apps.engine.ontology.hierarchy import Indices, members
@@ -12,7 +13,7 @@ from apps.engine.ontology.ranking import Ranker
 from apps.engine.ontology.visual import SCALES
 
 HEAT_MAP_TERMS = 24
-MOST_EDGES = 200
+MAX_EDGES = 200
 
 
 def describe_model(base: CaseBase) -> dict[str, Any]:
@@ -31,16 +32,33 @@ def describe_model(base: CaseBase) -> dict[str, Any]:
         "matrices": _matrices(snapshot),
         "validation": learnt.validation,
         "visual": [
-            {
-                "scale": scale.name,
-                "label": scale_labels()[scale.name][0],
-                "source": ("learnt" if scale.name in learnt.curated else "quantiles")
-                if scale.name in learnt.classifiers
-                else None,
-            }
-            for scale in SCALES
+            {"scale": name, "label": label, "source": learnt.levels.source_of(name)}
+            for name, (label, *_halves) in scale_labels().items()
         ],
     }
+
+
+def describe_levels(levels: Levels, image: CaseImage) -> list[dict[str, Any]]:
+    """Return each scale's level, and whether a member, their examples or quantiles gave it."""
+    read = levels.read(image.measures)
+    sources = {name: levels.source_of(name) for name in read} | dict.fromkeys(
+        image.set_levels, "set"
+    )
+    return [
+        {
+            "scale": scale.name,
+            "label": scale_labels()[scale.name][0],
+            "level": (read | image.set_levels).get(scale.name),
+            "choices": list(range(1, scale.levels + 1)),
+            "source": sources.get(scale.name),
+        }
+        for scale in SCALES
+    ]
+
+
+def levels_of(base: CaseBase) -> Levels:
+    learnt = shelf_of(base.uid).current()
+    return learnt.levels if learnt else NO_LEVELS
 
 
 def _edges(snapshot: Snapshot, counts: np.ndarray) -> list[dict[str, Any]]:
@@ -48,7 +66,7 @@ def _edges(snapshot: Snapshot, counts: np.ndarray) -> list[dict[str, Any]]:
     model, vocabulary = snapshot.learnt.model, snapshot.learnt.vocabulary
     edges = model.hierarchy.edges
     used = np.flatnonzero(counts[edges[:, 0]])
-    used = used[np.argsort(-counts[edges[used, 0]], kind="stable")[:MOST_EDGES]]
+    used = used[np.argsort(-counts[edges[used, 0]], kind="stable")[:MAX_EDGES]]
     return [
         {
             "lower": vocabulary.labels[edges[at, 0]],

@@ -14,6 +14,13 @@ from apps.ontologies.records import MAX_ID_LENGTH
 MAX_CODE_LENGTH = 200
 MAX_NOTES_LENGTH = 20_000
 MAX_TERMS = 1000
+FIELD_NAMES = {
+    "reference": _("Reference"),
+    "patient": _("Patient code"),
+    "terms": _("Terms"),
+    "outcome": _("Outcome"),
+    "notes": _("Notes"),
+}
 
 
 class Access(models.TextChoices):
@@ -55,6 +62,10 @@ class CaseBase(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("casebase", args=[self.slug])
+
+    @property
+    def access_label(self) -> str:
+        return str(Access(self.access).label)
 
     @property
     def can_write(self) -> bool:

@@ -12,6 +12,7 @@ from PIL import Image
 
 from apps.cases.models import CaseImage
 from apps.core.errors import RefusedError
+from apps.engine.ontology import visual
 from apps.files import pictures
 from apps.files.dicom import WHITE, Scan, stretched
 
@@ -63,12 +64,9 @@ def area_within(area: Sequence[int], width: int, height: int, smallest: int = 1)
 
 def measure(scan: Scan, region: Sequence[int] | None) -> list[float]:
     """Measure the region's greys as they are first shown."""
-    from apps.engine.ontology import visual
-
     height, width = scan.pixels.shape[:2]
+    x = y = 0
     if region:
         x, y, width, height = area_within(region, width, height, SMALLEST_REGION)
-    else:
-        x = y = 0
     grey = stretched(scan.pixels[y : y + height, x : x + width], *scan.window) / np.float32(WHITE)
     return visual.measure(grey if grey.ndim == 2 else grey.mean(axis=2)).tolist()

@@ -1,27 +1,18 @@
 """Reading case bases. Everything starts from `base_for`, which a non-member cannot pass."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-from django.db.models import Count, QuerySet
+from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.shortcuts import get_object_or_404
 
 from apps.accounts.models import Member
-from apps.cases import learning
-from apps.cases.models import Case, CaseBase, CaseChange, CaseImage
-from apps.cases.snapshots import snapshot_of
-from apps.cases.vocabulary import scale_labels
-from apps.engine.ontology.hierarchy import members
-from apps.engine.ontology.visual import SCALES
-from apps.files.tables import write_table
-from apps.ontologies.models import Name, Ontology
-from apps.ontologies.names import Kind, key_of
+from apps.cases.models import FIELD_NAMES, Case, CaseBase, CaseChange, CaseImage
+from apps.ontologies.models import Ontology
 from apps.ontologies.records import Record
-from apps.ontologies.selectors import current_terms, records_of, resolve
-
-MOST_SEARCH_WORDS = 12
+from apps.ontologies.selectors import current_terms, records_of
 
 
 @dataclass(frozen=True)
@@ -45,7 +36,9 @@ def bases_of(member: Member) -> QuerySet[CaseBase]:
 
 
 def with_counts(bases: QuerySet[CaseBase]) -> QuerySet[CaseBase]:
-    return bases.annotate(case_count=Count("cases")).order_by("title", "pk")
+    cases = Case.objects.filter(base=OuterRef("pk")).order_by().values("base")
+    count = Subquery(cases.annotate(count=Count("pk")).values("count"))
+    return bases.annotate(case_count=Coalesce(count, 0))
 
 
 def base_for(member: Member, slug: str) -> CaseBase:
@@ -72,10 +65,16 @@ def outcomes_of(base: CaseBase) -> list[str]:
     return list(outcomes.order_by("outcome").distinct())
 
 
-def first_images(case_ids: Collection[int]) -> dict[int, int]:
-    """Return the id of each case's first confirmed image."""
-    images = CaseImage.objects.filter(case__in=case_ids, confirmed=True)
-    return dict(images.order_by("-pk").values_list("case", "pk"))
+def with_images(cases: Sequence[Shown]) -> list[tuple[Shown, int | None]]:
+    """Pair each case with the id of its first confirmed image."""
+    images = CaseImage.objects.filter(case__in=[each.case.pk for each in cases], confirmed=True)
+    first = dict(images.order_by("-pk").values_list("case", "pk"))
+    return [(each, first.get(each.case.pk)) for each in cases]
+
+
+def waiting_images(base: CaseBase, member: Member) -> QuerySet[CaseImage]:
+    """Return the images that only this member sees, until they confirm them."""
+    return CaseImage.objects.filter(case__base=base, uploader=member, confirmed=False)
 
 
 def shown(base: CaseBase, cases: Iterable[Case]) -> list[Shown]:
@@ -85,6 +84,10 @@ def shown(base: CaseBase, cases: Iterable[Case]) -> list[Shown]:
         Shown(case, list({terms[code].code: terms[code] for code in case.terms}.values()))
         for case in cases
     ]
+
+
+def terms_of(case: Case) -> list[Record]:
+    return shown(case.base, [case])[0].terms
 
 
 def shown_by_id(base: CaseBase, ids: Sequence[int]) -> list[Shown]:
@@ -97,26 +100,7 @@ def others_of_patient(case: Case) -> list[Shown]:
     return shown(case.base, others[:100] if case.patient else [])
 
 
-def search(base: CaseBase, text: str, patient: str | None = None) -> list[int]:
-    """Return the ids of the cases that have the term that the text names, or all of its words."""
-    if patient:
-        own = base.cases.filter(patient=patient).values_list("pk", flat=True)
-        return sorted(set(own) & set(search(base, text)))
-    if not text.strip():
-        return list(base.cases.values_list("pk", flat=True))
-    if term := resolve(base.ontology, [text]).found.get(text):
-        return sorted(_having(base, [term.code]) | _containing(base, key_of(text)))
-    # Ids are left out: every IRI would match "http".
-    labels = Name.objects.filter(ontology=base.ontology, kind__gte=Kind.LABEL)
-    names = labels.values_list("term__code", flat=True)
-    matches = [
-        _containing(base, word) | _having(base, names.filter(key__contains=word))
-        for word in key_of(text).split()[:MOST_SEARCH_WORDS]
-    ]
-    return sorted(set.intersection(*matches))
-
-
-def history_of(case: Case) -> list[tuple[CaseChange, dict[str, list[str]]]]:
+def history_of(case: Case) -> list[tuple[CaseChange, dict[Any, list[str]]]]:
     """Return each change with its fields' values before and after, as text."""
     changes = list(case.history.select_related("author")[:200])
     codes = {code for each in changes for side in each.changes.get("terms", []) for code in side}
@@ -126,64 +110,9 @@ def history_of(case: Case) -> list[tuple[CaseChange, dict[str, list[str]]]]:
         return value if isinstance(value, str) else "; ".join(records[c].label for c in value)
 
     return [
-        (change, {name: list(map(text, sides)) for name, sides in change.changes.items()})
+        (change, {FIELD_NAMES[name]: [*map(text, sides)] for name, sides in change.changes.items()})
         for change in changes
     ]
-
-
-def quiz_terms(base: CaseBase, terms: list[Record]) -> list[Record]:
-    """Return the terms that give away neither the assessment nor the outcome."""
-    learnt = snapshot_of(base, needing=[term.code for term in terms if not term.obsolete]).learnt
-    index = learnt.vocabulary.index
-    outcomes = [*outcomes_of(base), "outcome"]
-    heads = [
-        base.assessment,
-        *(term.code for term in resolve(base.ontology, outcomes).found.values()),
-    ]
-    hidden = learnt.model.hierarchy.descendants[[index[code] for code in heads if code in index]]
-    return [term for term in terms if term.code in index and index[term.code] not in hidden.indices]
-
-
-def random_case(base: CaseBase, *, after: int | None = None) -> Case | None:
-    return base.cases.exclude(pk=after or 0).order_by("?").first() or base.cases.first()
-
-
-def levels_of(learnt: learning.Learnt | None, image: CaseImage) -> list[dict[str, Any]]:
-    """Return each scale's level, and whether a curator, their examples or quantiles gave it."""
-    read = learning.read_levels(learnt.classifiers, image.measures) if learnt else {}
-    levels = []
-    for scale in SCALES:
-        source = None
-        if scale.name in image.set_levels:
-            source = "set"
-        elif learnt and scale.name in read:
-            source = "learnt" if scale.name in learnt.curated else "quantiles"
-        levels.append(
-            {
-                "scale": scale.name,
-                "label": scale_labels()[scale.name][0],
-                "level": (read | image.set_levels).get(scale.name),
-                "choices": list(range(1, scale.levels + 1)),
-                "source": source,
-            }
-        )
-    return levels
-
-
-def export_table(base: CaseBase) -> Iterator[bytes]:
-    """Yield a plain case table, with a column of labels for people that an import ignores."""
-    rows = (
-        [
-            each.case.reference,
-            each.case.patient,
-            each.ids,
-            each.labels,
-            each.case.outcome,
-            each.case.notes,
-        ]
-        for each in shown(base, base.cases.all())
-    )
-    return write_table(["reference", "patient", "terms", "labels", "outcome", "notes"], rows)
 
 
 def count_cases_with(member: Member, ontology: Ontology, codes: Collection[str]) -> int:
@@ -193,17 +122,3 @@ def count_cases_with(member: Member, ontology: Ontology, codes: Collection[str])
     wanted = set(codes)
     cases = Case.objects.filter(base__ontology=ontology, base__memberships__member=member)
     return sum(not wanted.isdisjoint(terms) for terms in cases.values_list("terms", flat=True))
-
-
-def _containing(base: CaseBase, key: str) -> set[int]:
-    return set(base.cases.filter(searchable__contains=key).values_list("pk", flat=True))
-
-
-def _having(base: CaseBase, codes: Iterable[str]) -> set[int]:
-    """Return the cases with any of these terms, or with one below them."""
-    snapshot = snapshot_of(base)
-    hierarchy = snapshot.learnt.model.hierarchy
-    wanted = np.zeros(hierarchy.size, np.float32)
-    for term in snapshot.learnt.vocabulary.numbers(codes):
-        wanted[members(hierarchy.descendants, term)] = 1
-    return set(snapshot.case_ids[snapshot.ranker.cases.terms @ wanted > 0].tolist())

@@ -5,10 +5,10 @@ from typing import Any
 from django.urls import reverse
 from rest_framework import serializers
 
-from apps.cases import selectors, similar
+from apps.cases import inspection, selectors, similar
 from apps.cases.models import MAX_TERMS, Access, CaseBase, CaseImage, Membership
 from apps.cases.tables import Role
-from apps.core.api import Pagination
+from apps.core.api import Choice, Pagination
 from apps.engine.ontology.ranking import Method
 from apps.engine.ontology.visual import MEASURES
 from apps.ontologies.models import BUILT_IN
@@ -66,7 +66,7 @@ class CaseMemberSerializer(serializers.ModelSerializer):
 
 
 class CaseAccessSerializer(serializers.Serializer):
-    access = serializers.ChoiceField(Access.choices)
+    access = Choice(Access.values)
 
 
 class CaseSerializer(serializers.Serializer):
@@ -96,7 +96,7 @@ class CaseEditSerializer(serializers.Serializer):
 
 class CaseSearchSerializer(serializers.Serializer):
     q = serializers.CharField(default="", allow_blank=True, max_length=500)
-    patient = text()
+    patient = serializers.CharField(default="", allow_blank=True)
 
 
 class CaseChangeSerializer(serializers.Serializer):
@@ -128,7 +128,7 @@ class CaseImageSerializer(serializers.ModelSerializer):
         return dict(zip(MEASURES, image.measures, strict=True)) if image.measures else None
 
     def get_levels(self, image: CaseImage) -> list[dict[str, Any]]:
-        return selectors.levels_of(self.context["learnt"], image)
+        return inspection.describe_levels(self.context["levels"], image)
 
     def get_preview(self, image: CaseImage) -> str:
         return self._address("api:case-image-preview", image)
@@ -155,8 +155,10 @@ class BlackOutSerializer(serializers.Serializer):
 
 
 class CaseImportSerializer(serializers.Serializer):
-    file = serializers.FileField()
-    images = serializers.ListField(child=serializers.FileField(), default=list)
+    file = serializers.FileField(help_text="A table, or a zip of one with its images.")
+    images = serializers.ListField(
+        child=serializers.FileField(), default=list, help_text="Images, or zips of them."
+    )
     columns = serializers.JSONField(
         required=False, help_text=f"By column, one of: {', '.join(Role.values)}."
     )
@@ -172,6 +174,10 @@ class CaseImportSerializer(serializers.Serializer):
     def validate_values(self, values: Any) -> dict[str, dict[str, str]]:
         by_value = serializers.DictField(child=text())
         return serializers.DictField(child=by_value).run_validation(values)
+
+
+class CaseExportSerializer(serializers.Serializer):
+    format = Choice(["csv", "zip"], default="csv", help_text="A zip also has the images.")
 
 
 class ImportProblemSerializer(serializers.Serializer):
@@ -197,11 +203,7 @@ class SimilarQuerySerializer(serializers.Serializer):
     region = area(required=False)
     patient = text(help_text="Leave this patient's cases out.")
     same_patient = serializers.BooleanField(default=False, help_text="Keep them in.")
-    method = serializers.ChoiceField(
-        list(map(str, Method)),
-        default=Method.LIKELIHOOD.value,
-        error_messages={"invalid_choice": f'"{{input}}" is not one of: {", ".join(Method)}.'},
-    )
+    method = Choice([method.value for method in Method], default=Method.LIKELIHOOD.value)
     limit = serializers.IntegerField(default=similar.DEFAULT_LIMIT, min_value=1)
 
     def validate_limit(self, limit: int) -> int:

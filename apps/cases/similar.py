@@ -7,10 +7,11 @@ from typing import IO
 import numpy as np
 from django.utils.translation import gettext as _
 
-from apps.cases import learning, scans
+from apps.cases import scans
 from apps.cases.models import MAX_TERMS, Case, CaseBase
 from apps.cases.selectors import Shown, shown_by_id
 from apps.cases.snapshots import Snapshot, snapshot_of
+from apps.cases.vocabulary import level_ids
 from apps.core.errors import RefusedError
 from apps.engine.ontology.hierarchy import members
 from apps.engine.ontology.ranking import Method, Scored
@@ -19,7 +20,7 @@ from apps.ontologies.names import key_of, typed_id
 from apps.ontologies.selectors import resolve
 
 DEFAULT_LIMIT = 20
-MOST_QUERY_TERMS = MAX_TERMS // 4
+MAX_QUERY_TERMS = MAX_TERMS // 4
 
 
 @dataclass(frozen=True)
@@ -116,8 +117,8 @@ def find_similar(
 
 def _read_terms(base: CaseBase, texts: Sequence[str]) -> tuple[Snapshot, list[int], list[int]]:
     """Return the terms and the outcomes that the texts name."""
-    if len(texts) > MOST_QUERY_TERMS:
-        raise RefusedError(_("A query has at most %(most)d terms.") % {"most": MOST_QUERY_TERMS})
+    if len(texts) > MAX_QUERY_TERMS:
+        raise RefusedError(_("A query has at most %(most)d terms.") % {"most": MAX_QUERY_TERMS})
     texts = [typed_id(text) for text in texts if text.strip()]
     resolution = resolve(base.ontology, texts)
     snapshot = snapshot_of(base, needing=[term.code for term in resolution.found.values()])
@@ -143,12 +144,12 @@ def _read_terms(base: CaseBase, texts: Sequence[str]) -> tuple[Snapshot, list[in
 
 def _read_image(snapshot: Snapshot, file: IO[bytes], region: Sequence[int] | None) -> list[int]:
     measures = scans.measure(read_scan(file), region)
-    levels = learning.read_levels(snapshot.learnt.classifiers, measures)
+    levels = snapshot.learnt.levels.read(measures)
     if not levels:
         raise RefusedError(
             _("This base cannot be searched by image until it has learnt from four or more.")
         )
-    return snapshot.learnt.vocabulary.numbers(learning.level_ids(levels))
+    return snapshot.learnt.vocabulary.numbers(level_ids(levels))
 
 
 def _matches(snapshot: Snapshot, scored: Scored, rows: list[int]) -> dict[int, list[Match]]:

@@ -3,52 +3,63 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import count
 from uuid import UUID
 
 import numpy as np
-from numpy.typing import NDArray
+from scipy.sparse import vstack
 
 from apps.cases import learning
-from apps.cases.models import CaseBase
+from apps.cases.learnt import BASES_IN_MEMORY, Learnt, shelf_of
+from apps.cases.models import CaseBase, CaseChange
+from apps.engine.ontology.hierarchy import Indices
 from apps.engine.ontology.ranking import Ranker
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    learnt: learning.Learnt
+    learnt: Learnt
     ranker: Ranker
-    case_ids: NDArray[np.int64]  # of the ranker's rows, ascending
-    is_learning: bool  # whether a worker has yet to catch up
+    case_ids: Indices  # of the ranker's rows, ascending
+    revisions: tuple[int, int]  # of the base and of its ontology
+
+    @property
+    def is_learning(self) -> bool:
+        # A worker may also be ahead of a request that read the base a moment ago.
+        position = self.learnt.position
+        return position.base < self.revisions[0] or position.ontology < self.revisions[1]
 
 
 def snapshot_of(base: CaseBase, *, needing: Iterable[str] = ()) -> Snapshot:
     """`needing` lists term ids that may be newer than the published model."""
-    snapshot = _snapshot(base, learning.shelf_of(base.uid).current())
-    if snapshot.is_learning and not snapshot.learnt.vocabulary.index.keys() >= set(needing):
-        return _snapshot(base, None)
-    return snapshot
+    revisions = (base.revision, base.ontology.revision)
+    learnt = shelf_of(base.uid).current()
+    is_published = learnt is not None and all(code in learnt.vocabulary.index for code in needing)
+    kept = _last_snapshots(base.uid)
+    last = kept.get(is_published)
+    if learnt is None or not is_published:
+        is_current = last is not None and last.revisions[1] == revisions[1]
+        learnt = last.learnt if last and is_current else learning.unlearnt(base)
+    if last is None or last.learnt is not learnt or last.revisions != revisions:
+        last = kept[is_published] = Snapshot(learnt, *_cases_now(base, learnt), revisions)
+    return last
 
 
-def _snapshot(base: CaseBase, published: learning.Learnt | None) -> Snapshot:
-    revisions = [base.revision, base.ontology.revision]
-    kept = _kept(base.uid, published is None)
-    for at, snapshot in kept:
-        if at == revisions and (published is None or published is snapshot.learnt):
-            return snapshot
-    learnt = published or learning.unlearnt(base)
-    findings = learning.findings_of(base, learnt.classifiers)
-    snapshot = Snapshot(
-        learnt,
-        Ranker(learnt.model, learnt.vocabulary.cases(list(findings.values()))),
-        np.fromiter(findings, np.int64),
-        # A worker may be ahead of a request that read the base a moment ago.
-        learnt.revisions < revisions,
-    )
-    kept[:] = [(revisions, snapshot)]
-    return snapshot
+@lru_cache(BASES_IN_MEMORY)
+def _last_snapshots(uid: UUID) -> dict[bool, Snapshot]:
+    """A place for one base's, by whether their model is a published one."""
+    return {}
 
 
-@lru_cache(learning.BASES_IN_MEMORY)
-def _kept(uid: UUID, is_unlearnt: bool) -> list[tuple[list[int], Snapshot]]:
-    """A place for a base's last snapshot, with the revisions that it was made at."""
-    return []
+def _cases_now(base: CaseBase, learnt: Learnt) -> tuple[Ranker, Indices]:
+    """Only the cases that changed since the model was learnt have their terms read again."""
+    rows = list(base.cases.values_list("pk", "outcome", "patient"))
+    changes = CaseChange.objects.filter(pk__gt=learnt.position.change)
+    fresh = learning.findings_of(base.cases.filter(pk__in=changes.values("case")), learnt.levels)
+    terms = vstack([learnt.terms, learnt.vocabulary.matrix(case.terms for case in fresh.values())])
+    row_of = dict(zip([*learnt.case_ids.tolist(), *fresh], count()))
+    # A new case may have been deleted between the two readings.
+    rows = [row for row in rows if row[0] in row_of]
+    ids = [row[0] for row in rows]
+    cases = learnt.vocabulary.cases_with(terms[[row_of[pk] for pk in ids]], [r[1:] for r in rows])
+    return Ranker(learnt.model, cases), np.array(ids, np.int64)

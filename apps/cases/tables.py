@@ -8,13 +8,14 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
+from urllib.parse import parse_qsl, urlencode
 
 from django.db.models import TextChoices
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from apps.cases.services.cases import check_fields
+from apps.cases.models import MAX_CODE_LENGTH, MAX_NOTES_LENGTH, MAX_TERMS
 from apps.core.errors import RefusedError
 from apps.files.tables import MissingColumnsError, Row, Table, read_table
 from apps.ontologies.names import Resolution, key_of, typed_id
@@ -55,6 +56,8 @@ CBIS_DDSM = {
 }
 BLANKS = {"n/a", "#n/a", "na", "?", "-", "–"}
 SAME_OUTCOME = {"benign without callback": "benign"}
+_MARK = r"(?:region=\d{1,6}(?:,\d{1,6}){3}|(?!region=)[a-z]{1,20}=\d)"
+_IMAGE_MARKS = re.compile(rf"#{_MARK}(?:&{_MARK}){{0,9}}\Z")
 
 
 @dataclass(frozen=True)
@@ -68,10 +71,35 @@ class Problem:
 
 
 @dataclass(frozen=True)
+class ImageCell:
+    """An image as a table names it: `a.dcm`, or `a.dcm#region=10,20,64,64&roughness=2`."""
+
+    name: str
+    marks: dict[str, Any]  # as `mark_image` takes them
+
+    @classmethod
+    def read(cls, text: str) -> Self:
+        found = _IMAGE_MARKS.search(text)
+        if not found:
+            return cls(text, {})
+        values = dict(parse_qsl(found[0][1:]))
+        region = values.pop("region", None)
+        marks: dict[str, Any] = {"levels": {name: int(level) for name, level in values.items()}}
+        if region:
+            marks["region"] = [int(number) for number in region.split(",")]
+        return cls(text[: found.start()], marks)
+
+    def __str__(self) -> str:
+        region = self.marks["region"]
+        values = ({"region": ",".join(map(str, region))} if region else {}) | self.marks["levels"]
+        return f"{self.name}#{urlencode(values, safe=',')}".removesuffix("#")
+
+
+@dataclass(frozen=True)
 class CaseRow:
     line: int
     fields: dict[str, Any]  # only those that the table has a column for
-    images: list[str]
+    images: list[ImageCell]
 
 
 @dataclass
@@ -80,6 +108,18 @@ class CaseTable:
     examples: dict[str, str]
     cases: list[CaseRow] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+
+
+def check_fields(fields: Mapping[str, Any]) -> None:
+    if fields.get("reference") == "":
+        raise RefusedError(_("A case needs a reference."))
+    limits = dict.fromkeys(["reference", "patient", "outcome"], MAX_CODE_LENGTH)
+    for name, most in (limits | {"notes": MAX_NOTES_LENGTH}).items():
+        if len(fields.get(name, "")) > most:
+            message = _("“%(name)s” has more than %(most)d characters.")
+            raise RefusedError(message % {"name": name, "most": most})
+    if len(fields.get("terms", [])) > MAX_TERMS:
+        raise RefusedError(_("A case has at most %(most)d terms.") % {"most": MAX_TERMS})
 
 
 def open_table(data: bytes) -> Table:
@@ -160,9 +200,13 @@ class _TermReader:
     def __init__(
         self, table: Table, columns: list[str], resolve: Resolver, replacements: Replacements
     ) -> None:
-        self.columns, self.replacements = columns, replacements
+        self.replacements = replacements
         self.unknown: dict[tuple[str, str], list[int]] = defaultdict(list)
-        values = {(c, value) for row in table.rows for c in columns for value in row.items_in(c)}
+        self.values = {
+            row.line: [(column, value) for column in columns for value in row.items_in(column)]
+            for row in table.rows
+        }
+        values = set().union(*self.values.values())
         readings = {each: list(self._readings(*each)) for each in values}
         self.resolution = resolve({t for ways in readings.values() for way in ways for t in way})
         found = self.resolution.found
@@ -175,12 +219,10 @@ class _TermReader:
 
     def ids_in(self, row: Row) -> list[str]:
         ids = []
-        for column in self.columns:
-            for value in row.items_in(column):
-                meaning = self.meanings[column, value]
-                if meaning is None:
-                    self.unknown[column, value].append(row.line)
-                ids += meaning or []
+        for value in self.values[row.line]:
+            if (meaning := self.meanings[value]) is None:
+                self.unknown[value].append(row.line)
+            ids += meaning or []
         return list(dict.fromkeys(ids))
 
     def problems(self) -> Iterator[Problem]:
@@ -235,6 +277,5 @@ def _case(
         fields["outcome"] = SAME_OUTCOME.get(key_of(outcome), outcome)
     if columns[Role.TERMS]:
         fields["terms"] = terms.ids_in(row)
-    return CaseRow(
-        row.line, fields, [n for name in columns[Role.IMAGE] for n in row.items_in(name)]
-    )
+    images = [item for name in columns[Role.IMAGE] for item in row.items_in(name)]
+    return CaseRow(row.line, fields, list(map(ImageCell.read, images)))

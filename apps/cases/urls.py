@@ -5,7 +5,7 @@ from apps.cases.api import bases as bases_api
 from apps.cases.api import cases as cases_api
 from apps.cases.api import images as images_api
 from apps.cases.api import similar as similar_api
-from apps.cases.views import bases, cases, images, importing, similar
+from apps.cases.views import bases, cases, images, importing, model, quiz, similar
 
 base_pages = [
     path("", cases.cases, name="casebase"),
@@ -15,9 +15,9 @@ base_pages = [
     path("import/", importing.import_table, name="import-cases"),
     path("similar/", similar.similar, name="similar-cases"),
     path("similar/image/", similar.query_image, name="query-image"),
-    path("model/", similar.model, name="case-model"),
-    path("quiz/", cases.next_quiz, name="case-quiz"),
-    path("quiz/<int:pk>/", cases.quiz, name="quiz-case"),
+    path("model/", model.model, name="case-model"),
+    path("quiz/", quiz.start, name="case-quiz"),
+    path("quiz/<int:pk>/", quiz.question, name="quiz-case"),
     path("new/", cases.edit, name="add-case"),
     path("<int:pk>/", cases.case, name="case"),
     path("<int:pk>/edit/", cases.edit, name="edit-case"),

@@ -8,13 +8,14 @@ from typing import Self
 
 import numpy as np
 from django.utils.translation import gettext as _
+from scipy.sparse import csr_array
 
 from apps.engine.ontology.cases import NO_OUTCOME, Cases, Domain, term_matrix
 from apps.engine.ontology.hierarchy import Hierarchy, members
 from apps.engine.ontology.visual import SCALES
 from apps.ontologies.graph import Graph
 
-MOST_OUTCOMES = 50
+MAX_OUTCOMES = 50
 OTHER_OUTCOMES = "(other)"
 VISUAL = "visual"
 
@@ -56,8 +57,8 @@ class Vocabulary:
         edges = (np.array(each, np.int32).reshape(-1, 2) for each in (is_a, graph.associations))
         hierarchy = Hierarchy(len(ids), *edges)
         names = [name for name, _count in Counter(filter(None, outcomes)).most_common()]
-        if len(names) > MOST_OUTCOMES:
-            names[MOST_OUTCOMES - 1 :] = [OTHER_OUTCOMES]
+        if len(names) > MAX_OUTCOMES:
+            names[MAX_OUTCOMES - 1 :] = [OTHER_OUTCOMES]
         terms = [[index[outcome_ids[n]]] if outcome_ids.get(n) in index else [] for n in names]
         like = [members(hierarchy.descendants, term).tolist() for own in terms for term in own]
         vocabulary = cls(ids, labels, index, names, terms, sorted(set().union(*like)))
@@ -67,22 +68,22 @@ class Vocabulary:
         """Return the terms to match by. Retired ones that nothing replaces drop out."""
         return [*dict.fromkeys(self._matchable[code] for code in ids if code in self._matchable)]
 
+    def matrix(self, term_lists: Iterable[Iterable[str]]) -> csr_array:
+        return term_matrix([self.numbers(ids) for ids in term_lists], len(self.ids))
+
     def cases(self, findings: Sequence[Findings]) -> Cases:
+        terms = self.matrix(case.terms for case in findings)
+        return self.cases_with(terms, [(case.outcome, case.patient) for case in findings])
+
+    def cases_with(self, terms: csr_array, rows: Sequence[Sequence[str]]) -> Cases:
+        """`rows` has an outcome and a patient code for each row of `terms`."""
         codes = {name: number for number, name in enumerate(self.outcomes)} | {"": NO_OUTCOME}
         other = codes.get(OTHER_OUTCOMES, NO_OUTCOME)
-        patients: dict[str | int, int] = {}
-        return Cases(
-            term_matrix([self.numbers(case.terms) for case in findings], len(self.ids)),
-            np.array([codes.get(case.outcome, other) for case in findings], np.int32),
-            # A case without a patient code is taken for a patient of its own.
-            np.array(
-                [
-                    patients.setdefault(case.patient or row, len(patients))
-                    for row, case in enumerate(findings)
-                ],
-                np.int32,
-            ),
-        )
+        outcomes = [codes.get(outcome, other) for outcome, _patient in rows]
+        seen: dict[str | int, int] = {}
+        # A case without a patient code is taken for a patient of its own.
+        patients = [seen.setdefault(row[1] or at, len(seen)) for at, row in enumerate(rows)]
+        return Cases(terms, np.array(outcomes, np.int32), np.array(patients, np.int32))
 
     @cached_property
     def _matchable(self) -> dict[str, int]:
@@ -90,8 +91,12 @@ class Vocabulary:
         return {code: number for code, number in self.index.items() if number not in left_out}
 
 
-def level_id(scale: str, level: int | str) -> str:
+def _level_id(scale: str, level: int | str) -> str:
     return f"{VISUAL}:{scale}:{level}"
+
+
+def level_ids(levels: Mapping[str, int]) -> list[str]:
+    return [_level_id(scale, level) for scale, level in levels.items()]
 
 
 def scale_labels() -> dict[str, tuple[str, str, str]]:
@@ -111,8 +116,8 @@ def _visual_terms() -> Iterable[tuple[str, str, str | None]]:
         name, low, high = scale_labels()[scale.name]
         head = f"{VISUAL}:{scale.name}"
         yield head, name, top
-        yield level_id(scale.name, "low"), low, head
-        yield level_id(scale.name, "high"), high, head
+        yield _level_id(scale.name, "low"), low, head
+        yield _level_id(scale.name, "high"), high, head
         for level in range(1, scale.levels + 1):
-            half = level_id(scale.name, "low" if level <= scale.lower else "high")
-            yield level_id(scale.name, level), f"{name} {level}", half
+            half = _level_id(scale.name, "low" if level <= scale.lower else "high")
+            yield _level_id(scale.name, level), f"{name} {level}", half

@@ -8,7 +8,7 @@ from django.db.models import Case, Count, Exists, F, Min, OuterRef, Q, QuerySet,
 from django.db.models.functions import Coalesce, Length, Lower
 
 from apps.ontologies.differences import codes_named_in, differences
-from apps.ontologies.models import TOP, Link, LinkKind, Ontology, Term, TermChange
+from apps.ontologies.models import TOP, Link, LinkKind, Name, Ontology, Term, TermChange
 from apps.ontologies.names import Kind, key_of
 from apps.ontologies.records import short
 from apps.ontologies.selectors import in_batches, resolve
@@ -29,6 +29,12 @@ def holding(column: str, word: str) -> Q:
     if len(word) > 1 or not word.isascii():
         return Q((f"{column}__contains", word))
     return Q((f"{column}__startswith", word)) | Q((f"{column}__contains", f" {word}"))
+
+
+def codes_holding(ontology: Ontology, word: str) -> Iterable[str]:
+    """Ids are not searched: every IRI would match "http"."""
+    names = Name.objects.filter(holding("key", word), ontology=ontology, kind__gte=Kind.LABEL)
+    return names.values_list("term__code", flat=True)
 
 
 def search(ontology: Ontology, text: str) -> QuerySet[Term]:

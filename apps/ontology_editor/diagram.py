@@ -9,7 +9,7 @@ from apps.ontologies.browsing import Neighbour, Neighbourhood
 
 WIDTH, BOX_WIDTH, BOX_HEIGHT, ROW = 720, 190, 40, 48
 LEFT, MIDDLE, RIGHT = 1, (WIDTH - BOX_WIDTH) // 2, WIDTH - BOX_WIDTH - 1
-MOST_OF_A_KIND = 6
+MAX_OF_A_KIND = 6
 LINE_LENGTH = 22
 
 
@@ -64,9 +64,9 @@ def diagram_of(label: str, near: Neighbourhood) -> Diagram:
 
 
 def _some(neighbours: list[Neighbour], kind: str, count: int) -> list[tuple[str, Neighbour]]:
-    if count > MOST_OF_A_KIND:
-        rest = _("%s more") % f"{count - MOST_OF_A_KIND + 1:,}"
-        neighbours = [*neighbours[: MOST_OF_A_KIND - 1], Neighbour("", rest, declared=False)]
+    if count > MAX_OF_A_KIND:
+        rest = _("%s more") % f"{count - MAX_OF_A_KIND + 1:,}"
+        neighbours = [*neighbours[: MAX_OF_A_KIND - 1], Neighbour("", rest, declared=False)]
     return [(kind, neighbour) for neighbour in neighbours]
 
 

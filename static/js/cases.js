@@ -30,7 +30,24 @@ byImage?.elements.file.addEventListener("change", async ({ target }) => {
 const importForm = document.querySelector("[data-import]");
 if (importForm) {
   const report = importForm.querySelector("#report");
+  const progress = importForm.querySelector("#progress");
   let latest = 0;
+
+  // XMLHttpRequest, because fetch does not report the progress of an upload.
+  function post(body, working) {
+    const [bar, stage] = progress.children;
+    const request = Object.assign(new XMLHttpRequest(), { responseType: "document" });
+    request.open("POST", location.href);
+    request.setRequestHeader("X-Requested-With", "XMLHttpRequest");
+    request.upload.onprogress = ({ loaded, total }) => {
+      stage.textContent = loaded < total ? gettext("Sending the files…") : working;
+      if (loaded < total) bar.value = loaded / total;
+      else bar.removeAttribute("value");
+      progress.hidden = false;
+    };
+    request.send(body);
+    return new Promise((resolve) => { request.onloadend = () => resolve(request); });
+  }
 
   // The site keeps no copy of a table, so the page stays and sends the chosen file each time.
   async function send(submitter) {
@@ -40,11 +57,11 @@ if (importForm) {
     else body.delete("images");
     const turn = ++latest;
     report.ariaBusy = "true";
-    const response = await fetch(location.href, { method: "POST", body, redirect: "manual" }).catch(() => null);
-    if (response?.type === "opaqueredirect") return location.assign("..");
-    const html = await response?.text();
+    const { response, status } = await post(body, isImport ? gettext("Importing. Each large image takes a second or two.") : gettext("Reading the table…"));
     if (turn !== latest) return;
-    const fresh = new DOMParser().parseFromString(html ?? "", "text/html").getElementById("report");
+    if (status === 204) return location.assign("..");
+    progress.hidden = true;
+    const fresh = response?.getElementById("report");
     const focused = document.activeElement.id;
     report.replaceChildren(...(fresh?.childNodes ?? [gettext("The table could not be sent. It may be too large, or have changed since you chose it.")]));
     report.ariaBusy = "false";

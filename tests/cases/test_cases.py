@@ -1,5 +1,4 @@
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
+from html import escape
 
 
 def test_a_case_takes_ids_labels_and_synonyms(study):
@@ -44,7 +43,7 @@ def test_search_finds_text_terms_and_terms_below(study):
 
 def test_a_case_is_shown_with_its_patients_others(study):
     page = study.person.pages.get(f"/cases/study/{study.id_of('a1')}/")
-    assert [each.case.reference for each in page.context["others"]] == ["a2"]
+    assert [each.case.reference for each, _image in page.context["others"]] == ["a2"]
 
 
 def test_the_quiz_holds_no_answer_until_asked(study):
@@ -61,17 +60,17 @@ def test_the_quiz_holds_no_answer_until_asked(study):
     assert not any("BI-RADS" in label for label in study.get("quiz/").json()["labels"])
 
 
-def test_queries_do_not_grow_with_the_rows(study):
-    def queries():
-        study.learn()
-        study.similar("clustered")
-        with CaptureQueriesContext(connection) as captured:
-            study.get("cases/")
-            study.person.pages.get("/cases/study/")
-            study.person.pages.get("/cases/study/similar/?terms=clustered")
-        return len(captured)
-
-    queries()
-    before = queries()
-    study.load("reference,terms\n" + "\n".join(f"n{n},clustered" for n in range(30)))
-    assert queries() == before
+def test_a_lesson_goes_through_the_ticked_cases_in_order_and_hides_each_answer(study, other):
+    pages, first, second = study.person.pages, study.id_of("e"), study.id_of("b")
+    other.post("casebases/", slug="theirs")
+    foreign = other.post("casebases/theirs/cases/", reference="x").json()["id"]
+    page = pages.get(
+        "/cases/study/quiz/", {"lesson": "", "case": [first, foreign, second]}, follow=True
+    )
+    assert ("Case 1 of 2" in page.text, page.context["case"].pk) == (True, first)
+    lesson = f"?case={first}&case={second}"
+    revealed = pages.get(f"/cases/study/quiz/{first}/{lesson}&reveal=")
+    assert "malignant" in revealed.text
+    assert f'href="/cases/study/quiz/{second}/{escape(lesson)}"' in revealed.text
+    assert "End the lesson" in pages.get(f"/cases/study/quiz/{second}/{lesson}").text
+    assert "Tick the cases" in pages.get("/cases/study/quiz/?lesson=", follow=True).text

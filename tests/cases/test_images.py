@@ -45,6 +45,14 @@ def test_an_image_is_its_uploaders_alone_until_confirmed(study, other):
     assert manager.get(f"{image}preview/")["Cache-Control"] == "no-store"
 
 
+def test_confirming_an_image_leads_to_the_next_that_waits(study):
+    first, second = (study.add_image(name, confirm=False) for name in ("a1", "b"))
+    assert "Only you see 2 images" in study.person.pages.get("/cases/study/").text
+    for image in (first, second):
+        page = study.person.pages.post(f"/cases/study/{image}", {"action": "confirm"})
+        assert page.url == f"/cases/study/{second}"
+
+
 def test_blacking_out_is_for_good(study, stored):
     data = encoded(Image.new("L", (60, 40), 200), "PNG")
     image = study.add_image("a1", data)

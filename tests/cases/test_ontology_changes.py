@@ -39,6 +39,7 @@ def test_a_new_term_can_be_searched_before_it_is_learnt(study, admin):
     ontology = Ontology.objects.get(slug=BUILT_IN)
     editing.add_term(actor=admin.member, ontology=ontology, label="powdery", parents=[AMORPHOUS])
     study.post("cases/", reference="new", terms=["powdery"])
+    assert list(study.cases(q="powdery")) == ["new"]
     assert study.ranks("powdery")[:2] == ["new", "c"]
 
 

@@ -2,6 +2,7 @@ import pytest
 
 from apps.cases import learning
 from apps.cases.demo import load_demo_cases
+from apps.cases.learnt import shelf_of
 from apps.cases.models import CaseBase
 from apps.jobs import scheduler
 
@@ -72,7 +73,7 @@ def test_a_base_answers_while_empty_and_before_it_has_learnt(empty):
     empty.learn()
     assert empty.person.pages.get("/cases/study/model/").status_code == 200
     empty.load("reference,terms\nx,round\nblank,\ny,oval")
-    learning.shelf_of(CaseBase.objects.get().uid).withdraw()
+    shelf_of(CaseBase.objects.get().uid).withdraw()
     for method in ("likelihood", "weighted"):
         answer = empty.similar("oval", method=method)
         assert [each["reference"] for each in answer["results"]] == ["y", "x", "blank"]
@@ -91,6 +92,19 @@ def test_a_write_shows_in_the_next_search_and_is_then_learnt(study):
     assert not answer["learning"]
     assert "cyst" in answer["outcomes"]
     assert learning.due_bases() == []
+
+
+@pytest.mark.parametrize("method", ["likelihood", "distance"])
+def test_cases_changed_since_learning_score_as_they_will_afterwards(empty, method):
+    empty.load("reference,terms\nw,oval\nx,round; obscured\ny,oval; spiculated\nz,vascular")
+    empty.learn()
+    empty.delete(f"cases/{empty.id_of('w')}/")
+    empty.load("reference,terms\nz,oval; obscured\nnew,irregular")
+    early = empty.similar("oval", "obscured", method=method)
+    empty.learn()
+    assert early["learning"]
+    assert early["results"][0]["reference"] == "z"
+    assert early["results"] == empty.similar("oval", "obscured", method=method)["results"]
 
 
 def test_bad_queries_name_their_cause(study):

@@ -1,16 +1,18 @@
 from django.db.models import QuerySet
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, status
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.cases import selectors, serializers
+from apps.cases import exporting, quiz, selectors, serializers
 from apps.cases.api.common import BaseView
 from apps.cases.models import Case, CaseChange
+from apps.cases.search import search
 from apps.cases.serializers import CaseEditSerializer, CaseSerializer
 from apps.cases.services import cases, importing
+from apps.cases.sources import source_of
 from apps.core.api import AnyContentType, validated
 
 
@@ -25,7 +27,7 @@ class CasesView(BaseView):
     def get(self, request: Request, slug: str) -> Response:
         """List the cases, or those whose text or terms match `q`."""
         query = validated(serializers.CaseSearchSerializer, request.query_params)
-        ids = self.paginate_queryset(selectors.search(self.base, query["q"], query.get("patient")))
+        ids = self.paginate_queryset(search(self.base, query["q"], query["patient"]))
         found = selectors.shown_by_id(self.base, ids or [])
         return self.get_paginated_response(CaseSerializer(found, many=True).data)
 
@@ -66,10 +68,10 @@ class QuizView(BaseView):
 
     def get(self, request: Request, slug: str) -> Response:
         """A random case without its assessment and outcome. Get the case to see those."""
-        case = selectors.random_case(self.base)
+        case = quiz.random_case(self.base)
         if case is None:
             raise Http404
-        terms = selectors.quiz_terms(self.base, selectors.shown(self.base, [case])[0].terms)
+        terms, _answer = quiz.question_and_answer(case)
         return Response({"id": case.pk, "labels": [term.label for term in terms]})
 
 
@@ -81,24 +83,29 @@ class ImportView(BaseView):
     def post(self, request: Request, slug: str) -> Response:
         """Import a CSV or Excel table. With `preview`, only say what would happen."""
         body = validated(serializers.CaseImportSerializer, request.data)
-        data, images = body.pop("file").read(), importing.among(body.pop("images"))
-        report = importing.import_cases(
-            actor=self.member, base=self.base, data=data, open_image=images, **body
-        )
+        with source_of(body.pop("file"), body.pop("images")) as source:
+            report = importing.import_cases(
+                actor=self.member, base=self.base, source=source, **body
+            )
         return Response(serializers.CaseImportReportSerializer(report).data)
 
 
 class ExportView(BaseView):
     content_negotiation_class = AnyContentType
 
-    @extend_schema(responses={(200, "text/csv"): bytes})
-    def get(self, request: Request, slug: str) -> HttpResponse:
-        """All the cases, as a table that imports again."""
-        return HttpResponse(
-            selectors.export_table(self.base),
-            content_type="text/csv; charset=utf-8",
-            headers={"Content-Disposition": f'attachment; filename="{self.base.slug}.csv"'},
-        )
+    @extend_schema(parameters=[serializers.CaseExportSerializer], responses={(200, "*/*"): bytes})
+    def get(self, request: Request, slug: str) -> HttpResponseBase:
+        """All the cases, as a table or a zip that imports again."""
+        format = validated(serializers.CaseExportSerializer, request.query_params)["format"]
+        headers = {
+            "Content-Disposition": f'attachment; filename="{self.base.slug}.{format}"',
+            "Cache-Control": "no-store",
+        }
+        if format == "zip":
+            chunks = exporting.export_zip(self.base)
+            return StreamingHttpResponse(chunks, content_type="application/zip", headers=headers)
+        lines = exporting.export_table(self.base)
+        return HttpResponse(lines, content_type="text/csv; charset=utf-8", headers=headers)
 
 
 def _answer(case: Case, code: int = status.HTTP_200_OK) -> Response:

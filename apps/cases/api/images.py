@@ -2,7 +2,6 @@ from functools import cached_property
 from typing import Any
 
 from django.core.files.storage import default_storage
-from django.db import transaction
 from django.db.models import QuerySet
 from django.http import FileResponse
 from drf_spectacular.utils import extend_schema
@@ -11,7 +10,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.cases import learning, selectors, serializers
+from apps.cases import inspection, selectors, serializers
 from apps.cases.api.common import BaseView
 from apps.cases.models import CaseImage
 from apps.cases.serializers import CaseImageSerializer
@@ -29,7 +28,7 @@ class ImageBaseView(BaseView):
     def get_serializer_context(self) -> dict[str, Any]:
         context = dict(super().get_serializer_context())
         if not getattr(self, "swagger_fake_view", False):
-            context |= {"base": self.base, "learnt": learning.shelf_of(self.base.uid).current()}
+            context |= {"base": self.base, "levels": inspection.levels_of(self.base)}
         return context
 
     def answer(self) -> Response:
@@ -64,10 +63,7 @@ class ImageView(ImageBaseView):
     def patch(self, request: Request, slug: str, pk: int) -> Response:
         """Set the region of interest or visual levels. Null clears either."""
         body = validated(serializers.CaseImageEditSerializer, request.data)
-        with transaction.atomic():
-            if "region" in body:
-                images.set_region(actor=self.member, image=self.image, region=body["region"])
-            images.set_levels(actor=self.member, image=self.image, levels=body.get("levels", {}))
+        images.mark_image(actor=self.member, image=self.image, **body)
         return self.answer()
 
     def delete(self, request: Request, slug: str, pk: int) -> Response:

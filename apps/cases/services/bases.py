@@ -4,8 +4,9 @@ from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import Member
-from apps.cases.learning import shelf_of
+from apps.cases.learnt import shelf_of
 from apps.cases.models import Access, CaseBase, CaseImage, Membership
+from apps.cases.selectors import waiting_images
 from apps.cases.services.access import changing, require
 from apps.cases.services.images import discard
 from apps.core.errors import RefusedError
@@ -71,7 +72,7 @@ def remove_member(*, actor: Member, base: CaseBase, member: Member) -> None:
         base.memberships.filter(member=member).delete()
         if had_manager:
             _keep_a_manager(base)
-        discard(CaseImage.objects.filter(case__base=base, uploader=member, confirmed=False))
+        discard(waiting_images(base, member))
 
 
 def hand_over(*, base: CaseBase, member: Member) -> None:

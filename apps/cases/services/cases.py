@@ -7,17 +7,11 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import Member
-from apps.cases.models import (
-    MAX_CODE_LENGTH,
-    MAX_NOTES_LENGTH,
-    MAX_TERMS,
-    Action,
-    Case,
-    CaseBase,
-)
+from apps.cases.models import FIELD_NAMES, Action, Case, CaseBase
 from apps.cases.selectors import outcomes_of
 from apps.cases.services.access import changing
 from apps.cases.services.images import discard
+from apps.cases.tables import check_fields
 from apps.core.errors import ConflictError, RefusedError
 from apps.ontologies.names import key_of, typed_id
 from apps.ontologies.records import Record
@@ -37,9 +31,7 @@ def add_case(*, actor: Member, base: CaseBase, **fields: Any) -> Case:
 def edit_case(*, actor: Member, case: Case, version: int | None = None, **fields: Any) -> Case:
     """Change the given fields. With `version`, refuse if somebody else got there first."""
     with changing(actor, case.base):
-        case.refresh_from_db(
-            fields=["reference", "patient", "terms", "outcome", "notes", "version"]
-        )
+        case.refresh_from_db(fields=[*FIELD_NAMES, "version"])
         if version not in (None, case.version):
             raise ConflictError(
                 _("Somebody else changed this case meanwhile. Its history shows how.")
@@ -70,19 +62,6 @@ def set_fields(case: Case, fields: Mapping[str, Any]) -> dict[str, list[Any]]:
     words = " ".join([case.reference, case.patient, case.outcome, case.notes]).split()
     case.searchable = " ".join(map(key_of, words))
     return changes
-
-
-def check_fields(fields: Mapping[str, Any]) -> None:
-    if fields.get("reference") == "":
-        raise RefusedError(_("A case needs a reference."))
-    limits = dict.fromkeys(["reference", "patient", "outcome"], MAX_CODE_LENGTH)
-    for name, most in (limits | {"notes": MAX_NOTES_LENGTH}).items():
-        if len(fields.get(name, "")) > most:
-            raise RefusedError(
-                _("“%(name)s” has more than %(most)d characters.") % {"name": name, "most": most}
-            )
-    if len(fields.get("terms", [])) > MAX_TERMS:
-        raise RefusedError(_("A case has at most %(most)d terms.") % {"most": MAX_TERMS})
 
 
 def outcome_spellings(base: CaseBase, outcomes: Collection[str]) -> dict[str, str]:

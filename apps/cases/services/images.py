@@ -2,11 +2,12 @@
 
 import copy
 import uuid
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import IO
+from typing import IO, Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
@@ -53,28 +54,21 @@ def confirm_image(*, actor: Member, image: CaseImage) -> None:
             _save(actor, image, Action.ADD_IMAGE)
 
 
-def set_region(*, actor: Member, image: CaseImage, region: Sequence[int] | None) -> None:
-    with changing(actor, image.case.base):
-        _reload(actor, image)
-        image.region = region and scans.area_within(
-            region, image.width, image.height, scans.SMALLEST_REGION
-        )
-        image.measures = None
-        _save(actor, image, Action.EDIT_IMAGE)
-
-
-def set_levels(*, actor: Member, image: CaseImage, levels: Mapping[str, int | None]) -> None:
-    """Set or correct levels, which then teach the classifiers. None hands a scale back."""
-    tops = {scale.name: scale.levels for scale in SCALES}
+def mark_image(*, actor: Member, image: CaseImage, **marks: Any) -> None:
+    """Set the `region`, or `levels` by scale, which then teach the classifiers. None clears."""
+    levels, tops = marks.get("levels", {}), {scale.name: scale.levels for scale in SCALES}
     for name, level in levels.items():
         if name not in tops or not (level is None or 1 <= level <= tops[name]):
             scales = ", ".join(f"{name} (1–{top})" for name, top in tops.items())
             raise RefusedError(_("The scales and their levels are: %(all)s.") % {"all": scales})
     with changing(actor, image.case.base):
         _reload(actor, image)
-        chosen = {name: level for name, level in {**image.set_levels, **levels}.items() if level}
-        if chosen != image.set_levels:
-            image.set_levels = chosen
+        if region := marks.get("region", image.region):
+            region = scans.area_within(region, image.width, image.height, scans.SMALLEST_REGION)
+        chosen = {name: level for name, level in (image.set_levels | levels).items() if level}
+        if (region, chosen) != (image.region, image.set_levels):
+            image.measures = image.measures if region == image.region else None
+            image.region, image.set_levels = region, chosen
             _save(actor, image, Action.EDIT_IMAGE)
 
 
@@ -103,13 +97,13 @@ def delete_image(*, actor: Member, image: CaseImage) -> None:
     with changing(actor, image.case.base):
         _reload(actor, image)
         _save(actor, image, Action.DELETE_IMAGE)
-        discard([image])
+        discard(CaseImage.objects.filter(pk=image.pk))
 
 
-def discard(images: Iterable[CaseImage]) -> None:
-    for image in images:
+def discard(images: QuerySet[CaseImage]) -> None:
+    for image in images.only("file_id"):
         transaction.on_commit(partial(scans.remove_files, image))
-        image.delete()
+    images.delete()
 
 
 def _reload(actor: Member, image: CaseImage) -> None:

@@ -1,28 +1,27 @@
 """Importing a table of cases. A preview stores nothing, so the table is sent again to import."""
 
+import io
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import PureWindowsPath
-from typing import IO, Any
+from typing import Any
 
-from django.core.files.uploadedfile import UploadedFile
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import Member
 from apps.cases import tables
-from apps.cases.models import Access, Action, Case, CaseBase, CaseChange
+from apps.cases.exporting import exported_name
+from apps.cases.models import FIELD_NAMES, Access, Action, Case, CaseBase, CaseChange
 from apps.cases.services import images
 from apps.cases.services.access import changing, require
 from apps.cases.services.cases import keeping_stored_ids, outcome_spellings, set_fields
+from apps.cases.sources import Source
 from apps.core.errors import RefusedError
-from apps.ontologies.names import key_of
-from apps.ontologies.selectors import current_terms, in_batches, resolve
+from apps.ontologies.selectors import current_terms, resolve
 
 BATCH = 500
-ImageOpener = Callable[[str], AbstractContextManager[IO[bytes]]]
 
 
 @dataclass
@@ -39,18 +38,17 @@ def import_cases(
     *,
     actor: Member,
     base: CaseBase,
-    data: bytes,
+    source: Source,
     columns: Mapping[str, str] | None = None,
     values: tables.Replacements | None = None,
     preview: bool = False,
-    open_image: ImageOpener | None = None,
     confirm_images: bool = False,
     progress: Callable[[Sequence[Any]], Iterable[Any]] = iter,
 ) -> Report:
     """Add new references and update known ones, in the fields that the table has columns for."""
     require(actor, base, Access.WRITE)
     resolver = partial(resolve, base.ontology)
-    table = tables.read_cases(tables.open_table(data), resolver, columns, values)
+    table = tables.read_cases(tables.open_table(source.table), resolver, columns, values)
     report = Report(table, problems=list(table.problems))
     outcomes = dict.fromkeys(row.fields.get("outcome", "") for row in table.cases)
     spellings = outcome_spellings(base, outcomes)
@@ -65,48 +63,30 @@ def import_cases(
     if report.added and not {tables.Role.TERMS, tables.Role.IMAGE} & set(table.roles.values()):
         report.problems.append(tables.Problem(_("No column is read as terms."), []))
     wanted = [
-        (case, row.line, name)
+        (case, row.line, cell)
         for case, row in zip(cases, table.cases, strict=True)
-        for name in row.images
+        for cell in row.images
     ]
-    if wanted and not preview:
-        _add_images(actor, progress(wanted), open_image or among([]), confirm_images, report)
+    failed = defaultdict(list)
+    for case, line, cell in progress([] if preview else wanted):
+        try:
+            _add_image(actor, case, cell, source, confirm_images, report)
+        except RefusedError as error:
+            failed[str(error)].append(line)
+    report.problems += [tables.Problem(*each) for each in failed.items()]
     return report
-
-
-def among(uploads: Sequence[UploadedFile]) -> ImageOpener:
-    """Find a table's images among the files sent with it, by name without folders."""
-    named = defaultdict(list)
-    for upload in uploads:
-        named[key_of(upload.name or "")].append(upload)
-    asked: dict[str, str] = {}
-
-    def open_image(name: str) -> AbstractContextManager[Any]:
-        key = key_of(PureWindowsPath(name).name)
-        if not named[key]:
-            raise RefusedError(_("The image was not sent with the table."))
-        if len(named[key]) > 1 or asked.setdefault(key, name) != name:
-            raise RefusedError(_("Several images have this name. Give each its own."))
-        return nullcontext(named[key][0])
-
-    return open_image
 
 
 def _merge(
     actor: Member, base: CaseBase, rows: list[tables.CaseRow], report: Report, preview: bool
 ) -> list[Case]:
     references = [row.fields["reference"] for row in rows]
-    known = {case.reference: case for case in in_batches(base.cases.all(), "reference", references)}
-    current = current_terms(base.ontology, (c for case in known.values() for c in case.terms))
-    cases, new, edited, history = [], [], [], []
-    for row in rows:
-        case = known.get(row.fields["reference"]) or Case(base=base)
-        fields = dict(row.fields)
-        if "terms" in fields:
-            # A table cannot name a retired term, so its silence does not remove one.
-            retired = [current[code].code for code in case.terms if current[code].obsolete]
-            fields["terms"] = keeping_stored_ids(case.terms, fields["terms"] + retired, current)
-        changes = set_fields(case, fields)
+    known = {case.reference: case for case in base.cases.filter(reference__in=references)}
+    cases = [known.get(reference) or Case(base=base) for reference in references]
+    _keep_stored_ids(base, cases, rows)
+    new, edited, history = list[Case](), list[Case](), list[CaseChange]()
+    for case, row in zip(cases, rows, strict=True):
+        changes = set_fields(case, row.fields)
         if case.pk is None:
             new.append(case)
             history.append(CaseChange(case=case, author=actor, action=Action.IMPORT))
@@ -116,34 +96,42 @@ def _merge(
             history.append(
                 CaseChange(case=case, author=actor, action=Action.IMPORT, changes=changes)
             )
-        cases.append(case)
     report.added += len(new)
     report.updated += len(edited)
     report.unchanged += len(rows) - len(new) - len(edited)
     if not preview:
         Case.objects.bulk_create(new)
-        for case in edited:
-            case.save()
+        written = [*FIELD_NAMES, "searchable", "version"]
+        Case.objects.bulk_create(
+            edited, update_conflicts=True, unique_fields=["id"], update_fields=written
+        )
         CaseChange.objects.bulk_create(history)
     return cases
 
 
-def _add_images(
-    actor: Member,
-    wanted: Iterable[tuple[Case, int, str]],
-    open_image: ImageOpener,
-    confirm: bool,
-    report: Report,
+def _keep_stored_ids(base: CaseBase, cases: list[Case], rows: list[tables.CaseRow]) -> None:
+    differing = [
+        (case.terms, row.fields)
+        for case, row in zip(cases, rows, strict=True)
+        if case.terms and row.fields.get("terms", case.terms) != case.terms
+    ]
+    current = current_terms(base.ontology, (code for stored, _row in differing for code in stored))
+    for stored, fields in differing:
+        # A table cannot name a retired term, so its silence does not remove one.
+        retired = [current[code].code for code in stored if current[code].obsolete]
+        fields["terms"] = keeping_stored_ids(stored, fields["terms"] + retired, current)
+
+
+def _add_image(
+    actor: Member, case: Case, cell: tables.ImageCell, source: Source, confirm: bool, report: Report
 ) -> None:
-    failed = defaultdict(list)
-    for case, line, name in wanted:
-        try:
-            with open_image(name) as file:
-                image, is_new = images.add_image(actor=actor, case=case, file=file)
-        except RefusedError as error:
-            failed[str(error)].append(line)
-            continue
+    own = {exported_name(case.base, each.pk): each for each in case.images.visible_to(actor)}
+    image = own.get(cell.name)
+    if image is None:
+        file = io.BytesIO(source.read_image(cell.name))
+        image, is_new = images.add_image(actor=actor, case=case, file=file)
         report.images += is_new
-        if confirm and not image.confirmed:
-            images.confirm_image(actor=actor, image=image)
-    report.problems += [tables.Problem(*each) for each in failed.items()]
+    if cell.marks:
+        images.mark_image(actor=actor, image=image, **cell.marks)
+    if confirm and not image.confirmed:
+        images.confirm_image(actor=actor, image=image)

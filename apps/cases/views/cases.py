@@ -8,7 +8,8 @@ from django.views.decorators.http import require_POST
 
 from apps.accounts.access import member_of
 from apps.cases import selectors
-from apps.cases.models import Access, CaseBase, CaseImage
+from apps.cases.models import Access, CaseBase
+from apps.cases.search import search
 from apps.cases.serializers import CaseEditSerializer
 from apps.cases.services import cases as services
 from apps.cases.services.access import require
@@ -17,22 +18,19 @@ from apps.core.errors import ConflictError, RefusedError
 from apps.core.pages import page_of
 from apps.ontologies.names import as_typed
 
-WAITING_SHOWN = 12
-
 
 @in_base
 def cases(request: HttpRequest, base: CaseBase) -> HttpResponse:
     text = request.GET.get("q", "")
-    page = page_of(request, selectors.search(base, text), 50)
-    waiting = CaseImage.objects.filter(
-        case__base=base, uploader=member_of(request), confirmed=False
-    )
+    page = page_of(request, search(base, text), 50)
+    waiting = selectors.waiting_images(base, member_of(request))
     context = {
         "base": base,
         "text": text,
         "page": page,
-        "cases": selectors.shown_by_id(base, list(page)),
-        "waiting": waiting.select_related("case")[:WAITING_SHOWN],
+        "cases": selectors.with_images(selectors.shown_by_id(base, list(page))),
+        "waiting": waiting.count(),
+        "first_waiting": waiting.first(),
     }
     return render(request, "cases/cases.html", context)
 
@@ -43,9 +41,9 @@ def case(request: HttpRequest, base: CaseBase, pk: int) -> HttpResponse:
     context = {
         "base": base,
         "case": case,
-        "terms": selectors.shown(base, [case])[0].terms,
+        "terms": selectors.terms_of(case),
         "images": case.images.visible_to(member_of(request)),
-        "others": selectors.others_of_patient(case),
+        "others": selectors.with_images(selectors.others_of_patient(case)),
         "history": selectors.history_of(case),
     }
     return render(request, "cases/case.html", context)
@@ -62,7 +60,7 @@ def edit(request: HttpRequest, base: CaseBase, pk: int | None = None) -> HttpRes
     if request.method != "POST":
         values = {"patient": request.GET.get("patient", "")}
         if case:
-            terms = (as_typed(t.code, t.label) for t in selectors.shown(base, [case])[0].terms)
+            terms = (as_typed(t.code, t.label) for t in selectors.terms_of(case))
             values = vars(case) | {"terms": "\n".join(terms)}
         return render(request, "cases/edit.html", context | {"values": values})
     values = request.POST.dict()
@@ -87,27 +85,3 @@ def delete(request: HttpRequest, base: CaseBase, pk: int) -> HttpResponse:
     services.delete_case(actor=member_of(request), case=selectors.case_in(base, pk))
     messages.success(request, _("The case was deleted."))
     return redirect(base)
-
-
-@in_base
-def next_quiz(request: HttpRequest, base: CaseBase) -> HttpResponse:
-    after = request.GET.get("after", "")
-    case = selectors.random_case(base, after=int(after[:18]) if after.isdecimal() else None)
-    return redirect("quiz-case", base.slug, case.pk) if case else redirect(base)
-
-
-@in_base
-def quiz(request: HttpRequest, base: CaseBase, pk: int) -> HttpResponse:
-    """The answer is not in the page until it is asked for. A reference or notes could tell it."""
-    case = selectors.case_in(base, pk)
-    terms = selectors.shown(base, [case])[0].terms
-    given = selectors.quiz_terms(base, terms)
-    context = {
-        "base": base,
-        "case": case,
-        "terms": given,
-        "answers": [term for term in terms if term not in given],
-        "images": case.images.filter(confirmed=True),
-        "is_revealed": "reveal" in request.GET,
-    }
-    return render(request, "cases/quiz.html", context)

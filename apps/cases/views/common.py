@@ -3,13 +3,20 @@ from functools import wraps
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext_lazy as _
 from rest_framework.serializers import Serializer
 
 from apps.accounts.access import member_of
 from apps.cases import selectors
 from apps.core.errors import RefusedError
+from apps.engine.ontology.ranking import Method
 
 View = Callable[..., HttpResponse]
+METHOD_LABELS: dict[str, Any] = {
+    Method.LIKELIHOOD: _("Best match"),
+    Method.WEIGHTED: _("Probability-weighted"),
+    Method.DISTANCE: _("Distance alone"),
+}
 
 
 def in_base(view: View) -> View:

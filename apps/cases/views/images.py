@@ -5,7 +5,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from apps.accounts.access import member_of
-from apps.cases import learning, selectors
+from apps.cases import inspection, selectors
 from apps.cases.models import CaseBase, CaseImage
 from apps.cases.serializers import BlackOutSerializer, CaseImageEditSerializer
 from apps.cases.services import images
@@ -32,14 +32,24 @@ def upload(request: HttpRequest, base: CaseBase, pk: int) -> HttpResponse:
 @in_base
 def image(request: HttpRequest, base: CaseBase, pk: int) -> HttpResponse:
     image = selectors.image_in(base, member_of(request), pk)
+    waiting = selectors.waiting_images(base, member_of(request)).exclude(pk=pk)
     if request.method == "POST":
         try:
             _act(request, image)
         except RefusedError as error:
             messages.error(request, str(error))
-        return redirect(image if image.pk else image.case)
-    levels = selectors.levels_of(learning.shelf_of(base.uid).current(), image)
-    context = {"base": base, "case": image.case, "image": image, "levels": levels}
+            return redirect(image)
+        if request.POST.get("action") == "confirm" and (following := waiting.first()):
+            messages.success(request, _("Confirmed. This is the next image that waits for you."))
+            return redirect(following)
+        return redirect(image.case if request.POST.get("action") == "delete" else image)
+    context = {
+        "base": base,
+        "case": image.case,
+        "image": image,
+        "levels": inspection.describe_levels(inspection.levels_of(base), image),
+        "others_waiting": waiting.count(),
+    }
     return render(request, "cases/image.html", context)
 
 
@@ -49,15 +59,15 @@ def _act(request: HttpRequest, image: CaseImage) -> None:
         case "confirm":
             images.confirm_image(actor=actor, image=image)
         case "region":
-            images.set_region(actor=actor, image=image, region=_marked_area(request))
+            images.mark_image(actor=actor, image=image, region=_marked_area(request))
         case "whole":
-            images.set_region(actor=actor, image=image, region=None)
+            images.mark_image(actor=actor, image=image, region=None)
         case "black-out":
             images.black_out(actor=actor, image=image, area=_marked_area(request))
         case "levels":
             levels = {scale.name: form.get(scale.name) or None for scale in SCALES}
             fields = checked(CaseImageEditSerializer, {"levels": levels})
-            images.set_levels(actor=actor, image=image, **fields)
+            images.mark_image(actor=actor, image=image, **fields)
         case "delete":
             images.delete_image(actor=actor, image=image)
 

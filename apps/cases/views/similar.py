@@ -5,17 +5,13 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from apps.cases import inspection, scans, selectors
+from apps.cases import scans, selectors
 from apps.cases.models import CaseBase
 from apps.cases.serializers import SimilarQuerySerializer
 from apps.cases.similar import find_similar
-from apps.cases.views.common import checked, in_base
+from apps.cases.views.common import METHOD_LABELS, checked, in_base
 from apps.core.errors import RefusedError
-from apps.engine.ontology.ranking import Method
-from apps.engine.ontology.validation import OVERLAP
 from apps.files.scans import read_scan
-
-SHADES = 10
 
 
 @in_base
@@ -23,7 +19,7 @@ def similar(request: HttpRequest, base: CaseBase) -> HttpResponse:
     """A query is in the address, unless it sends an image."""
     form = request.POST if request.method == "POST" else request.GET
     values = {name: value for name, value in form.items() if value}
-    context: dict[str, Any] = {"base": base, "values": values, "methods": _method_labels()}
+    context: dict[str, Any] = {"base": base, "values": values, "methods": METHOD_LABELS}
     data: dict[str, Any] = (
         values | {"terms": str(values.get("terms", "")).splitlines()} | request.FILES.dict()
     )
@@ -35,8 +31,7 @@ def similar(request: HttpRequest, base: CaseBase) -> HttpResponse:
             context["case"] = query["case"] = selectors.case_in(base, query["case"])
         if query["terms"] or query.keys() & {"case", "file"}:
             context["answer"] = answer = find_similar(base, **query)
-            previews = selectors.first_images([result.case.pk for result in answer.results])
-            context["results"] = [(each, previews.get(each.case.pk)) for each in answer.results]
+            context["results"] = selectors.with_images(answer.results)
     except RefusedError as error:
         return render(request, "cases/similar.html", context | {"error": error}, status=400)
     return render(request, "cases/similar.html", context)
@@ -57,41 +52,3 @@ def query_image(request: HttpRequest, base: CaseBase) -> HttpResponse:
         "Image-Window": ",".join(map(str, scan.window)),
     }
     return HttpResponse(scans.packed(scan), "image/x-portable-anymap", headers=headers)
-
-
-@in_base
-def model(request: HttpRequest, base: CaseBase) -> HttpResponse:
-    described = inspection.describe_model(base)
-    matrices = described["matrices"]
-    chosen = request.GET.get("matrix") if request.GET.get("matrix") in ("s", "w") else "sim"
-    labels = _method_labels() | {OVERLAP: _("Shared terms only")}
-    context = {
-        "base": base,
-        "model": described,
-        "matrix": chosen,
-        "heat_map": [
-            (label, [(value, round(value * SHADES)) for value in row])
-            for label, row in zip(matrices["labels"], matrices[chosen], strict=True)
-        ],
-        "curves": [
-            figures | {"label": labels[name], "points": _points(figures)}
-            for name, figures in described["validation"].items()
-        ],
-    }
-    return render(request, "cases/model.html", context)
-
-
-def _method_labels() -> dict[str, str]:
-    return {
-        Method.LIKELIHOOD: _("Best match"),
-        Method.WEIGHTED: _("Probability-weighted"),
-        Method.DISTANCE: _("Distance alone"),
-    }
-
-
-def _points(figures: dict[str, Any]) -> str:
-    """Place a curve in the chart's 400 by 240 frame."""
-    pairs = zip(figures["recalls"], figures["precisions"], strict=True)
-    return " ".join(
-        f"{400 * recall:.0f},{240 * (1 - precision):.1f}" for recall, precision in pairs
-    )

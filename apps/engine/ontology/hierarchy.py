@@ -73,6 +73,15 @@ class Hierarchy:
         below_sole_top = self.parents @ (is_top & ~heads) > 0
         return np.flatnonzero((heads | below_sole_top) & (self.child_counts > 0))
 
+    def best_common(self, ancestors: Indices, values: Floats) -> tuple[Floats, Indices]:
+        """Return, for every term, the highest value among those of `ancestors` that it lies at or
+        below, and which one has it. Both are 0 for a term below none."""
+        best, common = np.zeros(self.size, values.dtype), np.zeros(self.size, int)
+        for at in np.argsort(values):
+            below = members(self.descendants, ancestors[at])
+            best[below], common[below] = values[at], ancestors[at]
+        return best, common
+
 
 def adjacency(edges: Indices, size: int) -> csr_array:
     ones = np.ones(len(edges), np.float32)

@@ -48,11 +48,7 @@ class LikelihoodMatch:
 
     def kinship(self, term: int) -> tuple[Floats, Callable[[int], list[int]]]:
         """Return how much each term shares with this one, and a way to get the path to it."""
-        shared, meeting = np.zeros(self.hierarchy.size), np.zeros(self.hierarchy.size, int)
-        above, gains = self._gains(term)
-        for at in np.argsort(gains):
-            below = members(self.hierarchy.descendants, above[at])
-            shared[below], meeting[below] = gains[at], above[at]
+        shared, meeting = self.hierarchy.best_common(*self._gains(term))
         # Of those that share as much, the highest is the nearest.
         shared *= 1 - 1e-6 * self.hierarchy.depths
         shared[term], meeting[term] = np.inf, term

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from apps.engine.ontology import network
 from apps.engine.ontology.cases import NO_OUTCOME, Cases, Domain, term_matrix
@@ -14,6 +15,7 @@ from apps.engine.ontology.outcomes import OutcomeTables, learn_outcomes
 from apps.engine.ontology.similarity import Row, Similarity
 
 CACHED_ROW_ENTRIES = 500_000
+SPARSE_PARTS = ("data", "indices", "indptr")
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Model:
         return {
             "is_a": self.hierarchy.is_a,
             "associations": self.hierarchy.associations,
+            **sparse_arrays(self.hierarchy.ancestors, "ancestors"),
             "numbers": np.array([self.hierarchy.size, self.is_inferred, self.first_visual]),
             **vars(self.edges),
             **(vars(self.outcomes) if self.outcomes else {}),
@@ -41,16 +44,28 @@ class Model:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
         size, is_inferred, first_visual = arrays["numbers"].tolist()
+        hierarchy = Hierarchy(size, arrays["is_a"], arrays["associations"])
+        # The walk would otherwise fall to the first request.
+        vars(hierarchy)["ancestors"] = sparse_from(arrays, "ancestors", size)
         outcomes = None
         if "totals" in arrays:
             outcomes = OutcomeTables(*(arrays[each.name] for each in fields(OutcomeTables)))
         return cls(
-            Hierarchy(size, arrays["is_a"], arrays["associations"]),
+            hierarchy,
             network.EdgeProbabilities(arrays["up"], arrays["down"]),
             outcomes,
             bool(is_inferred),
             first_visual,
         )
+
+
+def sparse_arrays(matrix: csr_array, name: str) -> dict[str, np.ndarray]:
+    return {f"{name}_{part}": getattr(matrix, part) for part in SPARSE_PARTS}
+
+
+def sparse_from(arrays: Mapping[str, np.ndarray], name: str, columns: int) -> csr_array:
+    data, indices, starts = (arrays[f"{name}_{part}"] for part in SPARSE_PARTS)
+    return csr_array((data, indices, starts), shape=(len(starts) - 1, columns))
 
 
 def learn(domain: Domain, cases: Cases) -> Model:

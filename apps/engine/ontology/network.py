@@ -10,9 +10,9 @@ from apps.engine.ontology.hierarchy import Floats, Hierarchy, Indices, members, 
 
 # Cases added to each cell. With 0 the estimate is the paper's, and one unseen pair cuts every path.
 PRIOR = 0.5
-MOST_NODES = 400
-MOST_PARENTS = 10
-MOST_IN_A_CLIQUE = 18
+MAX_NODES = 400
+MAX_PARENTS = 10
+MAX_IN_A_CLIQUE = 18
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,20 @@ class JunctionTree:
         self._engine.setEvidence(dict(evidence))
         return [self._engine.posterior(node).toarray() for node in nodes]
 
+    def given_each_other(self, lower: int, upper: int) -> tuple[float, float]:
+        """Return P(upper | lower) and P(lower | upper), for two binary nodes."""
+        if not self._net.existsArc(upper, lower):
+            (up,), (down,) = (
+                self.posteriors({lower: 1}, [upper]),
+                self.posteriors({upper: 1}, [lower]),
+            )
+            return up[1], down[1]
+        # An arc lies within a clique, so one propagation without evidence serves them all.
+        if self._engine.nbrEvidence():
+            self._engine.eraseAllEvidence()
+        both = self._engine.jointPosterior({lower, upper}).putFirst(str(upper)).toarray()
+        return both[1, 1] / both[1].sum(), both[1, 1] / both[:, 1].sum()
+
 
 class Observations:
     """What the cases say of each term. A term is absent, unless its whole group is blank."""
@@ -77,12 +91,12 @@ class Observations:
 def learn_network(hierarchy: Hierarchy, seen: Observations, prior: float = PRIOR) -> Network | None:
     """Estimate the tables of the terms in use. Return None if they would be too large."""
     nodes = np.flatnonzero(np.diff(seen.present.indptr))
-    if len(nodes) > MOST_NODES:
+    if len(nodes) > MAX_NODES:
         return None
     arcs = hierarchy.edges[np.isin(hierarchy.edges, nodes).all(axis=1)]
     arcs = arcs[off_cycles(arcs, hierarchy.size)]
     parents = {node: np.unique(arcs[arcs[:, 0] == node, 1]).tolist() for node in nodes.tolist()}
-    if any(len(above) > MOST_PARENTS for above in parents.values()):
+    if any(len(above) > MAX_PARENTS for above in parents.values()):
         return None
     states = {node: seen.states(node) for node in parents}
     tables = {}
@@ -124,13 +138,11 @@ def inferred_edges(
 ) -> EdgeProbabilities | None:
     """Replace the counts by the network's posteriors. Return None if its tree is too wide."""
     tree = JunctionTree(network)
-    if tree.width > MOST_IN_A_CLIQUE:
+    if tree.width > MAX_IN_A_CLIQUE:
         return None
     inferred = EdgeProbabilities(counted.up.copy(), counted.down.copy())
     inside = np.flatnonzero(np.isin(hierarchy.edges, list(network.tables)).all(axis=1))
-    for node in network.tables:
-        for side, probabilities in enumerate([inferred.up, inferred.down]):
-            leaving = inside[hierarchy.edges[inside, side] == node]
-            found = tree.posteriors({node: 1}, hierarchy.edges[leaving, 1 - side].tolist())
-            probabilities[leaving] = [posterior[1] for posterior in found]
+    for edge in inside:
+        pair = hierarchy.edges[edge].tolist()
+        inferred.up[edge], inferred.down[edge] = tree.given_each_other(*pair)
     return inferred

@@ -47,9 +47,8 @@ class Similarity:
         self._chance = np.concatenate([probabilities.up, probabilities.down])[order]
         self._starts = np.searchsorted(self._from, np.arange(hierarchy.size + 1))
         # g(dep(c)) f(den(c)) of eq. 1, for each term as a common ancestor c.
-        self._closeness = np.tanh(DEPTH_GAIN * hierarchy.depths) / (
-            1 + DENSITY_LOSS * np.log(np.maximum(hierarchy.child_counts, 1))
-        )
+        density = 1 + DENSITY_LOSS * np.log(np.maximum(hierarchy.child_counts, 1))
+        self._closeness = np.tanh(DEPTH_GAIN * hierarchy.depths) / density
 
     def row(self, term: int) -> Row:
         """S = λ g(dep(c)) f(l) f(den(c)) + (1 − λ) / (1 + l), and W by eq. 6 and 7.
@@ -58,10 +57,8 @@ class Similarity:
         Time is O(terms + edges).
         """
         lengths, w, previous = self._walk(term)
-        closeness = np.zeros(self.hierarchy.size)
         above = members(self.hierarchy.implied, term)
-        for ancestor in above[np.argsort(self._closeness[above])]:
-            closeness[members(self.hierarchy.descendants, ancestor)] = self._closeness[ancestor]
+        closeness, _ = self.hierarchy.best_common(above, self._closeness[above])
         s = LAMBDA * closeness * np.exp(-PATH_DECAY * lengths) + (1 - LAMBDA) / (1 + lengths)
         s[term] = 1
         return Row(s, w, previous)

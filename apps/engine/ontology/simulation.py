@@ -72,11 +72,8 @@ class Resnik:
         return forward, (forward + backward) / 2
 
     def _row(self, term: int) -> Floats:
-        row = np.zeros(self.hierarchy.size, np.float32)
         above = members(self.hierarchy.implied, term)
-        for ancestor in above[np.argsort(self.information[above])]:
-            row[members(self.hierarchy.descendants, ancestor)] = self.information[ancestor]
-        return row
+        return self.hierarchy.best_common(above, self.information[above].astype(np.float32))[0]
 
 
 def rank_of(scores: Floats, target: int) -> float:

@@ -21,7 +21,7 @@ SPECK_SIGMAS = 4
 NOT_SET = 0
 ENOUGH_SET_LEVELS = 12
 FEWEST_FOR_QUANTILES = 4
-MOST_TRAINING_IMAGES = 2000
+MAX_TRAINING_IMAGES = 2000
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,7 @@ def learn_levels(
 def train(measures: Floats, levels: Indices) -> LevelClassifier:
     from sklearn.svm import SVC
 
-    chosen = np.random.default_rng(0).permutation(len(levels))[:MOST_TRAINING_IMAGES]
+    chosen = np.random.default_rng(0).permutation(len(levels))[:MAX_TRAINING_IMAGES]
     points, levels = _evened(measures[chosen]), levels[chosen]
     centre, spread = points.mean(axis=0), np.maximum(points.std(axis=0), 1e-9)
     machine = SVC(C=10, gamma=1 / len(MEASURES)).fit((points - centre) / spread, levels)

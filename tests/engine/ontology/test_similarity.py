@@ -101,7 +101,7 @@ def test_a_blank_group_is_unknown_and_a_filled_one_makes_its_other_terms_absent(
 
 
 def test_a_network_too_wide_falls_back_on_counts(monkeypatch):
-    monkeypatch.setattr(network, "MOST_IN_A_CLIQUE", 1)
+    monkeypatch.setattr(network, "MAX_IN_A_CLIQUE", 1)
     hierarchy = hierarchy_of(3, [(1, 0), (2, 0)])
     cases = Cases(term_matrix([[1], [1], [2]], 3), np.full(3, -1), np.arange(3))
     model = learn(Domain(hierarchy, 3, term_matrix([], 3)), cases)

@@ -1,6 +1,6 @@
 from collections import defaultdict
 from functools import partial
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import IO, Any
 
 from django.core.management import CommandError, CommandParser
@@ -8,9 +8,10 @@ from django.core.management import CommandError, CommandParser
 from apps.accounts.models import Member
 from apps.accounts.selectors import member_named
 from apps.accounts.services import owner_for_command
-from apps.cases import learning, selectors, similar
-from apps.cases.models import Access, CaseBase
+from apps.cases import exporting, learning, selectors, similar
+from apps.cases.models import Access, CaseBase, CaseImage
 from apps.cases.services import bases, importing
+from apps.cases.sources import Source, source_of
 from apps.cases.tables import Role
 from apps.core.commands import SiteCommand, with_progress
 from apps.core.errors import RefusedError
@@ -31,10 +32,8 @@ class Command(SiteCommand):
             added.set_defaults(run=run)
             return added
 
-        load = action(
-            "import", self.load, "Import a CSV or Excel table; create the base if needed."
-        )
-        load.add_argument("file", type=Path, metavar="FILE")
+        load = action("import", self.load, "Import cases; create the base if needed.")
+        load.add_argument("file", type=Path, metavar="FILE", help="a table, or a zip with images")
         load.add_argument("--ontology", metavar="SLUG", help=f"of a new base (default: {BUILT_IN})")
         load.add_argument(
             "--map",
@@ -50,8 +49,8 @@ class Command(SiteCommand):
         load.add_argument(
             "--confirm-images", action="store_true", help="no image shows who the patient is"
         )
-        export = action("export", self.export, "Write the cases as a CSV table.")
-        export.add_argument("file", type=Path, metavar="FILE")
+        export = action("export", self.export, "Write the cases to a file that imports again.")
+        export.add_argument("file", type=Path, metavar="FILE", help="a .zip also gets the images")
         search = action("similar", self.search, "List the cases most like some terms.")
         search.add_argument("terms", nargs="+", metavar="TERM")
         search.add_argument("--method", choices=list(map(str, Method)), default=Method.LIKELIHOOD)
@@ -66,9 +65,12 @@ class Command(SiteCommand):
         options["run"](options)
 
     def load(self, options: dict[str, Any]) -> None:
-        path, slug, ontology = options["file"], options["base"], options["ontology"]
-        with _opened(path) as file:
-            data = file.read()
+        path = options["file"]
+        with _opened(path) as file, source_of(file, folder=path.parent) as source:
+            self._print(self._import(source, options), options)
+
+    def _import(self, source: Source, options: dict[str, Any]) -> importing.Report:
+        slug, ontology = options["base"], options["ontology"]
         if is_new := not CaseBase.objects.filter(slug=slug).exists():
             owner = owner_for_command(options["owner"])
             bases.create_base(actor=owner, slug=slug, ontology=ontology or BUILT_IN)
@@ -82,11 +84,10 @@ class Command(SiteCommand):
             report = importing.import_cases(
                 actor=actor,
                 base=base,
-                data=data,
+                source=source,
                 columns=dict(pair.rpartition("=")[::2] for pair in options["map"]),
                 values=values,
                 preview=options["preview"],
-                open_image=lambda name: _opened(path.parent / PureWindowsPath(name).as_posix()),
                 confirm_images=options["confirm_images"],
                 progress=partial(with_progress, label="Importing"),
             )
@@ -95,12 +96,21 @@ class Command(SiteCommand):
                 bases.delete_base(actor=actor, base=base)
         if base.pk and not options["preview"]:
             learning.learn_base(base.pk)
-        self._print(report, options)
+        return report
 
     def export(self, options: dict[str, Any]) -> None:
         _actor, base = _actor_and_base(options)
+        is_zip = options["file"].suffix.lower() == ".zip"
+        images = CaseImage.objects.filter(case__base=base, confirmed=True).count()
         with _opened(options["file"], "wb") as file:
-            file.writelines(selectors.export_table(base))
+            if is_zip:
+                file.writelines(with_progress(exporting.export_zip(base), "Exporting", images + 1))
+            else:
+                file.writelines(exporting.export_table(base))
+        said = f"Wrote {base.cases.count():,} cases to {options['file']}"
+        if images:
+            said += f", with {images:,} images" if is_zip else ". A .zip would also hold the images"
+        self.stderr.write(f"{said}.", str)
 
     def search(self, options: dict[str, Any]) -> None:
         _actor, base = _actor_and_base(options)

@@ -1,0 +1,98 @@
+"""What a worker learns from a base, and the shelf on which it is published."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple, Self
+from uuid import UUID
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from apps.cases.vocabulary import Vocabulary
+from apps.engine.ontology.hierarchy import Indices
+from apps.engine.ontology.model import Model, sparse_arrays, sparse_from
+from apps.engine.ontology.visual import SCALES, LevelClassifier
+from apps.jobs.published import Arrays, Shelf
+
+FORMAT = 3
+SHELF_PREFIX = "cases-"
+BASES_IN_MEMORY = 16
+
+
+@dataclass(frozen=True)
+class Levels:
+    """How the base judges images."""
+
+    classifiers: Mapping[str, LevelClassifier]  # by scale, where there are enough images
+    curated: list[str]  # the scales whose classifier was taught by members, not by quantiles
+
+    def read(self, measures: Sequence[float] | None) -> dict[str, int]:
+        if not measures:
+            return {}
+        point = np.array([measures])
+        return {scale: int(each.predict(point)[0]) for scale, each in self.classifiers.items()}
+
+    def source_of(self, scale: str) -> str | None:
+        if scale not in self.classifiers:
+            return None
+        return "learnt" if scale in self.curated else "quantiles"
+
+
+NO_LEVELS = Levels({}, [])
+
+
+class Position(NamedTuple):
+    """How far a base had come when it was read."""
+
+    base: int  # its revision
+    ontology: int  # its ontology's
+    change: int  # the id of its last `CaseChange`. A base's writers take turns, so these ascend.
+
+
+@dataclass(frozen=True)
+class Learnt:
+    position: Position
+    model: Model
+    vocabulary: Vocabulary
+    levels: Levels
+    case_ids: Indices
+    terms: csr_array  # a row for each of `case_ids`
+    validation: dict[str, Any]  # by method
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        words = {name: getattr(self.vocabulary, name) for name in Vocabulary.__dataclass_fields__}
+        notes = json.dumps([words, self.levels.curated, self.validation]).encode()
+        arrays = self.model.arrays() | {
+            "notes": np.frombuffer(notes, np.uint8),
+            "case_ids": self.case_ids,
+            **sparse_arrays(self.terms, "terms"),
+        }
+        for scale, classifier in self.levels.classifiers.items():
+            arrays |= classifier.arrays(scale)
+        return arrays
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, facts: dict[str, Any]) -> Self:
+        words, curated, validation = json.loads(arrays["notes"].tobytes())
+        classifiers = {
+            scale.name: LevelClassifier.from_arrays(arrays, scale.name)
+            for scale in SCALES
+            if f"{scale.name}_levels" in arrays
+        }
+        model = Model.from_arrays(arrays)
+        return cls(
+            Position(*facts["position"]),
+            model,
+            Vocabulary(**words),
+            Levels(classifiers, curated),
+            arrays["case_ids"],
+            sparse_from(arrays, "terms", model.hierarchy.size),
+            validation,
+        )
+
+
+@lru_cache(BASES_IN_MEMORY)
+def shelf_of(uid: UUID) -> Shelf[Learnt]:
+    return Shelf(f"{SHELF_PREFIX}{uid.hex}", format=FORMAT, build=Learnt.from_arrays)

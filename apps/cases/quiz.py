@@ -1,0 +1,36 @@
+"""Showing cases without their answers: at random, or in the order of a lesson."""
+
+from collections.abc import Sequence
+
+from apps.cases.models import Case, CaseBase
+from apps.cases.selectors import outcomes_of, terms_of
+from apps.cases.snapshots import snapshot_of
+from apps.ontologies.records import Record
+from apps.ontologies.selectors import resolve
+
+MAX_LESSON_CASES = 200
+
+
+def random_case(base: CaseBase, *, after: Sequence[int] = ()) -> Case | None:
+    return base.cases.exclude(pk__in=after).order_by("?").first() or base.cases.first()
+
+
+def lesson_of(base: CaseBase, ids: Sequence[int]) -> list[int]:
+    """Return those of the chosen cases that the base still has, in the order given."""
+    chosen = list(dict.fromkeys(ids))[:MAX_LESSON_CASES]
+    present = set(base.cases.filter(pk__in=chosen).values_list("pk", flat=True))
+    return [pk for pk in chosen if pk in present]
+
+
+def question_and_answer(case: Case) -> tuple[list[Record], list[Record]]:
+    """Return the terms that give away neither the assessment nor the outcome, and the others."""
+    base, terms = case.base, terms_of(case)
+    learnt = snapshot_of(base, needing=[term.code for term in terms if not term.obsolete]).learnt
+    index = learnt.vocabulary.index
+    outcomes = resolve(base.ontology, [*outcomes_of(base), "outcome"]).found.values()
+    heads = [base.assessment, *(term.code for term in outcomes)]
+    hidden = learnt.model.hierarchy.descendants[[index[code] for code in heads if code in index]]
+    given = [
+        term for term in terms if term.code in index and index[term.code] not in hidden.indices
+    ]
+    return given, [term for term in terms if term not in given]
