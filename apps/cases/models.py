@@ -64,10 +64,6 @@ class CaseBase(models.Model):
         return reverse("casebase", args=[self.slug])
 
     @property
-    def access_label(self) -> str:
-        return str(Access(self.access).label)
-
-    @property
     def can_write(self) -> bool:
         return self.access != Access.READ
 

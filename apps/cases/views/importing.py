@@ -36,10 +36,12 @@ def import_table(request: HttpRequest, base: CaseBase) -> HttpResponse:
         return render(request, "cases/import.html", context, status=error.status)
     if not is_preview and not report.problems:
         message = _("%(added)d cases added, %(updated)d updated and %(unchanged)d unchanged.")
-        messages.success(request, message % vars(report))
+        message %= vars(report)
         if report.images:
-            message = ngettext("%d image added.", "%d images added.", report.images)
-            messages.success(request, message % report.images)
+            message += (
+                " " + ngettext("%d image added.", "%d images added.", report.images) % report.images
+            )
+        messages.success(request, message)
         # A script would follow a redirect itself, and so use up the messages.
         return HttpResponse(status=204) if "X-Requested-With" in request.headers else redirect(base)
     context = _shown(base, report, values) | {"base": base, "is_preview": is_preview}
