@@ -9,14 +9,14 @@ from django.utils.translation import gettext as _
 
 from apps.cases import scans
 from apps.cases.models import MAX_TERMS, Case, CaseBase
-from apps.cases.selectors import Shown, shown_by_id
+from apps.cases.selectors import Shown, shown_by_id, terms_of
 from apps.cases.snapshots import Snapshot, snapshot_of
 from apps.cases.vocabulary import level_ids
 from apps.core.errors import RefusedError
 from apps.engine.ontology.hierarchy import members
 from apps.engine.ontology.ranking import Method, Scored
 from apps.files.scans import read_scan
-from apps.ontologies.names import key_of, typed_id
+from apps.ontologies.names import Resolution, key_of, typed_id
 from apps.ontologies.selectors import resolve
 
 DEFAULT_LIMIT = 20
@@ -82,7 +82,13 @@ def find_similar(
 
     The cases of `patient`, or of the stored case's patient, are left out unless `same_patient`.
     """
-    snapshot, query, outcomes = _read_terms(base, terms)
+    if len(terms) > MAX_QUERY_TERMS:
+        raise RefusedError(_("A query has at most %(most)d terms.") % {"most": MAX_QUERY_TERMS})
+    texts = [typed_id(text) for text in terms if text.strip()]
+    resolution = resolve(base.ontology, texts)
+    named = [*resolution.found.values(), *(terms_of(case) if case else [])]
+    snapshot = snapshot_of(base, needing=[term.code for term in named if not term.obsolete])
+    query, outcomes = _read_terms(snapshot, texts, resolution)
     ranker, vocabulary = snapshot.ranker, snapshot.learnt.vocabulary
     allowed = np.ones(len(snapshot.case_ids), bool)
     if case is not None:
@@ -97,15 +103,9 @@ def find_similar(
         own = base.cases.filter(patient=patient).values_list("pk", flat=True)
         allowed &= ~np.isin(snapshot.case_ids, list(own))
     scored = ranker.score(query, Method(method), outcomes, allowed)
-    rows = scored.best(limit, allowed)
-    row_of = dict(zip(snapshot.case_ids[rows].tolist(), rows.tolist(), strict=True))
-    named = [vocabulary.outcomes[outcome] for outcome in outcomes]
-    matches = _matches(snapshot, scored, rows.tolist())
-    results = [
-        _result(scored, row_of[each.case.pk], each, matches, named)
-        for each in shown_by_id(base, list(row_of))
-    ]
-    labels = [vocabulary.labels[term] for term in scored.query] + named
+    wanted = [vocabulary.outcomes[outcome] for outcome in outcomes]
+    results = _results(base, snapshot, scored, scored.best(limit, allowed).tolist(), wanted)
+    labels = [vocabulary.labels[term] for term in scored.query] + wanted
     # Few cases have images, so asking for their levels too would leave no patient to count.
     counted = [term for term in query if term < ranker.model.first_visual] or query
     shares, patients = _shares(snapshot, counted, allowed)
@@ -115,13 +115,10 @@ def find_similar(
     )
 
 
-def _read_terms(base: CaseBase, texts: Sequence[str]) -> tuple[Snapshot, list[int], list[int]]:
+def _read_terms(
+    snapshot: Snapshot, texts: list[str], resolution: Resolution
+) -> tuple[list[int], list[int]]:
     """Return the terms and the outcomes that the texts name."""
-    if len(texts) > MAX_QUERY_TERMS:
-        raise RefusedError(_("A query has at most %(most)d terms.") % {"most": MAX_QUERY_TERMS})
-    texts = [typed_id(text) for text in texts if text.strip()]
-    resolution = resolve(base.ontology, texts)
-    snapshot = snapshot_of(base, needing=[term.code for term in resolution.found.values()])
     vocabulary, implied = snapshot.learnt.vocabulary, snapshot.learnt.model.hierarchy.implied
     outcome_keys = {key_of(name): at for at, name in enumerate(vocabulary.outcomes)}
     terms, outcomes, problems = [], set(), []
@@ -139,7 +136,7 @@ def _read_terms(base: CaseBase, texts: Sequence[str]) -> tuple[Snapshot, list[in
             terms.append(term)
     if problems:
         raise RefusedError(" ".join(problems))
-    return snapshot, terms, sorted(outcomes)
+    return terms, sorted(outcomes)
 
 
 def _read_image(snapshot: Snapshot, file: IO[bytes], region: Sequence[int] | None) -> list[int]:
@@ -150,6 +147,20 @@ def _read_image(snapshot: Snapshot, file: IO[bytes], region: Sequence[int] | Non
             _("This base cannot be searched by image until it has learnt from four or more.")
         )
     return snapshot.learnt.vocabulary.numbers(level_ids(levels))
+
+
+def _results(
+    base: CaseBase, snapshot: Snapshot, scored: Scored, rows: list[int], outcomes: list[str]
+) -> list[Result]:
+    row_of = dict(zip(snapshot.case_ids[rows].tolist(), rows, strict=True))
+    matches, results = _matches(snapshot, scored, rows), []
+    for each in shown_by_id(base, list(row_of)):
+        row = row_of[each.case.pk]
+        why = matches[row] + [_outcome_match(outcome, each.case) for outcome in outcomes]
+        agreement = None if scored.agreement is None else round(float(scored.agreement[row]), 4)
+        score = round(float(scored.scores[row]), 6)
+        results.append(Result(each.case, each.terms, score, why, agreement))
+    return results
 
 
 def _matches(snapshot: Snapshot, scored: Scored, rows: list[int]) -> dict[int, list[Match]]:
@@ -165,17 +176,10 @@ def _matches(snapshot: Snapshot, scored: Scored, rows: list[int]) -> dict[int, l
     return matches
 
 
-def _result(
-    scored: Scored, row: int, shown: Shown, matches: dict[int, list[Match]], outcomes: list[str]
-) -> Result:
-    why = matches[row]
-    for outcome in outcomes:
-        if outcome == shown.case.outcome:
-            why.append(Match(outcome, outcome, outcome, [outcome], 1.0))
-        else:
-            why.append(Match(outcome, outcome, None, [], 0.0))
-    agreement = None if scored.agreement is None else round(float(scored.agreement[row]), 4)
-    return Result(shown.case, shown.terms, round(float(scored.scores[row]), 6), why, agreement)
+def _outcome_match(outcome: str, case: Case) -> Match:
+    if outcome == case.outcome:
+        return Match(outcome, outcome, outcome, [outcome], 1.0)
+    return Match(outcome, outcome, None, [], 0.0)
 
 
 def _shares(

@@ -41,6 +41,7 @@ def test_a_new_term_can_be_searched_before_it_is_learnt(study, admin):
     study.post("cases/", reference="new", terms=["powdery"])
     assert list(study.cases(q="powdery")) == ["new"]
     assert study.ranks("powdery")[:2] == ["new", "c"]
+    assert study.ranks(case=study.id_of("new"))[0] == "c"
 
 
 def test_a_curator_who_is_a_member_is_told_how_many_cases_an_edit_touches(study, admin):

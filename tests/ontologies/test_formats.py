@@ -215,7 +215,10 @@ REFUSED = {
     "nested triples": (PREFIXES + ":a :b " + "<<( :a :b " * 50_000, "quoted triples"),
     "broken Turtle": (PREFIXES + ":a a owl:Class ;; :b .", "line 4"),
     "XML that ends early": (rdf_xml("", _labelled("a") * 2).removesuffix("</rdf:RDF>"), "early"),
-    "OWL/XML": (f'<Ontology xmlns="{OWL}" xmlns:rdf="{RDF}"><Prefix/></Ontology>', "OWL/XML"),
+    "OWL/XML": (
+        f'<Ontology xmlns="{OWL}" xmlns:rdf="{RDF}"><Prefix/></Ontology>',
+        "OWL/XML.*Save as",
+    ),
     "a web page": ("<!DOCTYPE html><html><body>Not found</body></html>", "web page"),
     "functional syntax": ("Prefix(:=<http://example.org/>)\nOntology()", "functional"),
     "no terms": (PREFIXES, "no terms"),

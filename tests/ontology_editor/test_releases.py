@@ -210,6 +210,8 @@ def test_the_command_previews_and_loads_a_release_once(animals, tmp_path, capsys
     for options, said in [(["--preview"], "A:8  fish"), ([], "revision 2"), ([], "already has")]:
         call_command("ontology", "import", file, "--name", "animals", *options)
         assert said in capsys.readouterr().out
+    call_command("ontology", "revert", "animals", "2")
+    assert records_of(animals)["A:3"].label == "dog"
 
 
 def test_the_command_names_what_is_wrong(animals, tmp_path):
@@ -217,6 +219,7 @@ def test_the_command_names_what_is_wrong(animals, tmp_path):
         (["import", tmp_path / "absent", "--name", "x"], "No such file"),
         (["export", "plants", tmp_path / "x.obo"], "There are: animals"),
         (["export", "animals", tmp_path / "x.pdf"], ".obo"),
+        (["revert", "animals", "9"], "no revision 9"),
     ]:
         with pytest.raises(CommandError, match=cause):
             call_command("ontology", *arguments)

@@ -14,7 +14,7 @@ from apps.ontologies.services.changes import commit, lock, refuse_cycles
 
 
 @transaction.atomic
-def revert(*, actor: Member, change: Change) -> Change:
+def revert(*, actor: Member | None, change: Change) -> Change:
     ontology = change.ontology
     lock(actor, ontology)
     if change.action == Action.IMPORT:

@@ -12,11 +12,11 @@ from apps.ontologies import browsing, formats
 from apps.ontologies.models import Ontology
 from apps.ontologies.records import Document
 from apps.ontologies.selectors import document_of, ontology_named
-from apps.ontologies.services import releases
+from apps.ontologies.services import releases, reverting
 
 
 class Command(SiteCommand):
-    help = "Import, export or list ontologies."
+    help = "Import, export or list ontologies, or revert a change."
 
     def add_arguments(self, parser: CommandParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
@@ -28,6 +28,9 @@ class Command(SiteCommand):
         export.add_argument("slug")
         export.add_argument("file", type=Path, help="ending in .obo, .owl, .ttl, .skos.ttl or .csv")
         export.add_argument("--format", choices=formats.FORMATS, help="instead of by the ending")
+        undo = actions.add_parser("revert", help="undo a release or another change")
+        undo.add_argument("slug")
+        undo.add_argument("revision", type=int, help="its number in the history")
         actions.add_parser("list", help="name the ontologies")
 
     def handle(self, *args: Any, action: str, **options: Any) -> None:
@@ -35,6 +38,8 @@ class Command(SiteCommand):
             self.load(options["file"], options["slug"], options["preview"])
         elif action == "export":
             self.export(options["slug"], options["file"], options["format"])
+        elif action == "revert":
+            self.revert(options["slug"], options["revision"])
         else:
             for ontology in browsing.ontologies():
                 self.stdout.write(f"{ontology.slug}\t{vars(ontology)['live_terms']}\t{ontology}")
@@ -79,10 +84,17 @@ class Command(SiteCommand):
         with _working("Storing the terms"):
             change = releases.load_release(actor=None, release=release, name=name)
         self.stdout.write(
-            f"Loaded as revision {change.revision} of {ontology.slug}. Its history can revert this."
+            f"Loaded as revision {change.revision} of {ontology.slug}. It can be reverted."
             if change
             else f"{ontology.slug} already has this release."
         )
+
+    def revert(self, slug: str, revision: int) -> None:
+        change = ontology_named(slug).changes.filter(revision=revision).first()
+        if change is None:
+            raise RefusedError(f"{slug} has no revision {revision}.")
+        made = reverting.revert(actor=None, change=change)
+        self.stdout.write(f"Revision {made.revision} of {slug} reverts {made.subject}.")
 
     def export(self, slug: str, file: Path, format: str | None) -> None:
         ontology = ontology_named(slug)
