@@ -8,7 +8,7 @@ from rest_framework import serializers
 from apps.cases import inspection, selectors, similar
 from apps.cases.models import MAX_TERMS, Access, CaseBase, CaseImage, Membership
 from apps.cases.tables import Role
-from apps.core.api import Choice, Pagination
+from apps.core.api import Choice, Pagination, StrictSerializer
 from apps.engine.ontology.ranking import Method
 from apps.engine.ontology.visual import MEASURES
 from apps.ontologies.models import BUILT_IN
@@ -44,7 +44,7 @@ class CaseBaseSerializer(serializers.ModelSerializer):
         fields = ["slug", "title", "description", "ontology", "assessment", "access", "cases"]
 
 
-class NewCaseBaseSerializer(serializers.Serializer):
+class NewCaseBaseSerializer(StrictSerializer):
     slug = serializers.CharField()
     title = text(max_length=200)
     description = text(max_length=5000)
@@ -85,7 +85,9 @@ class CaseSerializer(serializers.Serializer):
         return shown.case.outcome or None
 
 
-class CaseEditSerializer(serializers.Serializer):
+class CaseEditSerializer(StrictSerializer):
+    also_accepts = ("id", "labels")  # so that a case can be sent back as it was read
+
     reference = text()
     patient = text()
     terms = term_list(required=False, help_text="Ids, labels or synonyms.")
@@ -145,7 +147,7 @@ class CaseImageUploadSerializer(serializers.Serializer):
     file = serializers.FileField()
 
 
-class CaseImageEditSerializer(serializers.Serializer):
+class CaseImageEditSerializer(StrictSerializer):
     region = area(required=False, allow_null=True)
     levels = serializers.DictField(child=serializers.IntegerField(allow_null=True), required=False)
 
@@ -154,7 +156,7 @@ class BlackOutSerializer(serializers.Serializer):
     area = area()
 
 
-class CaseImportSerializer(serializers.Serializer):
+class CaseImportSerializer(StrictSerializer):
     file = serializers.FileField(help_text="A table, or a zip of one with its images.")
     images = serializers.ListField(
         child=serializers.FileField(), default=list, help_text="Images, or zips of them."
@@ -196,7 +198,7 @@ class CaseImportReportSerializer(serializers.Serializer):
     problems = ImportProblemSerializer(many=True)
 
 
-class SimilarQuerySerializer(serializers.Serializer):
+class SimilarQuerySerializer(StrictSerializer):
     terms = term_list(default=list, help_text="Ids, labels or synonyms. One may name an outcome.")
     case = serializers.IntegerField(required=False, min_value=1, max_value=LARGEST_ID)
     file = serializers.FileField(required=False, help_text="An image, which is not stored.")

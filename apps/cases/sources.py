@@ -1,8 +1,6 @@
 """The files of an import: a table and the images that it names, loose, in zips or in a folder."""
 
 import io
-import shutil
-import tempfile
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -15,7 +13,10 @@ from django.core.files.uploadedfile import UploadedFile
 from django.utils.translation import gettext as _
 
 from apps.core.errors import RefusedError
-from apps.files.archives import Entry, Lister
+from apps.files.archives import Lister
+from apps.files.entries import Entry
+from apps.files.limits import check_bytes
+from apps.files.local import on_disk
 from apps.files.tables import MAX_TABLE_BYTES, ZIP_START
 from apps.ontologies.names import key_of
 
@@ -34,7 +35,9 @@ class Source:
     def read_image(self, name: str) -> bytes:
         path = PureWindowsPath(name).as_posix()
         entry = Entry(name, name, path=self.folder / path) if self.folder else self._sent_as(path)
-        return entry.read(settings.MAX_FILE_BYTES)
+        check_bytes(entry.size, settings.MAX_FILE_BYTES)
+        with entry.open() as file:
+            return file.read()
 
     def _sent_as(self, path: str) -> Entry:
         """A browser sends a file without its folders, so those count only to tell two apart."""
@@ -51,7 +54,7 @@ class Source:
 
 @contextmanager
 def source_of(
-    file: IO[bytes] | UploadedFile, images: Sequence[UploadedFile] = (), folder: Path | None = None
+    file: IO[bytes], images: Sequence[UploadedFile] = (), folder: Path | None = None
 ) -> Iterator[Source]:
     """`file` is a table, or a zip of one table with its images. `images` may hold zips too."""
     with Lister() as lister:
@@ -71,7 +74,7 @@ def source_of(
         yield source
 
 
-def _is_zip(file: IO[bytes] | UploadedFile) -> bool:
+def _is_zip(file: IO[bytes]) -> bool:
     try:
         is_zipped = file.read(len(ZIP_START)) == ZIP_START
         return is_zipped and WORKBOOK_PARTS.isdisjoint(zipfile.ZipFile(file).namelist())
@@ -86,11 +89,8 @@ def _loose(upload: UploadedFile) -> Entry:
     return Entry(name, name, opener=lambda: io.BytesIO(b"".join(upload.chunks())))
 
 
-def _unzipped(file: IO[bytes] | UploadedFile, lister: Lister) -> list[Entry]:
-    path = Path(lister.enter_context(tempfile.TemporaryDirectory()), "sent.zip")
-    with path.open("wb") as copy:
-        shutil.copyfileobj(file, copy)
-    entries = list(lister.entries(path))
+def _unzipped(file: IO[bytes], lister: Lister) -> list[Entry]:
+    entries = list(lister.entries(lister.enter_context(on_disk(file)), "/sent.zip"))
     if len(entries) == 1 and entries[0].problem:
         raise RefusedError(entries[0].problem)
     return entries

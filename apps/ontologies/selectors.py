@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import Member
+from apps.core.batches import batched
 from apps.core.errors import RefusedError
 from apps.ontologies.graph import Graph, graph_from, successor
 from apps.ontologies.models import Link, LinkKind, Name, Ontology, TermChange, Upload, header_of
@@ -18,9 +19,8 @@ BATCH = 5000
 
 def in_batches(rows: QuerySet, column: str, values: Iterable[Any]) -> Iterator[Any]:
     """Filter by any number of values; a database limits the parameters of one query."""
-    values = list(values)
-    for start in range(0, len(values), BATCH):
-        yield from rows.filter(**{f"{column}__in": values[start : start + BATCH]})
+    for batch in batched(values, BATCH):
+        yield from rows.filter(**{f"{column}__in": batch})
 
 
 def ontology_named(slug: str) -> Ontology:

@@ -43,6 +43,11 @@ def test_unknown_values_are_listed_with_their_rows_and_can_be_given_a_meaning(em
     assert empty.cases()["y"]["labels"] == ["oval mass"]
 
 
+def test_a_mistyped_preview_imports_nothing(empty):
+    assert empty.send("import/", b"reference\nx", preveiw=True).status_code == 400
+    assert not empty.cases()
+
+
 def test_a_workbook_with_a_title_and_columns_of_its_own(empty):
     book, file = Workbook(), io.BytesIO()
     for row in [["Our cases"], [], ["Case ID", "Form", "Assessment"], [7, "oval, obscured", 3]]:

@@ -35,6 +35,7 @@ class CaseBaseViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
 
     @extend_schema(request=serializers.CaseBaseEditSerializer)
     def partial_update(self, request: Request, slug: str) -> Response:
+        """Change the title, the description or the term that heads the assessments."""
         base = self.get_object()
         body = validated(serializers.CaseBaseEditSerializer, request.data)
         bases.edit_base(actor=member_of(request), base=base, **body)
@@ -45,6 +46,8 @@ class CaseBaseViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
 
 
 class MembersView(BaseView, generics.ListAPIView):
+    """The members of a base, each with their access."""
+
     serializer_class = serializers.CaseMemberSerializer
 
     def get_queryset(self) -> QuerySet[Membership]:
@@ -64,6 +67,7 @@ class MemberView(BaseView):
         return Response(self.get_serializer(membership).data)
 
     def delete(self, request: Request, slug: str, name: str) -> Response:
+        """Remove a member, or leave. Their unconfirmed images are deleted."""
         member = selectors.member_in(self.base, name)
         bases.remove_member(actor=self.member, base=self.base, member=member)
         return Response(status=status.HTTP_204_NO_CONTENT)

@@ -33,6 +33,7 @@ class CasesView(BaseView):
 
     @extend_schema(request=CaseEditSerializer, responses={201: CaseSerializer})
     def post(self, request: Request, slug: str) -> Response:
+        """Add a case. It needs a `reference` that no other case of the base has."""
         body = validated(CaseEditSerializer, request.data)
         case = cases.add_case(actor=self.member, base=self.base, **body)
         return _answer(case, status.HTTP_201_CREATED)
@@ -42,6 +43,7 @@ class CaseView(BaseView):
     serializer_class = CaseSerializer
 
     def get(self, request: Request, slug: str, pk: int) -> Response:
+        """One case, with its terms as they stand after any merges."""
         return _answer(self.case)
 
     @extend_schema(request=CaseEditSerializer)
@@ -57,6 +59,8 @@ class CaseView(BaseView):
 
 
 class HistoryView(BaseView, generics.ListAPIView):
+    """A case's changes, the latest first."""
+
     serializer_class = serializers.CaseChangeSerializer
 
     def get_queryset(self) -> QuerySet[CaseChange]:

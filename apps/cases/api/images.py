@@ -57,6 +57,7 @@ class ImagesView(ImageBaseView, generics.ListAPIView):
 
 class ImageView(ImageBaseView):
     def get(self, request: Request, slug: str, pk: int) -> Response:
+        """An image's size, coded fields, region, measures and levels."""
         return self.answer()
 
     @extend_schema(request=serializers.CaseImageEditSerializer)
@@ -67,6 +68,7 @@ class ImageView(ImageBaseView):
         return self.answer()
 
     def delete(self, request: Request, slug: str, pk: int) -> Response:
+        """Delete an image for good."""
         images.delete_image(actor=self.member, image=self.image)
         return Response(status=status.HTTP_204_NO_CONTENT)
 
@@ -93,6 +95,7 @@ class PreviewView(ImageBaseView):
 
     @extend_schema(responses={(200, "image/jpeg"): bytes})
     def get(self, request: Request, slug: str, pk: int) -> FileResponse:
+        """A JPEG of up to 1,024 pixels a side, in the image's own window."""
         return _file(self.image.preview_path, f"image-{pk}.jpg", "image/jpeg")
 
 

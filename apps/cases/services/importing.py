@@ -18,6 +18,7 @@ from apps.cases.services import images
 from apps.cases.services.access import changing, require
 from apps.cases.services.cases import keeping_stored_ids, outcome_spellings, set_fields
 from apps.cases.sources import Source
+from apps.core.batches import batched
 from apps.core.errors import RefusedError
 from apps.ontologies.selectors import current_terms, resolve
 
@@ -57,9 +58,9 @@ def import_cases(
             row.fields["outcome"] = spellings[row.fields["outcome"]]
     cases = []
     # Short transactions, since SQLite has one writer.
-    for start in progress(range(0, len(table.cases), BATCH)):
+    for rows in progress(list(batched(table.cases, BATCH))):
         with nullcontext() if preview else changing(actor, base):
-            cases += _merge(actor, base, table.cases[start : start + BATCH], report, preview)
+            cases += _merge(actor, base, rows, report, preview)
     if report.added and not {tables.Role.TERMS, tables.Role.IMAGE} & set(table.roles.values()):
         report.problems.append(tables.Problem(_("No column is read as terms."), []))
     wanted = [

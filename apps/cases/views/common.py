@@ -31,7 +31,7 @@ def in_base(view: View) -> View:
 
 def checked(serializer: type[Serializer], data: Any) -> dict[str, Any]:
     """Return a form's values by the rules of REST, or refuse with its errors."""
-    parsed = serializer(data=data)
+    parsed = serializer(data={name: data[name] for name in serializer().fields if name in data})
     if not parsed.is_valid():
         problems = (f"{name}: {_first(errors)}" for name, errors in parsed.errors.items())
         raise RefusedError(" ".join(problems))

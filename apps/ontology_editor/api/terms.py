@@ -68,6 +68,7 @@ class TermsView(TermView):
 
 class OneTermView(TermView):
     def get(self, request: Request, slug: str, code: str) -> Response:
+        """One term, by its own id."""
         return self.answer(self.term(code))
 
     @extend_schema(request=serializers.TermEditSerializer)
