@@ -11,5 +11,8 @@ from apps.operations import demo
 @require_POST
 def load_demo(request: HttpRequest) -> HttpResponse:
     demo.load_demo(owner=member_of(request))
-    messages.success(request, _("The demo is loaded. Try searching for space, or open a photo."))
+    messages.success(
+        request,
+        _("The demo is loaded. Search for “sea at night”, open a photo, or explore Concepts."),
+    )
     return redirect("browse")

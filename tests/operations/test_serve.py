@@ -19,7 +19,7 @@ def processes_using(home):
 @pytest.mark.skipif(not Path("/proc/self").exists(), reason="needs /proc to list processes")
 def test_a_site_filled_offline_starts_learns_and_stops_whole(tmp_path):
     site = Site(tmp_path)
-    assert "Added 16 photos" in site.command("demo").stdout
+    assert "Added 100 photos" in site.command("demo").stdout
     with site:
         assert site.url.startswith("http://127.0.0.1:")
         assert "shown only this once" in site.greeting

@@ -4,8 +4,8 @@ from django.core.management import CommandParser
 
 from apps.accounts.services import owner_for_command
 from apps.cases.demo import load_demo_cases
-from apps.core.commands import SiteCommand
-from apps.operations.demo import DEMO_TAG, load_demo
+from apps.core.commands import SiteCommand, with_progress
+from apps.operations.demo import MARK, SIZE, adding_demo
 
 
 class Command(SiteCommand):
@@ -16,8 +16,8 @@ class Command(SiteCommand):
 
     def handle(self, *args: Any, owner: str | None, **options: Any) -> str:
         member = owner_for_command(owner)
-        added = load_demo(owner=member)
-        report = f"Added {added} photos. They all have the tag “{DEMO_TAG}”."
+        added = sum(with_progress(adding_demo(member), "Adding the demo", SIZE))
+        report = f'Added {added} photos. The search "{MARK}", with its quotes, finds them all.'
         if base := load_demo_cases(member):
             report += f"\nAdded the case base “{base}”, which {member} manages."
         return report

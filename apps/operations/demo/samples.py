@@ -1,13 +1,7 @@
-"""A small sample collection: freely licensed pictures that scikit-image installs."""
+"""Freely licensed photos that scikit-image installs."""
 
 from dataclasses import dataclass
 from importlib.metadata import distribution
-from pathlib import Path
-
-from apps.accounts.models import Member
-from apps.photos.services.adding import add_photo
-
-DEMO_TAG = "demo"
 
 
 @dataclass(frozen=True)
@@ -16,6 +10,9 @@ class Sample:
     title: str
     tags: str  # model-labelled
     credit: str
+
+    def read(self) -> bytes:
+        return distribution("scikit-image").locate_file(f"skimage/data/{self.file}").read_bytes()
 
 
 SAMPLES = [
@@ -36,20 +33,3 @@ SAMPLES = [
     Sample("chelsea.png", "Chelsea", "cat;animal;pet;indoors", "Stéfan van der Walt, CC0"),
     Sample("rocket.jpg", "Falcon 9 on the pad", "rocket;spaceflight;NASA;night", "SpaceX, public domain"),
 ]  # fmt: skip
-
-
-def load_demo(*, owner: Member) -> int:
-    """Add the samples as the owner's shared photos, and return how many were new."""
-    added = 0
-    for sample in SAMPLES:
-        path = distribution("scikit-image").locate_file(f"skimage/data/{sample.file}")
-        with Path(str(path)).open("rb") as file:
-            added += add_photo(
-                owner=owner,
-                file=file,
-                filename=sample.file,
-                title=sample.title,
-                tags=[*sample.tags.split(";"), DEMO_TAG],
-                description=f"Credit: {sample.credit}. The tags are model-labelled.",
-            ).is_new
-    return added
