@@ -1,39 +1,47 @@
-"""Make the README's pictures from the demo: `python -m scripts.screenshots`."""
+"""Make the manual's pictures from the demo: `python -m scripts.screenshots`."""
 
-import shutil
 import tempfile
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
-
-from tests.support.browser import QUIET
+from tests.support.browser import launched_chromium, sign_in
 from tests.support.site import Site
 
 FOLDER = Path(__file__).resolve().parent.parent / "docs" / "screenshots"
+MODEL = "google/siglip2-base-patch16-224"
 SHOTS = {
-    "search": ("/?q=space+OR+animal+OR+medicine+OR+indoors", "light"),
-    "photo": ("/photos/14/", "dark"),
+    "search": ("/?q=sea", "light"),
+    "photo": ("/photos/{photo}/", "dark"),
+    "concepts": ("/concepts/", "light"),
+    "review": ("/review/?tag=clouds", "light"),
+    "cases": ("/cases/{base}/similar/?case={case}", "light"),
 }
 
 
 def main() -> None:
     with (
         tempfile.TemporaryDirectory() as home,
-        Site(Path(home)) as site,
-        sync_playwright() as driver,
+        Site(Path(home), TAGSITE_VISION_MODEL=MODEL) as site,
+        launched_chromium() as chromium,
     ):
         site.command("demo")
-        site.wait_until_idle()
-        browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-        page = browser.new_page(base_url=site.url, viewport={"width": 1280, "height": 860})
-        page.goto("/")
-        page.get_by_label("Name").fill("admin")
-        page.get_by_label("Password").fill(site.password)
-        page.get_by_role("button", name="Sign in").click()
-        page.get_by_label("Menu of admin").wait_for()
+        site.wait_until_idle(seconds=1800)
+
+        def first(path: str, **query: str) -> dict:
+            return site.api.get(path, params=query).json()["results"][0]
+
+        base = first("casebases/")["slug"]
+        subjects = {
+            "photo": first("search/", q='tag:"sailing boat" tag:sunset')["id"],
+            "base": base,
+            "case": first(f"casebases/{base}/cases/")["id"],
+        }
+        page = chromium.new_page(
+            base_url=site.url, viewport={"width": 1280, "height": 860}, reduced_motion="reduce"
+        )
+        sign_in(page, site)
         for name, (address, scheme) in SHOTS.items():
             page.emulate_media(color_scheme=scheme)
-            page.goto(address, wait_until="networkidle")
+            page.goto(address.format_map(subjects), wait_until="networkidle")
             page.screenshot(path=FOLDER / f"{name}.jpg", quality=85)
 
 

@@ -2,6 +2,7 @@ from importlib import import_module
 
 from django.contrib import admin
 from django.urls import include, path, re_path
+from django.views.decorators.cache import cache_control
 from django.views.generic import RedirectView
 from django.views.i18n import JavaScriptCatalog
 from drf_spectacular.views import SpectacularJSONAPIView
@@ -26,6 +27,7 @@ APPS = [
     "accounts",
 ]
 routes = [import_module(f"apps.{app}.urls") for app in APPS]
+script_messages = JavaScriptCatalog.as_view(packages=["apps.core"])
 
 endpoints = [
     *(endpoint for app in routes for endpoint in app.endpoints),
@@ -39,7 +41,7 @@ urlpatterns = [
     re_path(r"^api/", open_to_anyone(unknown_endpoint)),
     path(
         "messages.js",
-        open_to_anyone(JavaScriptCatalog.as_view(packages=["apps.core"])),
+        open_to_anyone(cache_control(max_age=600)(script_messages)),
         name="messages",
     ),
     # One sign-in page means one place where attempts are counted.

@@ -1,18 +1,45 @@
-// A photo's page: its tags are edited in place and saved at once, and arrows step through the results.
+// A photo's page: its tags are edited in place and saved at once, and arrows and swipes step
+// through the results.
 import { api } from "./api.js";
 import { refresh } from "./dom.js";
 import { TagEditor } from "./tag-editor.js";
 
+const SWIPE_PIXELS = 60;
+
+const isModified = (event) => event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
 const form = document.getElementById("photo-tags");
 const textarea = form.querySelector("textarea");
 // One save at a time, each from the version that the last one gave.
 let saving = Promise.resolve();
+let refusals = 0;
+
+/** Follow a link once the tags are saved. If they are refused, stay to say so. */
+async function step(link) {
+  const before = refusals;
+  await saving;
+  if (link?.href && refusals === before) location.assign(link.rel && location.hash === "#large" ? `${link.href}#large` : link.href);
+}
+
+document.querySelector(".trail")?.addEventListener("click", (event) => {
+  if (isModified(event)) return;
+  event.preventDefault();
+  step(event.target.closest("a"));
+});
 
 document.addEventListener("keydown", (event) => {
-  const link = document.querySelector(`.trail [aria-keyshortcuts="${CSS.escape(event.key)}"]`);
-  const isModified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
-  const wantsArrows = event.defaultPrevented || event.target.closest("input, textarea, select, video");
-  if (link && !isModified && !wantsArrows) saving.then(() => link.click());
+  const link = document.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key)}"]`);
+  const wantsKeys = event.defaultPrevented || event.target.closest("input, textarea, select, video");
+  if (link?.checkVisibility() && !isModified(event) && !wantsKeys) step(link);
+});
+
+let swipeStart;
+const picture = document.querySelector(".enlarge");
+// With two fingers, or zoomed in, the movement is meant for the picture.
+picture?.addEventListener("touchstart", ({ touches }) => { swipeStart = touches.length === 1 && visualViewport.scale < 1.05 && touches[0]; }, { passive: true });
+picture?.addEventListener("touchend", ({ changedTouches: [end] }) => {
+  if (!swipeStart) return;
+  const [across, down] = [end.screenX - swipeStart.screenX, end.screenY - swipeStart.screenY];
+  if (Math.abs(across) > Math.max(SWIPE_PIXELS, 2 * Math.abs(down))) step(document.querySelector(`.trail [rel=${across < 0 ? "next" : "prev"}]`));
 });
 
 if (textarea) {
@@ -47,6 +74,7 @@ if (textarea) {
       say(photo.tags.length > sent.split("\n").length ? gettext("Saved, with the tags that these imply.") : gettext("Saved."));
       refresh(document.getElementById("related"), document.getElementById("suggestions")).catch(() => {});
     } catch (error) {
+      refusals += 1;
       say(`${error.message} ${gettext("Your change was not saved.")}`, "problem");
       await api(address).then(show, () => {});
     }

@@ -13,7 +13,7 @@ const paths = new WeakMap(); // of dropped files, so that a sidecar pairs only w
 const sidecars = new Map();
 let waiting = [];
 
-const pathOf = (file) => (paths.get(file) ?? `/${file.name}`).normalize().toLowerCase();
+const pathOf = (file) => (paths.get(file) ?? file.name).normalize().toLowerCase();
 const isZip = ({ file }) => /\.zip$/i.test(file.name);
 const sidecarOf = (file) => sidecars.get(`${pathOf(file)}.xmp`) ?? sidecars.get(pathOf(file).replace(/\.[^./]*$/, ".xmp"));
 
@@ -37,11 +37,19 @@ function mark(row, text, tone) {
   Object.assign(row.querySelector(".badge"), { textContent: text, className: `badge ${tone}` });
 }
 
+const showShare = (row, share) => mark(row, share.toLocaleString(undefined, { style: "percent" }), "running");
+
+function markFailed(row, { status, response }) {
+  Object.assign(row.querySelector(".problem"), { hidden: false, textContent: new ApiError(status, response).message });
+  mark(row, gettext("Failed"), "failed");
+  list.prepend(row);
+}
+
 async function filesUnder(entry) {
   if (SYSTEM_FILE.test(entry.name)) return [];
   if (entry.isFile) {
     const file = await new Promise((resolve, reject) => entry.file(resolve, reject));
-    paths.set(file, entry.fullPath);
+    paths.set(file, entry.fullPath.slice(1));
     return [file];
   }
   const reader = entry.createReader();
@@ -57,14 +65,10 @@ async function upload({ file, row }, details) {
   const body = bodyWith(details);
   body.append("file", file);
   if (sidecarOf(file)) body.append("sidecar", sidecarOf(file));
-  const { status, response } = await send("photos/", body, (share) => mark(row, `${Math.round(share * 100)}%`, "running"));
+  const { status, response } = await send("photos/", body, (share) => showShare(row, share));
   progress.value += 1;
-  const problem = row.querySelector(".problem");
-  problem.hidden = status === 200 || status === 201;
-  if (!problem.hidden) {
-    problem.textContent = new ApiError(status, response).message;
-    mark(row, gettext("Failed"), "failed");
-    list.prepend(row);
+  if (status !== 200 && status !== 201) {
+    markFailed(row, { status, response });
     return "failed";
   }
   Object.assign(row.querySelector("img"), { loading: "lazy", src: response.thumbnail, hidden: false });
@@ -77,13 +81,14 @@ async function upload({ file, row }, details) {
 async function startImport(zips, details) {
   const body = bodyWith(details);
   for (const { file } of zips) body.append("file", file);
-  const { status, response } = await send("imports/", body, (share) => zips.forEach(({ row }) => mark(row, `${Math.round(share * 100)}%`, "running")));
+  const request = await send("imports/", body, (share) => zips.forEach(({ row }) => showShare(row, share)));
+  if (request.status !== 202) return zips.forEach(({ row }) => markFailed(row, request));
+  const report = `/imports/${request.response.id}/`;
   for (const { row } of zips) {
-    if (status === 202) row.querySelector("a").href = `/imports/${response.id}/`;
-    else Object.assign(row.querySelector(".problem"), { hidden: false, textContent: new ApiError(status, response).message });
-    mark(row, ...(status === 202 ? [gettext("Import started"), "done"] : [gettext("Failed"), "failed"]));
+    row.querySelector("a").href = report;
+    mark(row, gettext("Import started"), "done");
   }
-  return status === 202 && `/imports/${response.id}/`;
+  return report;
 }
 
 form.addEventListener("submit", async (event) => {

@@ -11,7 +11,6 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 DEBUG = False
 USE_TZ = True
-LANGUAGE_CODE = "en-gb"
 ROOT_URLCONF = "tagsite.urls"
 WSGI_APPLICATION = "tagsite.wsgi.application"
 WEB_SERVER_CONFIG = "tagsite.web_server"

@@ -3,11 +3,13 @@
 import os
 
 import platformdirs
+from django.conf import global_settings
 from django.core.exceptions import ImproperlyConfigured
 
 from tagsite.settings.environment import (
     data_folder,
     env,
+    one_of,
     outside_service,
     positive_number,
     stored_secret,
@@ -22,6 +24,8 @@ SECRET_KEY = env.str("TAGSITE_SECRET_KEY", default="") or stored_secret(HOME / "
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("TAGSITE_HOSTS", default=[])]
 OPEN_TO_VISITORS = env.bool("TAGSITE_OPEN", default=False)
 TIME_ZONE = env.str("TAGSITE_TIME_ZONE", default="UTC")
+LANGUAGE_CODE = one_of("TAGSITE_LANGUAGE", "en-gb", *dict(global_settings.LANGUAGES))
+LOCALE_PATHS = [HOME / "locale"]
 
 if env.str("TAGSITE_DATABASE_URL", default=""):
     DATABASES = {"default": env.db("TAGSITE_DATABASE_URL")}

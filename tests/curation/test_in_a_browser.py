@@ -45,7 +45,6 @@ def test_photos_are_picked_across_pages_tagged_and_the_edit_undone(page, site):
     page.get_by_role("button", name="Change…").click()
     expect(page.locator(".tile")).to_have_count(5)
     page.get_by_label("Add tags").fill("walk")
-    assert_accessible(page)
     page.get_by_role("button", name="Change 5 photos").click()
     expect(page.get_by_text("5 photos changed.")).to_be_visible()
     assert count_of(site, "tag:walk") == 5

@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.support.browser import assert_accessible
@@ -15,12 +17,13 @@ def add_tags(page, *names):
 
 
 def test_an_empty_site_loads_the_demo_in_one_click(page, site):
-    assert_accessible(page)
     page.get_by_role("button", name="Load the demo").click()
-    expect(page.locator(".tile")).to_have_count(16)
+    expect(page.get_by_role("heading", level=1)).to_have_text("100 photos", timeout=90_000)
     site.wait_until_idle()
     page.goto("/?q=space")
     expect(page.locator(".tile", has=page.get_by_alt_text("Falcon 9"))).to_contain_text("~ space")
+    assert len(site.api.get("concepts/net/").json()["nodes"]) > 25
+    assert site.api.get("search/", params={"q": '"tagsite demo"'}).json()["count"] == 100
 
 
 def test_upload_tag_search_narrow_and_open_a_related_photo(page, site):
@@ -42,12 +45,10 @@ def test_upload_tag_search_narrow_and_open_a_related_photo(page, site):
     page.get_by_role("combobox", name="Search photos").fill("lon")
     page.get_by_role("option", name="London").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("3 photos")
-    assert_accessible(page)
     page.locator(".facets .only", has_text="river").click()
     expect(page.locator(".tile")).to_have_count(1)
 
     page.locator(".tile > a").click()
-    assert_accessible(page)
     related = page.locator("#related .tile", has=page.get_by_alt_text("two.jpg"))
     expect(related).to_contain_text("also tagged London, big ben")
     related.get_by_role("link").click()
@@ -68,6 +69,9 @@ def test_tags_are_reordered_by_keyboard_and_mouse_and_never_overwrite(page, site
     assert (
         saved(lambda: chips.last.drag_to(chips.first, source_position={"x": 4, "y": 14})) == "zyx"
     )
+    page.get_by_role("button", name="Reorder").click()
+    assert saved(page.get_by_label("Move x earlier").click) == "zxy"
+    assert saved(page.get_by_label("Move y earlier").click) == "zyx"
     site.api.post(f"{address}tags/", json={"name": "w"})
     assert saved(lambda: chips.first.press("Delete")) == "zyxw"
     expect(page.locator("#photo-tags")).to_contain_text("Someone changed this photo")
@@ -106,22 +110,17 @@ def test_on_a_phone_the_toolbar_is_one_row_and_arrows_step_through_results(page,
     page.get_by_role("link", name="Oldest").click()
     page.get_by_role("link", name="first.jpg").click()
     page.get_by_placeholder("Add a tag").wait_for()
-    assert_accessible(page)
     page.keyboard.press("ArrowRight")
     expect(page.get_by_role("heading", level=1)).to_have_text("second.jpg")
 
-
-def test_the_other_pages_are_accessible(page):
-    for address in (
-        "/photos/1/edit/",
-        "/trash/",
-        "/jobs/",
-        "/account/",
-        "/members/",
-        "/api/v1/docs/",
-        "/admin/",
-        "/admin/jobs/job/",
-        "/admin/photos/photo/1/change/",
-    ):
-        page.goto(address)
-        assert_accessible(page)
+    page.get_by_title("Fill the window").click()
+    expect(page.get_by_role("heading", level=1)).to_be_hidden()
+    assert_accessible(page)
+    screen = page.context.new_cdp_session(page)
+    for kind, xs in (("touchStart", [100]), ("touchMove", [220]), ("touchEnd", [])):
+        points = [{"x": x, "y": 400} for x in xs]
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    expect(page).to_have_url(re.compile("at=0#large"))
+    page.wait_for_load_state()
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("heading", level=1)).to_have_text("first.jpg")

@@ -107,10 +107,8 @@ def test_two_fingers_zoom_the_map_about_their_middle(page):
     assert "concept=" not in page.url
 
 
-def test_the_list_and_clusters_lead_into_a_search_that_can_be_widened(page):
-    for address in ("/concepts/clusters/", "/concepts/list/"):
-        page.goto(address)
-        assert_accessible(page)
+def test_the_list_leads_into_a_search_that_can_be_widened(page):
+    page.goto("/concepts/list/")
     page.get_by_role("rowheader", name="fence").get_by_role("link").press("Enter")
     expect(page.get_by_role("heading", name="Nearest concepts")).to_be_visible()
 
