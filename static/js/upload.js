@@ -15,7 +15,7 @@ let waiting = [];
 
 const pathOf = (file) => (paths.get(file) ?? file.name).normalize().toLowerCase();
 const isZip = ({ file }) => /\.zip$/i.test(file.name);
-const sidecarOf = (file) => sidecars.get(`${pathOf(file)}.xmp`) ?? sidecars.get(pathOf(file).replace(/\.[^./]*$/, ".xmp"));
+const sidecarOf = (file) => sidecars.get(`${pathOf(file)}.xmp`) ?? sidecars.get(pathOf(file).replace(/\.[^.\/]*$/, ".xmp"));
 
 function stage(files) {
   for (const file of files.filter(({ name }) => !SYSTEM_FILE.test(name))) {

@@ -93,7 +93,7 @@ def test_the_manuals_steps_add_a_language(owner, settings, tmp_path, monkeypatch
     assert "«Only me»" in page
     assert refusal.startswith("«")
     assert "\\u00abAdded\\u00bb" in script
-    # Some versions of xgettext lose their way in a template literal that holds a slash.
+    # Some versions of xgettext lose their way at a bare slash in a regular expression.
     extracted = (tmp_path / "locale/de/LC_MESSAGES/djangojs.po").read_text().replace('"\n"', "")
     for file in ROOT.glob("static/**/*.js"):
         for text in MARKED.findall(file.read_text()):

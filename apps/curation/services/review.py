@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 import numpy as np
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from apps.accounts.models import Member
 from apps.core.errors import NotAllowedError, RefusedError
@@ -33,8 +34,7 @@ def review_tag(*, actor: Member, name: str, accept: set[int], reject: set[int]) 
             actor,
             np.array(sorted(accept), np.int64),
             len(accept),
-            summary=_("Review “%(name)s”. Tagged: %(accepted)d. Rejected: %(rejected)d.")
-            % {"name": name, "accepted": len(accept), "rejected": len(reject)},
+            summary=_summary(name, len(accept), len(reject)),
             change=asdict(change),
             rejections={"key": key, "made": [*reject - rejected], "lifted": [*accept & rejected]},
         )
@@ -54,6 +54,16 @@ def settle_copies(
             return None
         ids, change = np.unique(list(trash)), PhotoChange(delete=True)
         return edits.begin(actor, ids, len(ids), summary=str(change), change=asdict(change))
+
+
+def _summary(name: str, accepted: int, rejected: int) -> str:
+    adding = str(PhotoChange(add_tags=[name])) if accepted else ""
+    rejecting = ngettext(
+        "Reject “%(name)s” for %(count)d photo.",
+        "Reject “%(name)s” for %(count)d photos.",
+        rejected,
+    ) % {"name": name, "count": rejected}
+    return f"{rejecting} {adding}".strip() if rejected else adding
 
 
 def _check_editable(actor: Member, ids: set[int]) -> None:
