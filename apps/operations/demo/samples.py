@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from importlib.metadata import distribution
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -12,7 +13,8 @@ class Sample:
     credit: str
 
     def read(self) -> bytes:
-        return distribution("scikit-image").locate_file(f"skimage/data/{self.file}").read_bytes()
+        path = distribution("scikit-image").locate_file(f"skimage/data/{self.file}")
+        return Path(str(path)).read_bytes()
 
 
 SAMPLES = [
