@@ -17,8 +17,8 @@ NOT_TEXT = re.compile(
     r"|{%.*?%}|{{.*?}}|{#.*?#}",
     re.DOTALL,
 )
-# Names, addresses and examples of identifiers.
-THE_SAME_IN_ANY_LANGUAGE = re.compile(r"tagsite|teaching-file|^\?\S+$")
+# Names, units, addresses and examples of identifiers.
+THE_SAME_IN_ANY_LANGUAGE = re.compile(r"tagsite|teaching-file|\bmm\b|^\?\S+$")
 # Words that are quoted inside a tag or a filter, as in `label="Name"` or `|default:"None"`.
 QUOTED_TEXT = re.compile(r"""(?:=|default:)["'][A-Z][a-z]+[^"']*["']""")
 STRING = r"""(?:"(?:[^"\\\n]|\\.)*"|`[^`]*`)"""
