@@ -6,7 +6,8 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import close_old_connections, connection
-from django.db.models import Q
+from django.db.models import Q, Window
+from django.db.models.functions import RowNumber
 from django.utils import timezone
 
 from apps.core.outages import is_outage
@@ -23,6 +24,7 @@ SWEEP_SECONDS = 0.5
 IDLE_SWEEP_SECONDS = 10
 RESEND_AFTER = settings.WORKER_IS_LOST_AFTER / 2
 RESEND_AT_ONCE = 50
+FRONT_OF_THE_LINE = 8
 # A learner rests this many times as long as it last ran, so that a burst becomes one run.
 REST_FACTOR = 3
 SHORTEST_REST = timedelta(seconds=1)
@@ -82,7 +84,10 @@ def queue_due_work() -> None:
 def send_waiting_jobs() -> None:
     now = timezone.now()
     waiting = Job.objects.filter(status=Status.QUEUED, due__lte=now, task__in=TASKS)
-    unsent = waiting.filter(Q(sent=None) | Q(sent__lt=now - RESEND_AFTER))
+    # Further back in a long line, waiting is no sign that the message was lost.
+    in_line = waiting.annotate(place=Window(RowNumber(), partition_by="task", order_by="id"))
+    at_front = in_line.filter(place__lte=FRONT_OF_THE_LINE).values("pk")
+    unsent = waiting.filter(Q(sent=None) | Q(sent__lt=now - RESEND_AFTER, pk__in=at_front))
     for job in unsent.order_by("id")[:RESEND_AT_ONCE]:
         services.send(job)
 

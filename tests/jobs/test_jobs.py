@@ -8,7 +8,7 @@ from django.db import connection
 from django.utils import timezone
 
 from apps.accounts.services import add_member
-from apps.jobs import embedded, scheduler
+from apps.jobs import broker, embedded, scheduler
 from apps.jobs.models import Job, Status
 from apps.jobs.registry import TASKS, Queue, task
 from apps.jobs.running import report_progress, run_job
@@ -54,6 +54,20 @@ def test_a_dead_workers_job_is_queued_again(declare):
     scheduler.recover_stalled_jobs()
     job.refresh_from_db()
     assert job.status == Status.QUEUED
+
+
+def test_lost_messages_are_sent_again_without_flooding_the_broker(declare, monkeypatch):
+    note, sent = declare(lambda number: None), []
+    jobs = [enqueue(note, number=number).pk for number in range(30)]
+    Job.objects.update(sent=timezone.now() - timedelta(hours=1))
+    monkeypatch.setattr(broker, "wake_worker", lambda job, queue: sent.append(job))
+    scheduler.send_waiting_jobs()
+    scheduler.send_waiting_jobs()
+    assert sent == jobs[: scheduler.FRONT_OF_THE_LINE]
+    for job in sent:  # which grows as the line moves up
+        run_job(job)
+        scheduler.send_waiting_jobs()
+    assert sent == jobs
 
 
 def test_a_due_learner_counts_as_pending_before_it_is_queued(declare, owner):
