@@ -1,5 +1,6 @@
 """The `tagsite` command, which is also `manage.py`."""
 
+import io
 import os
 import sys
 
@@ -38,6 +39,9 @@ def main() -> None:
     if sys.argv[1:] in ([], ["-h"], ["--help"]):
         print(USAGE, end="")
         return
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A terminal that lacks a character must not end a command whose work is done.
+        sys.stdout.reconfigure(errors="backslashreplace")
     # Not setdefault: another Django project's variable may be left in the shell.
     os.environ["DJANGO_SETTINGS_MODULE"] = "tagsite.settings"
     try:

@@ -1,6 +1,7 @@
 from importlib import import_module
 
 from django.contrib import admin
+from django.contrib.auth.models import Group
 from django.urls import include, path, re_path
 from django.views.decorators.cache import cache_control
 from django.views.generic import RedirectView
@@ -11,6 +12,10 @@ from apps.accounts.access import open_to_anyone
 from apps.core.admin import no_such_page
 from apps.core.api import unknown_endpoint
 from apps.core.reference import reference
+
+admin.autodiscover()
+admin.site.unregister(Group)  # Roles replace Django's groups.
+admin.site.site_header = admin.site.site_title = "tagsite"
 
 # Each app's `urls` module lists its `pages` and its REST `endpoints`.
 APPS = [
@@ -55,5 +60,3 @@ urlpatterns = [
 ]
 
 handler500 = "apps.core.failures.server_error"
-
-admin.site.site_header = admin.site.site_title = "tagsite"

@@ -1,11 +1,7 @@
 from typing import Any, NoReturn
 
 from django.contrib import admin
-from django.contrib.auth.models import Group
 from django.http import Http404, HttpRequest
-
-# Roles replace Django's groups.
-admin.site.unregister(Group)
 
 
 def no_such_page(request: HttpRequest, **arguments: str) -> NoReturn:

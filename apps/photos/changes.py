@@ -8,7 +8,7 @@ appear in commit order and a slow transaction cannot be missed.
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F, QuerySet
 
 from apps.photos.models import Change, Revision
@@ -24,18 +24,23 @@ def changing_photos() -> Iterator[set[int]]:
     Keep the block short: decode and store files before it.
     """
     with transaction.atomic():
-        revision, _is_first = Revision.objects.select_for_update().get_or_create(pk=1)
+        Revision.objects.select_for_update().get_or_create(pk=1)
         changed: set[int] = set()
         yield changed
         if changed:
+            # A block inside this one may have raised the number since it was read.
             Revision.objects.update(number=F("number") + 1)
-            revision.refresh_from_db()
-            Change.objects.bulk_create(
-                [Change(photo_id=photo_id, revision=revision.number) for photo_id in changed],
-                update_conflicts=True,
-                update_fields=["revision"],
-                unique_fields=["photo_id"],
-            )
+            _log(changed, current_revision())
+
+
+def _log(photo_ids: set[int], revision: int) -> None:
+    """Without an object for each, which would take a fifth of a bulk edit's time."""
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"INSERT INTO {Change._meta.db_table} (photo_id, revision) VALUES (%s, %s)"
+            " ON CONFLICT (photo_id) DO UPDATE SET revision = excluded.revision",
+            [(int(photo_id), revision) for photo_id in photo_ids],
+        )
 
 
 def current_revision() -> int:

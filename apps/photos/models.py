@@ -26,7 +26,10 @@ class Visibility(models.TextChoices):
 
     @classmethod
     def width(cls, visibility: str) -> int:
-        return cls.values.index(visibility)
+        return _WIDTHS[visibility]
+
+
+_WIDTHS = {value: width for width, value in enumerate(Visibility.values)}
 
 
 class Tag(models.Model):

@@ -12,7 +12,7 @@ from apps.photos.models import (
 )
 from apps.photos.tags import clean_tags, key_of
 
-KEYS_AT_ONCE = 10_000
+FEW_KEYS, KEYS_AT_ONCE = 500, 10_000
 
 
 class Rules:
@@ -23,6 +23,8 @@ class Rules:
         self.implied: dict[str, list[str]] = {}
         self.names: dict[str, str] = {}  # of the tags that the rules lead to
         asked, asking = set[str](), set(keys)
+        if len(asking) > FEW_KEYS:  # Naming each in a query would cost more than listing the rules.
+            asking &= set(TagRule.objects.values_list("key", flat=True))
         while asking:
             asked |= asking
             for keys_at_once in batched(asking, KEYS_AT_ONCE):

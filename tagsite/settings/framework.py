@@ -18,7 +18,8 @@ CELERY_APP = "tagsite.celery.app"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
-    "django.contrib.admin",
+    # The URLs look for the `admin` modules, so that a command does not import them.
+    "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "apps.operations",
     "apps.curation",

@@ -89,7 +89,9 @@ def _fill(archive: zipfile.ZipFile, scratch: Path) -> Summary:
         manifest, needed = _dump_tables(scratch)
         present = _stored_names()
         _copy_files(archive, [*needed, *present], copied)
-        if needed.keys() <= copied.keys():
+        lacking = needed.keys() - copied.keys()
+        # A file that the site still names is lost, and reading again would not bring it back.
+        if not lacking or lacking <= referenced_files().keys():
             break
     for label in manifest["tables"]:
         archive.write(scratch / label, f"rows/{label}.jsonl", zipfile.ZIP_DEFLATED, 1)

@@ -8,12 +8,22 @@ from typing import IO, Any
 
 from django.apps.registry import Apps
 from django.core.management.color import no_style
-from django.db import connection, transaction
-from django.db.models import Field, Model
+from django.db import connection, connections, transaction
+from django.db.models import (
+    BooleanField,
+    CharField,
+    Field,
+    FloatField,
+    IntegerField,
+    Model,
+    TextField,
+)
 
 from apps.core.batches import batched
 
 BATCH = 2_000
+# JSON holds these as both databases take them.
+PLAIN_FIELDS = (BooleanField, CharField, FloatField, IntegerField, TextField)
 
 
 def models_of(registry: Apps) -> list[type[Model]]:
@@ -41,9 +51,9 @@ def snapshot() -> Iterator[None]:
 def dump(model: type[Model], file: IO[str]) -> dict[str, Any]:
     """Write a table's rows, and return what `load` needs to know about them."""
     fields = [field.attname for field in model._meta.local_concrete_fields if not field.generated]
-    size = 0
+    size, encode = 0, json.JSONEncoder(default=_as_text).encode
     for row in model._base_manager.order_by().values_list(*fields).iterator(BATCH):
-        file.write(json.dumps(row, default=_as_text) + "\n")
+        file.write(encode(row) + "\n")
         size += 1
     return {"fields": fields, "rows": size, "last_id": _last_id(model)}
 
@@ -56,7 +66,7 @@ def load(model: type[Model], about: dict[str, Any], lines: Iterable[bytes]) -> N
     columns = ", ".join(quote(str(field.column)) for field in fields)
     places = ", ".join(["%s"] * len(fields))
     statement = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({places})"
-    rows = (list(map(_for_database, fields, json.loads(line))) for line in lines)
+    rows = _for_database(fields, lines)
     with connection.cursor() as cursor:
         for batch in batched(rows, BATCH):
             cursor.executemany(statement, batch)
@@ -75,10 +85,20 @@ def _as_text(value: Any) -> str:
     return str(value)
 
 
-def _for_database(field: Field, value: Any) -> Any:
-    if value is None and field.null:
-        return None
-    return field.get_db_prep_save(field.to_python(value), connection)
+def _for_database(fields: list[Field], lines: Iterable[bytes]) -> Iterator[list[Any]]:
+    # Converting every value, through the `connection` proxy, would take most of a restore's time.
+    database = connections[connection.alias]
+    converted = [
+        (at, field)
+        for at, field in enumerate(fields)
+        if not isinstance(getattr(field, "target_field", field), PLAIN_FIELDS)
+    ]
+    for line in lines:
+        row = json.loads(line.decode())
+        for at, field in converted:
+            if row[at] is not None or not field.null:
+                row[at] = field.get_db_prep_save(field.to_python(row[at]), database)
+        yield row
 
 
 # The id of a deleted row must never be given out again: logs, models and links still hold it.
