@@ -93,15 +93,17 @@ def find_similar(
     allowed = np.ones(len(snapshot.case_ids), bool)
     if case is not None:
         allowed = snapshot.case_ids != case.pk
-        query += ranker.cases.terms[~allowed].indices.tolist()
+        own = ranker.cases.terms[~allowed].indices
+        # An image that is sent stands in for the case's own, whose levels would contradict it.
+        query += (own if file is None else own[own < ranker.model.first_visual]).tolist()
         patient = patient or case.patient
     if file is not None:
         query += _read_image(snapshot, file, region)
     if not query and not outcomes:
         raise RefusedError(_("Give at least one term, an image, or a case that has terms."))
     if patient and not same_patient:
-        own = base.cases.filter(patient=patient).values_list("pk", flat=True)
-        allowed &= ~np.isin(snapshot.case_ids, list(own))
+        theirs = base.cases.filter(patient=patient).values_list("pk", flat=True)
+        allowed &= ~np.isin(snapshot.case_ids, list(theirs))
     scored = ranker.score(query, Method(method), outcomes, allowed)
     wanted = [vocabulary.outcomes[outcome] for outcome in outcomes]
     results = _results(base, snapshot, scored, scored.best(limit, allowed).tolist(), wanted)

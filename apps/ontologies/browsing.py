@@ -127,6 +127,12 @@ def branch_of(
     return Branch(code, nodes, next_offset)
 
 
+def top_of(ontology: Ontology) -> Branch:
+    """Return the top of the tree, with a sole top term unfolded."""
+    top = linked_to(ontology, TOP)[:2]
+    return branch_of(ontology, opened=top if len(top) == 1 else [])
+
+
 @dataclass(frozen=True)
 class Neighbour:
     id: str

@@ -32,6 +32,7 @@ if (importForm) {
   const report = importForm.querySelector("#report");
   const progress = importForm.querySelector("#progress");
   let latest = 0;
+  let isImport = false;
 
   // XMLHttpRequest, because fetch does not report the progress of an upload.
   function post(body, working) {
@@ -51,8 +52,9 @@ if (importForm) {
 
   // The site keeps no copy of a table, so the page stays and sends the chosen file each time.
   async function send(submitter) {
+    if (isImport) return; // A preview's answer would take the place of the running import's.
     const body = new FormData(importForm, submitter);
-    const isImport = body.has("import");
+    isImport = body.has("import");
     if (isImport) submitter.disabled = true;
     else body.delete("images");
     const turn = ++latest;
@@ -61,6 +63,7 @@ if (importForm) {
     if (turn !== latest) return;
     if (status === 204) return location.assign("..");
     progress.hidden = true;
+    isImport = false;
     const fresh = response?.getElementById("report");
     const focused = document.activeElement.id;
     report.replaceChildren(...(fresh?.childNodes ?? [gettext("The table could not be sent. It may be too large, or have changed since you chose it.")]));

@@ -99,3 +99,10 @@ def test_curate_a_term_import_cases_add_a_dicom_image_and_find_similar_cases(sit
     page.get_by_role("link", name="Model").click()
     expect(page.get_by_text("by junction tree")).to_be_visible()
     assert_accessible(page)
+
+    page.go_back()
+    page.get_by_label("Put second in the lesson").check()
+    press(page, "Start a lesson")
+    expect(page.get_by_text("Case 1 of 1.")).to_be_visible()
+    page.get_by_role("link", name="Reveal the answer").click()
+    expect(page.get_by_text("benign")).to_be_visible()

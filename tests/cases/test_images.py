@@ -102,6 +102,8 @@ def test_images_find_cases_that_look_alike_and_levels_can_be_corrected(study, st
     assert "roughness 1" in [match["label"] for match in best["why"] if match["strength"] > 0.9]
     assert best["reference"] in ("d", "e")
     assert stored()[0].keys() == before
+    why = study.send("similar/", texture(12), case=study.id_of("a1")).json()["results"][0]["why"]
+    assert [match["label"] for match in why if "roughness" in match["label"]] == ["roughness 1"]
     roughness = study.get(images["a1"]).json()["levels"][0]
     assert (roughness["level"], roughness["source"]) == (4, "quantiles")
     roughness = study.patch(images["a1"], levels={"roughness": 2}).json()["levels"][0]

@@ -13,12 +13,11 @@ RECENT_CHANGES = 5
 
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
     ontology = get_object_or_404(browsing.ontologies(), slug=slug)
-    top = browsing.linked_to(ontology, TOP)[:2]
     return show(
         request,
         "overview",
         ontology,
-        branch=browsing.branch_of(ontology, opened=top if len(top) == 1 else []),
+        branch=browsing.top_of(ontology),
         retired=ontology.terms.filter(obsolete=True).count(),
         edited=ontology.terms.filter(released__isnull=False).count(),
     )
@@ -65,5 +64,5 @@ def search(request: HttpRequest, slug: str) -> HttpResponse:
         terms = terms.filter(released__isnull=False)
     return show(
         request, "search", ontology, text=text, only=only, page=page_of(request, terms, 50),
-        branch=browsing.branch_of(ontology),
+        branch=browsing.top_of(ontology),
     )  # fmt: skip
