@@ -92,6 +92,7 @@ class Chores:
     def by_server(self, site: Site) -> None:
         password = site.command("user", "password", "admin").stdout.split()[-1]
         with site:
+            _wait_for_workers(site)
             site.wait_until_idle()
             self._read_from(site, password)
             self._send_to(site)
@@ -109,7 +110,7 @@ class Chores:
             site.command("tags", "merge", most_used, "merged")
         with site:
             api = site.api
-            _ask(api.get("search/", params={"q": "tag:merged"}))
+            _wait_for_workers(site)
             with self._timed("bulk edit: tag all", REST):
                 selection = _ask(api.post("selections/", json={"q": ""}))["id"]
                 body = {"selection": selection, "add_tags": ["second"]}
@@ -167,6 +168,15 @@ class Chores:
 def _ask(response: httpx.Response) -> dict:
     assert response.is_success, response.text
     return response.json()
+
+
+def _wait_for_workers(site: Site) -> None:
+    """They start after the web server. Upkeep is the first job of the one that does the chores."""
+    while not any(
+        (job["task"], job["status"]) == ("jobs.tidy", "done")
+        for job in _ask(site.api.get("jobs/", params={"limit": 500}))["results"]
+    ):
+        time.sleep(0.5)
 
 
 def _wait(api: httpx.Client, address: str, **wanted: str) -> None:

@@ -4,6 +4,7 @@ import os
 import secrets
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
@@ -26,6 +27,15 @@ def one_of(name: str, default: str, *others: str) -> str:
     if value not in (default, *others):
         choices = ", ".join(sorted({default, *others}))
         raise ImproperlyConfigured(f"{name} must be one of {choices}, not {value!r}.")
+    return value
+
+
+def time_zone(name: str) -> str:
+    value = env.str(name, default="").strip() or "UTC"
+    try:
+        ZoneInfo(value)
+    except (KeyError, ValueError, OSError) as error:
+        raise ImproperlyConfigured(f"{name} must be like Europe/Rome, not {value!r}.") from error
     return value
 
 

@@ -13,6 +13,7 @@ from tagsite.settings.environment import (
     outside_service,
     positive_number,
     stored_secret,
+    time_zone,
 )
 
 HOME = data_folder("TAGSITE_HOME", platformdirs.user_data_path("tagsite"))
@@ -23,7 +24,7 @@ os.environ.setdefault("NUMBA_CACHE_DIR", str(CACHE_FOLDER / "kernels"))
 SECRET_KEY = env.str("TAGSITE_SECRET_KEY", default="") or stored_secret(HOME / "secret-key")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("TAGSITE_HOSTS", default=[])]
 OPEN_TO_VISITORS = env.bool("TAGSITE_OPEN", default=False)
-TIME_ZONE = env.str("TAGSITE_TIME_ZONE", default="UTC")
+TIME_ZONE = time_zone("TAGSITE_TIME_ZONE")
 LANGUAGE_CODE = one_of("TAGSITE_LANGUAGE", "en-gb", *dict(global_settings.LANGUAGES))
 LOCALE_PATHS = [HOME / "locale"]
 

@@ -68,19 +68,20 @@ def _learn() -> Iterator[Job]:
     # Learners' rests are for merging bursts of edits, and nobody wants to wait for them here.
     pending.filter(status=Status.QUEUED).update(due=timezone.now())
     while True:
-        was_busy = pending.exists()
-        scheduler.recover_stalled_jobs()
-        for task in selectors.due_learners():
-            if task.name in tasks:
-                services.enqueue(task)
         waiting = pending.filter(status=Status.QUEUED, due__lte=timezone.now())
         if job := waiting.order_by("due").first():
             run_job(job.pk)
             yield job
-        elif was_busy or pending.exists():
+            continue
+        was_busy = pending.exists()
+        scheduler.recover_stalled_jobs()
+        due = [task for task in selectors.due_learners() if task.name in tasks]
+        for task in due:
+            services.enqueue(task)
+        if not due:
+            if not (was_busy or pending.exists()):
+                return
             time.sleep(POLL_SECONDS)
-        else:
-            return
 
 
 def _failed_jobs(since: datetime) -> list[str]:

@@ -1,20 +1,31 @@
 """A labelled collection from a table, indexed in memory as the site would index it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from apps.concepts.cooccurrence import TagModel
+from apps.core.commands import with_progress
 from apps.core.errors import RefusedError
 from apps.files.tables import read_table_file
+from apps.operations.evaluation.results import Result
 from apps.photos.selectors import TagLists
 from apps.photos.tags import clean_tags, key_of
 from apps.search.index.batch import Batch, Entry
 from apps.search.index.snapshot import Snapshot
+from apps.search.ranking.methods import Method
+from apps.search.results import Ranking
 from apps.search.scope import Scope
+from apps.search.selectors import match_related
+
+PARTS = {"all": slice(None), "even": slice(0, None, 2), "odd": slice(1, None, 2)}
+
+# The rows most related to a source row, down to a depth.
+Ranker = Callable[[int, int], NDArray[np.int64]]
 
 
 @dataclass(frozen=True)
@@ -35,12 +46,28 @@ class Labelled:
         labels = np.array([[name in own for name in names] for own in given])
         return cls([clean_tags(row.items_in("tags")) for row in rows], names, labels)
 
-    def label_jaccard(self, source: int, others: NDArray[np.int64], depth: int) -> float:
-        """Return the mean overlap of labels over `depth` places. An empty place scores 0."""
+    def related(self, rankers: dict[str, Ranker], sources: list[int], depth: int) -> Result:
+        """Score each ranker by how far its results share their source's labels."""
+        figures = {}
+        for name, top in rankers.items():
+            each = with_progress(sources, f"Related photos: {name}")
+            overlap = sum(self._overlap(source, top(source, depth)) for source in each)
+            # An empty place scores 0.
+            figures[name] = {"label Jaccard": overlap / depth / max(len(sources), 1)}
+        title = f"Related photos: the top {depth} of {len(sources)} photos"
+        return Result("related", title, figures)
+
+    def _overlap(self, source: int, others: NDArray[np.int64]) -> float:
         ours, theirs = self.labels[source], self.labels[others]
-        return float(
-            ((ours & theirs).sum(axis=1) / np.maximum((ours | theirs).sum(axis=1), 1)).sum() / depth
-        )
+        shared, either = (ours & theirs).sum(axis=1), (ours | theirs).sum(axis=1)
+        return float((shared / np.maximum(either, 1)).sum())
+
+
+def rankers_of(scope: Scope, methods: dict[str, Method]) -> dict[str, Ranker]:
+    def top(method: Method, source: int, depth: int) -> NDArray[np.int64]:
+        return Ranking(scope, match_related(scope, source, method)).between(0, depth)
+
+    return {name: partial(top, method) for name, method in methods.items()}
 
 
 def scope_over(tag_lists: Sequence[Sequence[str]]) -> Scope:

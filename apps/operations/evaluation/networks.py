@@ -4,8 +4,6 @@ import gzip
 import warnings
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,6 +14,7 @@ from apps.engine.ontology.hierarchy import Hierarchy
 from apps.engine.ontology.model import learn
 from apps.engine.ontology.network import JunctionTree, Network
 from apps.engine.ontology.similarity import weighted
+from apps.operations.evaluation.files import package_folder
 from apps.operations.evaluation.results import Result
 
 EVIDENCE_SETS = 8
@@ -55,14 +54,12 @@ def run(options: Namespace) -> Iterator[Result]:
 
 
 def _against_pgmpy(name: str) -> dict[str, float]:
-    package = find_spec("pgmpy")
-    if package is None or package.origin is None:
-        raise RefusedError("This needs pgmpy: pip install pgmpy==1.1.2")
+    folder = package_folder("pgmpy", "This needs pgmpy: pip install pgmpy==1.1.2")
     warnings.filterwarnings("ignore", category=FutureWarning, module="pgmpy")
     from pgmpy.inference import VariableElimination
     from pgmpy.readwrite import BIFReader
 
-    path = Path(package.origin).parent / "utils" / "example_models" / f"{name}.bif.gz"
+    path = folder / "utils" / "example_models" / f"{name}.bif.gz"
     if not path.is_file():
         raise RefusedError(f"pgmpy ships no network named “{name}”.")
     theirs = BIFReader(string=gzip.decompress(path.read_bytes()).decode()).get_model()

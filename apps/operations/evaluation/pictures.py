@@ -18,9 +18,9 @@ from apps.engine.arrays import largest
 from apps.engine.pictures import duplicates
 from apps.engine.pictures.vectors import Vectors
 from apps.files.tables import read_table_file
-from apps.operations.evaluation.files import picture_files
-from apps.operations.evaluation.labelled import Labelled, scope_over
-from apps.operations.evaluation.results import Result
+from apps.operations.evaluation.files import picture_files, table_at
+from apps.operations.evaluation.labelled import PARTS, Labelled, rankers_of, scope_over
+from apps.operations.evaluation.results import Result, means
 from apps.photos.tags import key_of
 from apps.search.matches import Match
 from apps.search.query import Words
@@ -30,13 +30,11 @@ from apps.search.ranking.methods import Method
 from apps.search.results import Ranking
 from apps.search.scope import Scope
 from apps.search.seeing import Seeing, gallery_of
-from apps.search.selectors import match_related
 from apps.search.suggestions.default import Suggester
 from apps.vision import cache
 from apps.vision.model.encoder import read_pixels
 from apps.vision.services import RARE_TAGS_UP_TO
 
-PARTS = {"all": slice(None), "even": slice(0, None, 2), "odd": slice(1, None, 2)}
 PLAIN = "plain cosine"
 RELATED_DEPTH = 10
 EXAMPLES, DRAWS = 3, 3
@@ -74,7 +72,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Iterator[Result]:
-    path = options.table / "manifest.csv" if options.table.is_dir() else options.table
+    path = table_at(options.table)
     names = [row["file"] for row in read_table_file(path, ["file"]).rows]
 
     def files(label: str) -> Iterator[bytes]:
@@ -138,7 +136,7 @@ def search(trial: Trial) -> Result:
         for row, (_words, has) in zip(cosines, queries, strict=True)
     ]
     figures = {
-        name: _means(
+        name: means(
             [_quality(scope, method.search(scope, _words(words)), has) for words, has in queries]
         )
         for name, method in trial.methods().items()
@@ -172,29 +170,13 @@ def related(trial: Trial) -> Result:
     scope, collection = trial.site[0], trial.collection
     sources = np.flatnonzero(collection.labels.any(axis=1))[trial.part].tolist()
 
-    def plain(source: int) -> np.ndarray:
+    def plain(source: int, depth: int) -> np.ndarray:
         cosines = trial.vectors @ trial.vectors[source]
         cosines[source] = -np.inf
-        return largest(cosines, RELATED_DEPTH)
+        return largest(cosines, depth)
 
-    def by(method: Method) -> Callable[[int], np.ndarray]:
-        return lambda source: Ranking(scope, match_related(scope, source, method)).between(
-            0, RELATED_DEPTH
-        )
-
-    figures = {}
-    for name, top in {
-        **{name: by(each) for name, each in trial.methods().items()},
-        PLAIN: plain,
-    }.items():
-        overlaps = [
-            collection.label_jaccard(source, top(source), RELATED_DEPTH)
-            for source in with_progress(sources, f"Related photos: {name}")
-        ]
-        figures[name] = {"label Jaccard": float(np.mean(overlaps))}
-    return Result(
-        "related", f"Related photos: the top {RELATED_DEPTH} of {len(sources)} photos", figures
-    )
+    rankers = rankers_of(scope, trial.methods()) | {PLAIN: plain}
+    return collection.related(rankers, sources, RELATED_DEPTH)
 
 
 def own_words(trial: Trial) -> Result:
@@ -213,7 +195,7 @@ def own_words(trial: Trial) -> Result:
         rows["default"].append(_quality(scope, _without(match, examples), _left(has, examples)))
         ranked = np.argsort(-trial.vectors @ cache.text_vectors([word])[0])
         rows[PLAIN].append({"mAP": _precision(has[ranked[~np.isin(ranked, examples)]])})
-    figures = {name: _means(each) for name, each in rows.items()}
+    figures = {name: means(each) for name, each in rows.items()}
     return Result("own-words", f"{len(words)} made-up words, each on {EXAMPLES} photos", figures)
 
 
@@ -228,7 +210,7 @@ def rejections(trial: Trial) -> Result | None:
         heeded = Fused(lambda scope, taught=taught: taught).search(scope, _words(words))  # type: ignore[misc]
         before.append(_quality(scope, _without(match, wrong), has))
         after.append(_quality(scope, _without(heeded, wrong), has))
-    figures = {"before": _means(before), "after": _means(after)}
+    figures = {"before": means(before), "after": means(after)}
     return Result(
         "rejections", f"The other photos, once {REJECTED} wrong matches are rejected", figures
     )
@@ -326,7 +308,3 @@ def _quality(scope: Scope, match: Match, has: np.ndarray) -> dict[str, float]:
         "precision": right / max(match.found.sum(), 1),
         "recall": right / max(has.sum(), 1),
     }
-
-
-def _means(rows: list[dict[str, float]]) -> dict[str, float]:
-    return {name: float(np.mean([row[name] for row in rows])) for name in (rows[0] if rows else [])}

@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 
+import numpy as np
 from rich.box import SIMPLE_HEAD
 from rich.console import Group
 from rich.table import Table
@@ -22,6 +23,10 @@ class Result:
         for method, row in self.figures.items():
             table.add_row(Text(method), *(_shown(row.get(column)) for column in columns))
         return Group(Text(self.title, style="bold"), table)
+
+
+def means(rows: list[dict[str, float]]) -> dict[str, float]:
+    return {name: float(np.mean([row[name] for row in rows])) for name in (rows[0] if rows else [])}
 
 
 def _shown(figure: float | None) -> str:

@@ -16,16 +16,15 @@ from apps.engine import metrics
 from apps.engine.tags.clustering import kernel_k_means
 from apps.engine.tags.matching import max_rel
 from apps.engine.tags.measures import FORMULAS
-from apps.files.tables import read_table_file
-from apps.operations.evaluation.labelled import Labelled, scope_over
-from apps.operations.evaluation.results import Result
+from apps.operations.evaluation.files import rated_pairs
+from apps.operations.evaluation.labelled import PARTS, Labelled, rankers_of, scope_over
+from apps.operations.evaluation.results import Result, means
 from apps.search.query import Words
 from apps.search.ranking import by_tags, exact
 from apps.search.ranking.maxrel import MaxRel
 from apps.search.ranking.methods import Method
 from apps.search.results import Ranking
 from apps.search.scope import Scope
-from apps.search.selectors import match_related
 from apps.search.words import number_forms, plain_text
 
 RELATED_DEPTH = 20
@@ -34,7 +33,6 @@ K_MEANS_STARTS = 100
 CLUSTERED_CLASSES = 10
 CLUSTERED_PER_CLASS = 100
 FEWEST_RATED_PAIRS = 10
-PARTS = {"all": slice(None), "even": slice(0, None, 2), "odd": slice(1, None, 2)}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -80,14 +78,10 @@ def worked_example() -> Result:
 
 def word_pairs(scope: Scope, path: Path, part: slice) -> Result:
     pairs, ratings = [], []
-    for row in read_table_file(path, ["word1", "word2", "score"]).rows[part]:
-        first, second = scope.tags_named(row["word1"]), scope.tags_named(row["word2"])
-        if first and second:
+    for one, other, rating in list(rated_pairs(path))[part]:
+        if (first := scope.tags_named(one)) and (second := scope.tags_named(other)):
             pairs.append((first[0], second[0]))
-            try:
-                ratings.append(float(row["score"].replace(",", ".")))
-            except ValueError as error:
-                raise RefusedError(f"{path}, row {row.line}: the score is not a number.") from error
+            ratings.append(rating)
     if len(pairs) < FEWEST_RATED_PAIRS:
         raise RefusedError(f"{path}: only {len(pairs)} pairs have two words that are both tags.")
     figures = {}
@@ -108,20 +102,7 @@ def related_photos(
         is_scored & collection.labels.any(axis=1) & (np.diff(scope.index.tags.offsets) > 0)
     )
     sources = np.random.default_rng(0).permutation(usable)[:most].tolist()
-    figures = {}
-    for name, method in _methods(RELATED_DEPTH).items():
-        overlaps = [
-            collection.label_jaccard(
-                source,
-                Ranking(scope, match_related(scope, source, method)).between(0, RELATED_DEPTH),
-                RELATED_DEPTH,
-            )
-            for source in with_progress(sources, f"Related photos: {name}")
-        ]
-        figures[name] = {"label Jaccard": float(np.mean(overlaps))}
-    return Result(
-        "related", f"Related photos: the top {RELATED_DEPTH} of {len(sources)} photos", figures
-    )
+    return collection.related(rankers_of(scope, _methods(RELATED_DEPTH)), sources, RELATED_DEPTH)
 
 
 def search(
@@ -139,13 +120,14 @@ def search(
             ranked = ranked[is_scored[ranked]]
             found = match.found & is_scored
             matches = ranked[found[ranked]]
-            scores.append([
-                metrics.average_precision(is_relevant[ranked], is_relevant.sum(), depth),
-                metrics.average_precision(is_relevant[matches], is_relevant.sum(), depth),
-                (found & is_relevant).sum() / max(found.sum(), 1),
-                (found & is_relevant).sum() / max(is_relevant.sum(), 1),
-            ])  # fmt: skip
-        figures[name] = _means(["AP", "AP of matches", "precision", "recall"], scores)
+            right, relevant = (found & is_relevant).sum(), is_relevant.sum()
+            scores.append({
+                "AP": metrics.average_precision(is_relevant[ranked], relevant, depth),
+                "AP of matches": metrics.average_precision(is_relevant[matches], relevant, depth),
+                "precision": right / max(found.sum(), 1),
+                "recall": right / max(relevant, 1),
+            })  # fmt: skip
+        figures[name] = means(scores)
     return Result(
         "search", f"Search for {len(queries)} labels that are tags: the top {depth}", figures
     )
@@ -162,7 +144,7 @@ def search_without_the_tag(
     ranked_rows = np.flatnonzero(is_scored)[::2]
     is_ranked = np.isin(np.arange(len(is_scored)), ranked_rows)
     depths = (1, 5, 10)
-    scores: dict[str, list[list[float]]] = {name: [] for name in _methods() if name != "exact"}
+    scores: dict[str, list[dict]] = {name: [] for name in _methods() if name != "exact"}
     for label in with_progress(queries, "Search with the tag removed"):
         word = collection.label_names[label]
         hidden = scope_over([
@@ -173,10 +155,8 @@ def search_without_the_tag(
             match = _methods()[name].search(hidden, Words((word,)))
             match = replace(match, found=match.found & is_ranked, possible=is_ranked)
             is_relevant = collection.labels[Ranking(hidden, match, weak=True).between(0, 10), label]
-            scores[name].append([metrics.precision_at(is_relevant, depth) for depth in depths])
-    figures = {
-        name: _means([f"P@{depth}" for depth in depths], rows) for name, rows in scores.items()
-    }
+            scores[name].append({f"P@{n}": metrics.precision_at(is_relevant, n) for n in depths})
+    figures = {name: means(rows) for name, rows in scores.items()}
     return Result("tag-removed", "Search with the query's tag removed", figures)
 
 
@@ -202,7 +182,7 @@ def clustering(collection: Labelled, scope: Scope, is_scored: NDArray[np.bool_])
             metrics.clustering_quality(classes, kernel_k_means(similar, len(kinds), random))
             for _start in range(K_MEANS_STARTS)
         ]
-        figures[name] = _means(list(runs[0]), [list(run.values()) for run in runs])
+        figures[name] = means(runs)
     title = f"k-means on {len(rows)} photos of {len(kinds)} classes: mean of {K_MEANS_STARTS} runs"
     return Result("clustering", title, figures)
 
@@ -219,7 +199,3 @@ def _methods(depth: int | None = None) -> dict[str, Method]:
 
 def _spells(tag: str, word: str) -> bool:
     return plain_text(tag).replace(" ", "") in number_forms(plain_text(word).replace(" ", ""))
-
-
-def _means(columns: list[str], rows: list[list[float]]) -> dict[str, float]:
-    return dict(zip(columns, np.mean(rows, axis=0).tolist(), strict=True))

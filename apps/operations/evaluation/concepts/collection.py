@@ -22,7 +22,7 @@ from apps.engine.visual import blend
 from apps.engine.visual.concept import learn_concept
 from apps.files.tables import read_table_file
 from apps.jobs.published import Arrays
-from apps.operations.evaluation.files import picture_files
+from apps.operations.evaluation.files import picture_files, table_at
 from apps.photos.selectors import TagLists
 from apps.photos.tags import key_of
 from apps.vision import cache
@@ -45,7 +45,7 @@ class Collection:
 
     @classmethod
     def read(cls, path: Path, column: str, order: int, uses_page_counts: bool) -> "Collection":
-        path = path / "manifest.csv" if path.is_dir() else path
+        path = table_at(path)
         column = column.lower()
         table = read_table_file(path, [column])
         rows = [row for row in table.rows if row.items_in(column)]

@@ -13,9 +13,9 @@ from apps.concepts.net.evidence import DEFAULT, Evidence
 from apps.core.errors import RefusedError
 from apps.engine.visual import blend, graph, refinement
 from apps.engine.visual.annotation import word_relations
-from apps.files.tables import read_table_file
 from apps.operations.evaluation.concepts import wordnet
 from apps.operations.evaluation.concepts.collection import Collection, Rows
+from apps.operations.evaluation.files import rated_pairs
 from apps.operations.evaluation.results import Result
 from apps.photos.tags import key_of
 
@@ -99,13 +99,10 @@ def _ratings(
     """Score each rated pair of tags as the site does: from the net, if both are concepts."""
     id_of = {name: tag for tag, name in enumerate(collection.names) if tag not in left_out}
     pairs, scores = [], []
-    for row in read_table_file(path, ["word1", "word2", "score"]).rows:
-        if (one := key_of(row["word1"])) in id_of and (two := key_of(row["word2"])) in id_of:
-            pairs.append((id_of[one], id_of[two]))
-            try:
-                scores.append(float(row["score"].replace(",", ".")))
-            except ValueError:
-                raise RefusedError(f"{path}, row {row.line}: the score is no number.") from None
+    for one, other, score in rated_pairs(path):
+        if key_of(one) in id_of and key_of(other) in id_of:
+            pairs.append((id_of[key_of(one)], id_of[key_of(other)]))
+            scores.append(score)
     if len(set(scores)) < 2:
         return Result("ratings", "Agreement with people's ratings: too few pairs are tags", {})
     tags, places = np.unique(pairs, return_inverse=True)
