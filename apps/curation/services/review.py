@@ -16,8 +16,8 @@ from apps.photos.changes import changing_photos
 from apps.photos.models import Photo
 from apps.photos.taggings import tags_named
 from apps.photos.tags import key_of
-from apps.search.suggestions.services import DECIDED_AT_ONCE, decide
-from apps.vision.rejections import rejections_of
+from apps.search.suggestions.services import DECIDED_AT_ONCE
+from apps.vision import rejections
 
 
 def review_tag(*, actor: Member, name: str, accept: set[int], reject: set[int]) -> Edit:
@@ -27,10 +27,12 @@ def review_tag(*, actor: Member, name: str, accept: set[int], reject: set[int]) 
         change = PhotoChange(add_tags=[name]).cleaned()
         [name] = change.add_tags
         key = key_of(name)
-        rejected = {pk for pk, each in rejections_of(accept | reject) if each == key}
+        rejected = {pk for pk, each in rejections.rejections_of(accept | reject) if each == key}
         if accept:
             tags_named([name], Photo.objects.visible_to(actor))
-        edit = edits.begin(
+        rejections.forget(accept, key)
+        rejections.remember(reject, key)
+        return edits.begin(
             actor,
             np.array(sorted(accept), np.int64),
             len(accept),
@@ -38,8 +40,6 @@ def review_tag(*, actor: Member, name: str, accept: set[int], reject: set[int]) 
             change=asdict(change),
             rejections={"key": key, "made": [*reject - rejected], "lifted": [*accept & rejected]},
         )
-        decide(actor=actor, name=name, accept=accept, reject=reject)
-        return edit
 
 
 def settle_copies(
