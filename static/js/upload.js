@@ -4,6 +4,7 @@ import { bodyWith, send } from "./sending.js";
 
 const PARALLEL_UPLOADS = 3;
 const SYSTEM_FILE = /^(\.|Thumbs\.db$|desktop\.ini$|@eaDir$|__MACOSX$)/i;
+const MANIFEST = /^manifest\.(csv|xlsx)$/i;
 
 const form = document.getElementById("upload");
 const [list, progress, summary, done] = ["files", "progress", "summary", "done"].map((part) => document.getElementById(`upload-${part}`));
@@ -18,6 +19,10 @@ const isZip = ({ file }) => /\.zip$/i.test(file.name);
 const sidecarOf = (file) => sidecars.get(`${pathOf(file)}.xmp`) ?? sidecars.get(pathOf(file).replace(/\.[^.\/]*$/, ".xmp"));
 
 function stage(files) {
+  // Sent one by one, photos would lose the tags and the privacy that their manifest gives.
+  const hasManifest = files.some(({ name }) => MANIFEST.test(name));
+  document.getElementById("upload-manifest").hidden = !hasManifest;
+  if (hasManifest) return;
   for (const file of files.filter(({ name }) => !SYSTEM_FILE.test(name))) {
     if (/\.xmp$/i.test(file.name)) {
       sidecars.set(pathOf(file), file);

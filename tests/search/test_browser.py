@@ -28,6 +28,8 @@ def test_an_empty_site_loads_the_demo_in_one_click(page, site):
 
 def test_upload_tag_search_narrow_and_open_a_related_photo(page, site):
     page.get_by_role("link", name="Upload", exact=True).click()
+    page.locator("#upload [type=file]").set_input_files(files("secret.jpg", "Manifest.csv"))
+    expect(page.get_by_role("alert")).to_contain_text("they come with a manifest")
     notes = {"name": "notes.jpg", "mimeType": "image/jpeg", "buffer": b"not a picture"}
     page.locator("#upload [type=file]").set_input_files(
         [*files("one.jpg", "two.jpg", "three.jpg"), notes]
