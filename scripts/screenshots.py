@@ -8,11 +8,12 @@ from tests.support.site import Site
 
 FOLDER = Path(__file__).resolve().parent.parent / "docs" / "screenshots"
 MODEL = "google/siglip2-base-patch16-224"
+SCROLL_TO_ITS_CARD = "heading => heading.closest('.card').scrollIntoView()"
 SHOTS = {
-    "search": ("/?q=sea", "light"),
+    "search": ("/?q=sunset+OR+espresso+OR+cat", "light"),
     "photo": ("/photos/{photo}/", "dark"),
     "concepts": ("/concepts/", "light"),
-    "review": ("/review/?tag=clouds", "light"),
+    "review": ("/review/?tag=sunset", "light"),
     "cases": ("/cases/{base}/similar/?case={case}", "light"),
 }
 
@@ -31,17 +32,19 @@ def main() -> None:
 
         base = first("casebases/")["slug"]
         subjects = {
-            "photo": first("search/", q='tag:"sailing boat" tag:sunset')["id"],
+            "photo": first("search/", q="mountains is:untagged")["id"],
             "base": base,
-            "case": first(f"casebases/{base}/cases/")["id"],
+            "case": site.api.get(f"casebases/{base}/cases/").json()["results"][12]["id"],
         }
         page = chromium.new_page(
-            base_url=site.url, viewport={"width": 1280, "height": 860}, reduced_motion="reduce"
+            base_url=site.url, viewport={"width": 1280, "height": 940}, reduced_motion="reduce"
         )
         sign_in(page, site)
         for name, (address, scheme) in SHOTS.items():
             page.emulate_media(color_scheme=scheme)
             page.goto(address.format_map(subjects), wait_until="networkidle")
+            if name == "cases":
+                page.get_by_role("heading", name="Outcomes").evaluate(SCROLL_TO_ITS_CARD)
             page.screenshot(path=FOLDER / f"{name}.jpg", quality=85)
 
 

@@ -4,8 +4,6 @@ import io
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from types import SimpleNamespace
-from typing import Any
 
 from apps.cases import scans
 from apps.cases.models import CaseBase, CaseImage
@@ -13,6 +11,7 @@ from apps.cases.selectors import shown
 from apps.cases.tables import ImageCell
 from apps.files.dicom import Scan
 from apps.files.tables import write_table
+from apps.files.zipping import StreamedZip
 
 COLUMNS = ["reference", "patient", "terms", "labels", "outcome", "notes"]
 
@@ -34,17 +33,12 @@ def export_zip(base: CaseBase) -> Iterator[bytes]:
     for image in images:
         marks = {"region": image.region, "levels": image.set_levels}
         cells[image.case_id].append(str(ImageCell(exported_name(base, image.pk), marks)))
-    made = io.BytesIO()
-    # Given nothing to seek with, `zipfile` never goes back to what was passed on.
-    pipe: Any = SimpleNamespace(write=made.write, flush=made.flush)
-    with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    with StreamedZip(compression=zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("cases.csv", b"".join(export_table(base, cells)))
         for image in images:
-            yield made.getvalue()
-            made.seek(0)
-            made.truncate()
+            yield archive.take()
             archive.writestr(exported_name(base, image.pk), _as_dicom(scans.load(image)))
-    yield made.getvalue()
+    yield archive.take()
 
 
 def exported_name(base: CaseBase, image: int) -> str:

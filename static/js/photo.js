@@ -16,12 +16,13 @@ let refusals = 0;
 /** Follow a link once the tags are saved. If they are refused, stay to say so. */
 async function step(link) {
   const before = refusals;
+  if (textarea) form.requestSubmit(); // Takes a tag that was typed but not entered.
   await saving;
   if (link?.href && refusals === before) location.assign(link.rel && location.hash === "#large" ? `${link.href}#large` : link.href);
 }
 
 document.querySelector(".trail")?.addEventListener("click", (event) => {
-  if (isModified(event)) return;
+  if (isModified(event) || !event.target.closest("a[href]")) return;
   event.preventDefault();
   step(event.target.closest("a"));
 });

@@ -5,6 +5,7 @@ import pytest
 from tests.operations import access_table as table
 from tests.operations.world import furnish
 from tests.support.browser import axe_faults, errors_of, launched_chromium
+from tests.support.vision import coloured
 
 pytestmark = pytest.mark.own_servers
 
@@ -15,7 +16,13 @@ DEPEND_ON_THE_LOOK = [
     "target-size",
     "scrollable-region-focusable",
 ]
-ADMIN_PAGES = ["/admin/jobs/job/", "/admin/photos/photo/", "/admin/photos/photo/{shared}/change/"]
+# Django admin's own pages, and one that has nothing on it as the table opens it.
+FULLER = [
+    ("/review/?tag=red", table.OWNER),
+    ("/admin/jobs/job/", table.ADMIN),
+    ("/admin/photos/photo/", table.ADMIN),
+    ("/admin/photos/photo/{shared}/change/", table.ADMIN),
+]
 
 # The controls that look the same with the keyboard's focus as without it.
 WITHOUT_VISIBLE_FOCUS = """() => {
@@ -38,9 +45,8 @@ WITHOUT_VISIBLE_FOCUS = """() => {
 
 def pages_to_see(people, ids):
     """Return who opens each address. Of the addresses of one template, the first stands for all."""
-    lines = [line[:2] for line in table.PAGES] + [(each, table.ADMIN) for each in ADMIN_PAGES]
     found = {}
-    for address, readers in lines:
+    for address, readers, *_writing in FULLER + table.PAGES:
         name = next((each for each in people if each in readers), None)
         if name and (ids or "{" not in address):
             address = address.format_map(ids)
@@ -92,10 +98,13 @@ def test_the_checks_notice_faults():
         assert fault in faults
 
 
+@pytest.mark.usefixtures("seeing")
 def test_each_page_is_accessible_fits_a_phone_and_logs_no_error(live_server, owner, admin):
     people = {"owner": owner, "admin": admin}
     empty = pages_to_see(people, {})
     walk(live_server.url, [each for each in empty.values() if is_bare(*each)])
+    for person in people.values():
+        person.upload(data=coloured("red", seed=1))
     full = pages_to_see(people, furnish(owner=owner, admin=admin))
     assert len(full) > 50
     walk(live_server.url, full.values())

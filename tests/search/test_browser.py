@@ -111,7 +111,8 @@ def test_on_a_phone_the_toolbar_is_one_row_and_arrows_step_through_results(page,
     assert_accessible(page)
     page.get_by_role("link", name="Oldest").click()
     page.get_by_role("link", name="first.jpg").click()
-    page.get_by_placeholder("Add a tag").wait_for()
+    page.get_by_placeholder("Add a tag").fill("not entered")
+    page.get_by_role("heading", level=1).click()
     page.keyboard.press("ArrowRight")
     expect(page.get_by_role("heading", level=1)).to_have_text("second.jpg")
 
@@ -126,3 +127,4 @@ def test_on_a_phone_the_toolbar_is_one_row_and_arrows_step_through_results(page,
     page.wait_for_load_state()
     page.keyboard.press("Escape")
     expect(page.get_by_role("heading", level=1)).to_have_text("first.jpg")
+    expect(page.get_by_role("link", name="not entered")).to_be_visible()

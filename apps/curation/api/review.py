@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.accounts.access import member_of
-from apps.core.api import PagingSerializer, validated
+from apps.core.api import PagingSerializer, StrictSerializer, validated
 from apps.curation import near_duplicates
 from apps.curation.selectors.review import review_of
 from apps.curation.services.review import settle_copies
@@ -27,7 +27,7 @@ class DuplicateGroupSerializer(serializers.Serializer):
     photos = PhotoSerializer(many=True)
 
 
-class SettlementSerializer(serializers.Serializer):
+class SettlementSerializer(StrictSerializer):
     keep = photo_ids()
     trash = photo_ids()
 

@@ -12,6 +12,7 @@ from django.core.files.storage import default_storage
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import Member
+from apps.core.batches import batched
 from apps.core.errors import RefusedError
 from apps.curation.export.naming import Namer, with_media_suffix
 from apps.curation.export.sidecars import sidecar_of
@@ -46,7 +47,7 @@ class Export:
     def __init__(self, ids: Ids, viewer: Member | None) -> None:
         self.ids, self.viewer = sorted(ids.tolist()), viewer
         self.problems: list[str] = []
-        self.rows: list[list[object]] = []
+        self.lines: list[bytes] = []  # of the manifest: a fraction of the size of their cells
         self._namer = Namer()
 
     def entries(self) -> Iterator[Entry]:
@@ -55,8 +56,7 @@ class Export:
     def photo_entries(self) -> Iterator[list[Entry]]:
         """Yield each photo's files. Who may see what is asked again for each batch."""
         allowed = Photo.objects.visible_to(self.viewer) if self.viewer else Photo.objects.live()
-        for start in range(0, len(self.ids), PHOTOS_AT_ONCE):
-            batch = allowed.for_showing(self.ids[start : start + PHOTOS_AT_ONCE])
+        for batch in map(allowed.for_showing, batched(self.ids, PHOTOS_AT_ONCE)):
             photos = [batch[pk] for pk in sorted(batch)]
             levels = {level for photo in photos for path in photo.keyword_paths for level in path}
             rules = Rules(map(key_of, levels))
@@ -64,7 +64,7 @@ class Export:
                 yield self._entries_of(photo, _paths(photo, rules))
 
     def closing_entries(self) -> Iterator[Entry]:
-        yield _made(PurePosixPath(MANIFEST), b"".join(write_table(COLUMNS, self.rows)))
+        yield _made(PurePosixPath(MANIFEST), b"".join([*write_table(COLUMNS, []), *self.lines]))
         if self.problems:
             yield _made(PurePosixPath(PROBLEMS), "\n".join([*self.problems, ""]).encode())
 
@@ -82,13 +82,13 @@ class Export:
         path = self._namer.path_for(
             f"photos/{photo.taken[:4] or 'undated'}", with_media_suffix(filename, photo.media_type)
         )
-        self.rows.append(
-            [
-                str(path), tags, photo.title, photo.description, photo.visibility, photo.taken,
-                photo.creator, photo.copyright, photo.rating, ["|".join(each) for each in paths],
-                filename, photo.owner.username, photo.turn if is_original else 0,
-            ]
-        )  # fmt: skip
+        row = [
+            str(path), tags, photo.title, photo.description, photo.visibility, photo.taken,
+            photo.creator, photo.copyright, photo.rating, ["|".join(each) for each in paths],
+            filename, photo.owner.username, photo.turn if is_original else 0,
+        ]  # fmt: skip
+        _headings, line = write_table(COLUMNS, [row])
+        self.lines.append(line)
         sidecar = sidecar_of(photo, tags, paths)
         names = [path.with_name(f"{path.name}.xmp")]
         if path.suffix.lower() not in _EMBEDDING_SUFFIXES:

@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 
 from apps.core.errors import RefusedError
 from apps.curation.export.contents import Entry, Export
+from apps.files.zipping import StreamedZip
 
 CHUNK_BYTES = 2**20
 YEARS_IN_A_ZIP = range(1980, 2108)
@@ -39,29 +40,10 @@ def write_folder(entries: Iterable[Entry], folder: Path) -> None:
         raise RefusedError(f"{folder}: {error.strerror or error}") from error
 
 
-class _Pipe:
-    """Takes what `zipfile` writes, to be passed on. It cannot seek, so no size is written back."""
-
-    def __init__(self) -> None:
-        self.held = bytearray()
-
-    def write(self, data: bytes) -> int:
-        self.held += data
-        return len(data)
-
-    def flush(self) -> None: ...
-
-    def close(self) -> None: ...
-
-    def take(self) -> bytes:
-        data, self.held = bytes(self.held), bytearray()
-        return data
-
-
 def zipped(entries: Iterable[Entry]) -> Iterator[bytes]:
     """Yield a zip as it is made. Pictures are compressed already, so nothing is."""
-    pipe, now = _Pipe(), timezone.localtime()
-    with zipfile.ZipFile(pipe, "w") as archive:
+    now = timezone.localtime()
+    with StreamedZip() as archive:
         for entry in entries:
             moment = entry.taken if entry.taken and entry.taken.year in YEARS_IN_A_ZIP else now
             info = zipfile.ZipInfo(str(entry.path), moment.timetuple()[:6])
@@ -69,9 +51,9 @@ def zipped(entries: Iterable[Entry]) -> Iterator[bytes]:
             with entry.file as source, archive.open(info, "w") as member:
                 for chunk in source.chunks(CHUNK_BYTES):
                     member.write(chunk)
-                    if len(pipe.held) >= CHUNK_BYTES:
-                        yield pipe.take()
-    yield pipe.take()
+                    if archive.bytes_held >= CHUNK_BYTES:
+                        yield archive.take()
+    yield archive.take()
 
 
 def zip_response(export: Export) -> StreamingHttpResponse:

@@ -22,7 +22,7 @@ def mountains(scene: Scene) -> list[str]:
             )
     scene.hill(scene.lit("#3f7d5a", 0.2), 0.76, 0.02)
     scene.water(0.8)
-    return ["mountains", "snow", "lake", "hiking"]
+    return ["mountains", "snow", "lake", "hiking", "water"]
 
 
 def forest(scene: Scene) -> list[str]:
@@ -52,7 +52,7 @@ def sailing(scene: Scene) -> list[str]:
             ("#7a2e2a", [(-0.5, 0), (0.5, 0), (0.33, 0.13), (-0.4, 0.13)]),
         ):
             scene.shape(scene.lit(colour), [(x + size * a, y + size * b) for a, b in corners])
-    return ["sailing boat", "sea", "waves"]
+    return ["sailing boat", "sea", "waves", "water"]
 
 
 def beach(scene: Scene) -> list[str]:
@@ -77,7 +77,7 @@ def beach(scene: Scene) -> list[str]:
                     top + y,
                     0.002 + 0.014 * np.sin(np.pi * out),
                 )
-    return ["beach", "palm trees", "sea", "sand"]
+    return ["beach", "palm trees", "sea", "sand", "water"]
 
 
 def desert(scene: Scene) -> list[str]:
@@ -110,7 +110,7 @@ def city(scene: Scene) -> list[str]:
                         scene.bar(window, x, y, 0.01, 0.015)
             left += wide + scene.between(0.005, 0.05)
     scene.water(0.82)
-    return ["city", "skyline", "skyscrapers", "river"]
+    return ["city", "skyline", "skyscrapers", "river", "water"]
 
 
 def ballooning(scene: Scene) -> list[str]:

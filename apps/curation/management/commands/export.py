@@ -34,7 +34,7 @@ class Command(SiteCommand):
         export = _export(options["owner"], options["query"], options["album"])
         photos = with_progress(export.photo_entries(), "Exporting", len(export.ids))
         write_folder(chain(chain.from_iterable(photos), export.closing_entries()), folder)
-        self.stdout.write(f"Photos exported to {folder}: {len(export.rows):,}.")
+        self.stdout.write(f"Photos exported to {folder}: {len(export.lines):,}.")
         if export.problems:
             raise CommandError("\n".join(export.problems))
 
