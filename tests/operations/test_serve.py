@@ -18,6 +18,9 @@ def processes_using(home):
 
 @pytest.mark.skipif(not Path("/proc/self").exists(), reason="needs /proc to list processes")
 def test_a_site_filled_offline_starts_learns_and_stops_whole(tmp_path):
+    def search(q):
+        return site.api.get("search/", params={"q": q}).json()
+
     site = Site(tmp_path)
     assert "Added 100 photos" in site.command("demo").stdout
     with site:
@@ -27,6 +30,10 @@ def test_a_site_filled_offline_starts_learns_and_stops_whole(tmp_path):
         assert (
             site.api.get("relatedness/", params={"a": "nasa", "b": "space"}).json()["score"] > 0.5
         )
+        whys = {each["title"]: each["why"] for each in search("space")["results"]}
+        assert "~ space" in whys["Falcon 9 on the pad"]
+        assert search('"tagsite demo"')["count"] == 100
+        assert len(site.api.get("concepts/net/").json()["nodes"]) > 25
         assert "URLconf" not in httpx.get(f"{site.url}/nowhere/", trust_env=False).text
         assert "already running" in site.command("serve", check=False).stderr
         assert len(processes_using(tmp_path)) >= 5

@@ -16,16 +16,6 @@ def add_tags(page, *names):
         page.keyboard.press("Enter")
 
 
-def test_an_empty_site_loads_the_demo_in_one_click(page, site):
-    page.get_by_role("button", name="Load the demo").click()
-    expect(page.get_by_role("heading", level=1)).to_have_text("100 photos", timeout=90_000)
-    site.wait_until_idle()
-    page.goto("/?q=space")
-    expect(page.locator(".tile", has=page.get_by_alt_text("Falcon 9"))).to_contain_text("~ space")
-    assert len(site.api.get("concepts/net/").json()["nodes"]) > 25
-    assert site.api.get("search/", params={"q": '"tagsite demo"'}).json()["count"] == 100
-
-
 def test_upload_tag_search_narrow_and_open_a_related_photo(page, site):
     page.get_by_role("link", name="Upload", exact=True).click()
     page.locator("#upload [type=file]").set_input_files(files("secret.jpg", "Manifest.csv"))
