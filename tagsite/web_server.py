@@ -9,7 +9,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 wsgi_app = "tagsite.wsgi"
 workers = 1
-threads = settings.WEB_THREADS + settings.DOWNLOAD_THREADS
+threads = settings.WEB_THREADS + settings.TRANSFER_THREADS
 timeout = 120
 limit_request_line = 8190
 control_socket_disable = True

@@ -10,6 +10,11 @@ from apps.core.failures import refusal
 FORM_OVERHEAD_BYTES = 2**20
 
 
+def body_length(request: HttpRequest) -> int:
+    stated = str(request.META.get("CONTENT_LENGTH", ""))
+    return int(stated) if stated.isdecimal() else 0
+
+
 class RequestLimitsMiddleware:
     """Turn away what no view could accept, before its body is read."""
 
@@ -17,10 +22,9 @@ class RequestLimitsMiddleware:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        length = str(request.META.get("CONTENT_LENGTH", ""))
         is_import = request.path in ("/imports/", "/api/v1/imports/")
         most = settings.MAX_ARCHIVE_BYTES if is_import else settings.MAX_FILE_BYTES
-        if length.isdecimal() and int(length) > most + FORM_OVERHEAD_BYTES:
+        if body_length(request) > most + FORM_OVERHEAD_BYTES:
             detail = f"The upload is over the limit of {most >> 20} MB."
             return JsonResponse({"detail": detail}, status=413)
         # PostgreSQL cannot compare text that holds one.

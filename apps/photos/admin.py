@@ -2,13 +2,13 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest
 
 from apps.accounts.access import member_of
 from apps.core.admin import ReadOnlyAdmin, ServiceAdmin
 from apps.photos.forms import TagsField
-from apps.photos.models import Photo, Tag, Tagging
+from apps.photos.models import Photo, Tag
 from apps.photos.services.editing import edit_photo
 
 
@@ -46,7 +46,8 @@ class TagAdmin(ReadOnlyAdmin):
     fields = ["name"]
     search_fields = ["key"]
     ordering = ["key"]
+    show_full_result_count = False
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Tag]:
-        seen = Tagging.objects.filter(photo__in=Photo.objects.visible_to(member_of(request)))
-        return Tag.objects.filter(pk__in=seen.values("tag"))
+        seen = Photo.objects.visible_to(member_of(request))
+        return Tag.objects.filter(Exists(seen.filter(taggings__tag=OuterRef("pk"))))

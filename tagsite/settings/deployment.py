@@ -6,7 +6,7 @@ from typing import Any
 from tagsite.settings.environment import env, one_of, positive_number
 
 WEB_THREADS = positive_number("TAGSITE_WEB_THREADS", 8)
-DOWNLOAD_THREADS = 2 * WEB_THREADS
+TRANSFER_THREADS = 2 * WEB_THREADS
 WORKER_IS_LOST_AFTER = timedelta(seconds=positive_number("TAGSITE_WORKER_TIMEOUT", 45))
 
 HTTPS = one_of("TAGSITE_HTTPS", "false", "true") == "true"

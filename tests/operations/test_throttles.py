@@ -1,6 +1,9 @@
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 from types import SimpleNamespace
 
 import pytest
+from django.http import HttpResponse
 
 from apps.accounts.services import reset_password
 from apps.operations import lanes, throttle
@@ -61,9 +64,9 @@ def test_downloads_count_for_as_long_as_they_are_being_sent(owner, clock):
 
 
 def test_slow_downloads_have_threads_of_their_own(owner, settings, monkeypatch):
-    settings.WEB_THREADS, settings.DOWNLOAD_THREADS = 1, 2
+    settings.WEB_THREADS, settings.TRANSFER_THREADS = 1, 2
     monkeypatch.setattr(lanes, "WAIT_FOR_ROOM_SECONDS", 0)
-    photo = owner.upload(data=picture() + bytes(lanes.LONG_ANSWER_BYTES))
+    photo = owner.upload(data=picture() + bytes(lanes.LONG_BYTES))
     unread = [owner.get(f"photos/{photo}/original/"), owner.get("download/")]
     assert [download.status_code for download in unread] == [200, 200]
 
@@ -73,6 +76,24 @@ def test_slow_downloads_have_threads_of_their_own(owner, settings, monkeypatch):
     assert owner.finds() == [photo]
     unread[0].getvalue()
     assert owner.get(f"photos/{photo}/original/").status_code == 200
+
+
+def test_a_page_is_answered_while_a_long_upload_is_still_arriving(rf, settings):
+    settings.WEB_THREADS, arriving, arrived = 1, Event(), Event()
+
+    def view(request):
+        if request.method == "POST":
+            arriving.set()
+            assert arrived.wait(10)
+        return HttpResponse()
+
+    site = lanes.LanesMiddleware(view)
+    with ThreadPoolExecutor(1) as other_thread:
+        upload = other_thread.submit(site, rf.post("/", bytes(lanes.LONG_BYTES), "image/jpeg"))
+        arriving.wait()
+        assert site(rf.get("/")).status_code == 200
+        arrived.set()
+        assert upload.result().status_code == 200
 
 
 def test_the_throttled_routes_exist():
