@@ -3,6 +3,7 @@
 import argparse
 import json
 import multiprocessing
+import os
 import pkgutil
 import sys
 import traceback
@@ -22,6 +23,9 @@ def main() -> int:
     parser.add_argument("--scale", type=float, default=1.0, help="1 is a million photos")
     parser.add_argument("--json", type=Path, metavar="FILE")
     options = parser.parse_args()
+    # Neither side is held to fewer cores than the other.
+    for limit in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        os.environ.pop(limit, None)
     measured, failures = [], 0
     for module in options.modules or MODULES:
         # A process each, so that one row's memory and threads cannot slow the next.

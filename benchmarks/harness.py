@@ -1,9 +1,10 @@
 """What every benchmark row shares."""
 
+import multiprocessing
 import os
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 
@@ -35,6 +36,25 @@ def best_time(work: Callable[[], object], repeats: int = 3) -> float:
         work()
         times.append(time.perf_counter() - start)
     return min(times) * 1000
+
+
+def time_on_every_core(work: Callable[[Sequence], object], items: Sequence) -> float:
+    """Share the items between a process for each core. Return the slowest's milliseconds."""
+    forking, cores = multiprocessing.get_context("fork"), os.cpu_count() or 1
+    times, start = forking.SimpleQueue(), forking.Barrier(cores)
+
+    def do_share(core: int) -> None:
+        work(items[:1])  # Starting up is not counted.
+        start.wait()
+        times.put(best_time(lambda: work(items[core::cores]), 2))
+
+    processes = [forking.Process(target=do_share, args=[core]) for core in range(cores)]
+    for process in processes:
+        process.start()
+    for process in processes:
+        process.join()
+        assert process.exitcode == 0
+    return max(times.get() for _ in processes)
 
 
 def summed(name: str, ours: list[float], peer: list[float], peer_name: str, size: int) -> Row:

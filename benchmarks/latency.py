@@ -18,6 +18,7 @@ from rich.console import Console
 from rich.table import Table
 
 from benchmarks.visitor import Times, Visitor
+from tests.support.media import with_xmp
 from tests.support.servers import Postgres, Redis
 from tests.support.site import Site
 
@@ -30,7 +31,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--photos", type=int, default=1_000_000)
     parser.add_argument("--postgres", action="store_true", help="on PostgreSQL and Redis")
-    parser.add_argument("--pictures", action="store_true", help="with the picture model on")
+    parser.add_argument(
+        "--no-pictures", dest="pictures", action="store_false", help="with the model off"
+    )
     parser.add_argument("--requests", type=int, default=40, help="of each kind, in each state")
     parser.add_argument("--home", type=Path, help="keep the SQLite site here, and use it again")
     parser.add_argument("--settle", action="store_true", help="first let all learning finish")
@@ -41,15 +44,16 @@ def main() -> None:
         if options.pictures:
             del site.environment["TAGSITE_VISION_MODEL"]
         if options.postgres:
-            site.environment["TAGSITE_DATABASE_URL"] = stack.enter_context(
-                Postgres()
-            ).new_database()
-            site.environment["TAGSITE_BROKER_URL"] = stack.enter_context(Redis()).url
+            database = stack.enter_context(Postgres()).new_database()
+            broker = stack.enter_context(Redis()).url
+            site.environment.update(TAGSITE_DATABASE_URL=database, TAGSITE_BROKER_URL=broker)
         facts = _prepare(site, "fill", options.photos)
         started = time.monotonic()
         stack.enter_context(site)
-        facts["seconds"]["from starting to the first search"] = _first_search(site, started)
-        visitor, memory = Visitor(site.url, facts, has_pictures=options.pictures), Memory(site)
+        facts["seconds"]["from starting to the first search"] = _first_search(
+            site, facts["tags"][0], started
+        )
+        visitor, memory = Visitor(site, facts, has_pictures=options.pictures), Memory()
         if options.settle:
             facts["seconds"]["all other learning"] = _settle(site, memory)
 
@@ -59,23 +63,28 @@ def main() -> None:
                 memory.sample()
             return visitor.take_times()
 
-        times = {"unchanged": visit()}
+        times = {"as indexed": visit()}
+        visitor.edits = True
         changed = min(CHANGED, options.photos // 2)
         _prepare(site, "change", changed)
         times[f"{changed:,} changed"] = visit()
+        if not _prepare(site, "check", 0)["is_stale"]:
+            print("The index had caught up with the changes before the requests ended.")
         times["importing"] = _during_an_import(site, scratch / "pictures", visit)
     _report(times, facts["seconds"], memory.peak)
 
 
 class Memory:
-    """Proportional set size, which counts a page that processes share once."""
+    """The peak of all that this process started: the site, its servers and the import.
 
-    def __init__(self, site: Site) -> None:
-        self.root, self.peak = psutil.Process(site.process.pid), 0
+    It is the proportional set size, which counts a page that processes share once.
+    """
+
+    peak = 0
 
     def sample(self) -> None:
         total = 0
-        for process in [self.root, *self.root.children(recursive=True)]:
+        for process in psutil.Process().children(recursive=True):
             with suppress(psutil.Error):
                 total += process.memory_full_info().pss
         self.peak = max(self.peak, total)
@@ -96,8 +105,8 @@ def _prepare(site: Site, step: str, size: int) -> dict:
     return json.loads(subprocess.check_output(command, env=site.environment))
 
 
-def _first_search(site: Site, started: float) -> float:
-    site.api.get("search/", params={"q": "is:mine"}).raise_for_status()
+def _first_search(site: Site, word: str, started: float) -> float:
+    site.api.get("search/", params={"q": word}).raise_for_status()
     return time.monotonic() - started
 
 
@@ -108,7 +117,10 @@ def _during_an_import(site: Site, folder: Path, visit: Callable[[], Times]) -> T
     Image.fromarray(blocks).resize((4000, 3000)).save(picture, "JPEG")
     for number in range(IMPORTED):
         # Bytes after a JPEG's end make it another file, at no cost here.
-        (folder / f"{number}.jpg").write_bytes(picture.getvalue() + f"{time.time()}".encode())
+        ending = f"{number} {time.time()}".encode()
+        keywords = ["imported", f"subject {number % 500}"]
+        tagged = with_xmp(picture.getvalue(), dc_subject=keywords)
+        (folder / f"{number}.jpg").write_bytes(tagged + ending)
     command = [sys.executable, "-m", "tagsite", "import", folder]
     with subprocess.Popen(command, env=site.environment, stdout=subprocess.DEVNULL) as importing:
         time.sleep(3)
@@ -120,14 +132,16 @@ def _during_an_import(site: Site, folder: Path, visit: Callable[[], Times]) -> T
 
 
 def _report(times: dict[str, Times], seconds: dict[str, float], memory: int) -> None:
-    table = Table("median / 95th percentile, ms", *times, box=None)
-    for kind in times["unchanged"]:
-        figures = (np.percentile(state[kind], [50, 95]) for state in times.values())
-        table.add_row(kind, *(f"{median:.0f} / {high:.0f}" for median, high in figures))
-    Console(width=100).print(table)
+    table = Table("median / 95th percentile / most, ms", *times, box=None)
+    for kind in times["importing"]:
+        figures = [
+            np.percentile(at[kind], [50, 95, 100]) if at[kind] else [] for at in times.values()
+        ]
+        table.add_row(kind, *(" / ".join(f"{ms:.0f}" for ms in each) for each in figures))
+    Console(width=110).print(table)
     for what, taken in seconds.items():
         print(f"{what}: {taken:.1f} s")
-    print(f"peak memory of the site's processes: {memory / 2**30:.2f} GB")
+    print(f"peak memory of all processes: {memory / 2**30:.2f} GB")
 
 
 if __name__ == "__main__":

@@ -16,18 +16,24 @@ from django.test import Client
 
 from apps.accounts.services import first_admin, reset_password
 from apps.concepts import cooccurrence
+from apps.curation.models import Album
 from apps.photos.changes import changing_photos
-from apps.photos.models import Photo
+from apps.photos.models import Change, Photo, Tag, Tagging
+from apps.photos.selectors import integer_columns
+from apps.photos.services.trash import trash_photo
 from apps.search.index import live
 from apps.vision.model import source
-from benchmarks.collection import VIEWER, Collection
+from benchmarks.collection import Collection
 from benchmarks.filling import fill_site
 from benchmarks.pictures import fill_vectors, fill_visual_words
+
+LISTED = 100
 
 
 def fill(size: int) -> dict:
     collection, seconds = Collection.generate(size), {}
     fill_site(collection)
+    fill_lists(collection)
     for name, learner in (
         ("learning the tags", cooccurrence.learn),
         ("building the index", live.rebuild),
@@ -42,7 +48,7 @@ def fill(size: int) -> dict:
     reset_password(member=first_admin())
     client = Client()
     client.force_login(first_admin(), settings.AUTHENTICATION_BACKENDS[-1])
-    visible = collection.lists.ids[~collection.is_private | (collection.owners == VIEWER)]
+    [visible] = integer_columns(Photo.objects.visible_to(first_admin()), "id")
     return {
         "seconds": seconds,
         "session": client.cookies["sessionid"].value,
@@ -52,13 +58,34 @@ def fill(size: int) -> dict:
     }
 
 
+def fill_lists(collection: Collection) -> None:
+    """Give the admin a full page of albums, and one of trash."""
+    if Album.objects.exists():
+        return
+    admin = first_admin()
+    for tag in dict.fromkeys(collection.rare_to_common(LISTED)):
+        Album.objects.create(owner=admin, name=tag, key=tag, q=tag, method="default", sort="date")
+    for photo in Photo.objects.filter(owner=admin).order_by("-id")[:LISTED]:
+        trash_photo(actor=admin, photo=photo)
+
+
 def change(size: int) -> dict:
+    """Describe and tag some photos."""
     ids = list(Photo.objects.order_by("id").values_list("pk", flat=True)[:size])
+    name = f"edited {time.time():.0f}"
     with changing_photos() as changed:
-        Photo.objects.filter(pk__lte=ids[-1]).update(description=f"Edited at {time.time()}")
+        Photo.objects.filter(pk__lte=ids[-1]).update(description=name)
+        tag = Tag.objects.create(name=name, key=name)
+        Tagging.objects.bulk_create(Tagging(photo_id=pk, tag=tag, position=99) for pk in ids)
         changed.update(ids)
     return {}
 
 
+def check(size: int) -> dict:
+    return {"is_stale": live.shelf.facts()["revision"] < Change.objects.get(pk=1).revision}
+
+
 if __name__ == "__main__":
-    print(json.dumps({"fill": fill, "change": change}[sys.argv[1]](int(sys.argv[2]))))
+    print(
+        json.dumps({"fill": fill, "change": change, "check": check}[sys.argv[1]](int(sys.argv[2])))
+    )

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 import httpx
 import numpy as np
 
+from tests.support.site import Site
+
 TEXTS = ["dog on a beach", "red kite", "city at night", "birthday cake", "snowy mountain"]
 OTHER_LISTS = [
     "/tags/", "/tags/?page=9999", "/tags/duplicates/", "/tags/rules/", "/albums/", "/edits/",
@@ -20,11 +22,12 @@ Times = dict[str, list[float]]
 
 
 class Visitor:
-    def __init__(self, url: str, facts: dict, *, has_pictures: bool) -> None:
+    def __init__(self, site: Site, facts: dict, *, has_pictures: bool) -> None:
         self.facts, self.has_pictures, self.random = facts, has_pictures, np.random.default_rng(2)
         self.times: Times = defaultdict(list)
+        self.api, self.edits = site.api, False
         self.client = httpx.Client(
-            base_url=url, cookies={"sessionid": facts["session"]}, timeout=120, trust_env=False
+            base_url=site.url, cookies={"sessionid": facts["session"]}, timeout=120, trust_env=False
         )
 
     def visit(self) -> None:
@@ -33,6 +36,11 @@ class Visitor:
             answer = self._timed(kind, address)
             if kind == "page: a search" and (link := re.search(r'"(/photos/\d+/\?.*?)"', answer)):
                 self._timed("page: a photo of those", html.unescape(link[1]))
+        if self.edits:
+            # After a write, what the site had worked out for this member no longer holds.
+            photo, tag = (self.random.choice(self.facts[name]) for name in ("photos", "tags"))
+            self.api.post(f"photos/{photo}/tags/", json={"name": tag}).raise_for_status()
+            self._timed("page: a search after an edit", f"/?q={tag}")
 
     def take_times(self) -> Times:
         times, self.times = self.times, defaultdict(list)

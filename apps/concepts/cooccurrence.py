@@ -60,7 +60,7 @@ class TagModel:
         return tag < self.size and bool(self.uses[tag])
 
     def company_of(self, tag: int) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
-        """Return the tags that share photos with one, itself included, and N(a and b) for each."""
+        """Return the tags that share photos with one, itself too, ascending, and N(a and b)."""
         entries = self._entries(tag)
         return self.arrays["companions"][entries], self.arrays["counts"][entries]
 

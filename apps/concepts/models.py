@@ -24,6 +24,7 @@ class Doubt(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["photo", "tag"], name="doubted_once")]
+        indexes = [models.Index(fields=["fit", "photo", "tag"], name="worst_first")]
 
     @property
     def why(self) -> str:

@@ -1,5 +1,6 @@
 """Eq. 17 for all pairs of concepts, against SciPy's Jensen-Shannon distance on each pair."""
 
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
@@ -8,7 +9,7 @@ from scipy.spatial.distance import cdist
 
 from apps.engine.visual import distance, topics
 from apps.engine.visual.words import TEXTURE
-from benchmarks.harness import Row, best_time
+from benchmarks.harness import Row, best_time, time_on_every_core
 from benchmarks.rows.vlm_train import made_up_grids
 
 PEER_CONCEPTS = 30
@@ -28,17 +29,17 @@ def run(scale: float) -> list[Row]:
     def ours() -> NDArray:
         return distance.flickr_distances(np.array([distance.signature(m, equally) for m in models]))
 
-    def peer() -> NDArray:
-        nats = [np.mean(cdist(tables[a], tables[b], "jensenshannon") ** 2) for a, b in sample]
+    def peer(pairs: Sequence[tuple[int, int]]) -> NDArray:
+        nats = [np.mean(cdist(tables[a], tables[b], "jensenshannon") ** 2) for a, b in pairs]
         return np.sqrt(np.array(nats) / np.log(2))
 
-    error = np.abs(ours()[tuple(np.transpose(sample))] ** 2 - peer() ** 2).max()
+    error = np.abs(ours()[tuple(np.transpose(sample))] ** 2 - peer(sample) ** 2).max()
     assert error <= distance.JS_ERROR, error
     return [
         Row(
             "concept-pairs",
             ours=best_time(ours),
-            peer=best_time(peer) * (count * (count - 1) / 2) / len(sample),
+            peer=time_on_every_core(peer, sample) * (count * (count - 1) / 2) / len(sample),
             peer_name="SciPy's Jensen-Shannon distance on each pair",
             unit="ms",
             size=count,

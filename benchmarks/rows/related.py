@@ -12,7 +12,7 @@ from apps.search.results import Ranking
 from apps.search.scope import Scope
 from apps.search.selectors import match_related
 from benchmarks.collection import FULL_SIZE, Collection
-from benchmarks.harness import Row, best_time
+from benchmarks.harness import Row, best_time, time_on_every_core
 
 TOP = 20
 QUERIES = 10
@@ -31,13 +31,11 @@ def run(scale: float) -> list[Row]:
             ours.append(best_time(partial(_our_top, scope, source, method)))
             to_query = method.table(scope, scope.index.tags[source])
             solve = partial(_peer_scores, scope, to_query, ordered)
-            peer.append(
-                best_time(partial(solve, sample), 1) * len(scope.visible_rows) / len(sample)
-            )
+            peer.append(time_on_every_core(solve, sample) * len(scope.visible_rows) / len(sample))
             top, scores = _our_top(scope, source, method)
             np.testing.assert_allclose(scores, solve(top), atol=1e-5)
             assert solve(np.setdiff1d(sample, [*top, source])).max() <= scores[-1] + 1e-5
-        note = f"mean of {QUERIES} photos; the peer solves {len(sample):,} and is scaled"
+        note = f"mean of {QUERIES} photos; the peer is scaled from {len(sample):,}, on all cores"
         rows.append(
             Row(name, np.mean(ours), np.mean(peer), "SciPy linear_sum_assignment", "ms", size, note)
         )

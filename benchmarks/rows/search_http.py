@@ -44,7 +44,7 @@ class PeerResults:
             "tags": [Facet.of_tag(names[tag], count) for tag, count in tags],
             "owners": [
                 Facet(members[pk], n, Filter("owner", members[pk]))
-                for pk, n in owners.most_common()
+                for pk, n in sorted(owners.items(), key=lambda pair: (-pair[1], pair[0]))
             ],
             "years": [
                 Facet(str(year), years[year], Filter("year", str(year)))
@@ -93,7 +93,7 @@ def run(scale: float) -> list[Row]:
             requests = [partial(client.get, url, query) for url in ("/api/v1/search/", "/peer/")]
             one, other = (request().json() for request in requests)
             assert (one["count"], one["results"]) == (other["count"], other["results"])
-            assert all(one["facets"][kind] == other["facets"][kind] for kind in ("tags", "years"))
+            assert all(one["facets"][kind] == other["facets"][kind] for kind in other["facets"])
             ours.append(best_time(requests[0], 5))
             peer.append(best_time(requests[1], 5))
     return [summed("search-http", ours, peer, "the same view on PostgreSQL", len(collection))]

@@ -41,8 +41,8 @@ def doubts_of(member: Member) -> QuerySet[Doubt]:
     doubts = Doubt.objects.filter(
         Exists(Tagging.objects.filter(**same)),
         ~Exists(KeptTag.objects.filter(**same)),
-        photo__owner=member,
-        photo__trashed=None,
+        # As a join, SQLite would start from all the member's photos.
+        Exists(Photo.objects.live().filter(pk=OuterRef("photo"), owner=member)),
     )
     return doubts.select_related("photo", "tag").order_by("fit", "photo", "tag")
 
@@ -133,7 +133,8 @@ def _judge() -> tuple[VectorsOf, float]:
 
 def _is_backed(model: cooccurrence.TagModel, tag: int, others: set[int]) -> bool:
     companions, together = model.company_of(tag)
-    on_photo = np.isin(companions, list(others))
+    places = np.searchsorted(companions, np.array(list(others), companions.dtype))
+    on_photo = [at for at in set(places[places < len(companions)]) if companions[at] in others]
     return refinement.is_backed(together[on_photo], model.uses[companions[on_photo]])
 
 

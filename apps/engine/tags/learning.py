@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 from scipy import sparse
 
-from apps.engine.arrays import unit
+from apps.engine.arrays import Floats, Rows, unit
 
 DIMENSIONS = 64
 # A list of n tags gives n² pairs. Each counts n^-0.75, so that long lists do not drown short ones.
@@ -67,21 +68,20 @@ def tag_vectors(damped: sparse.csr_array) -> tuple[NDArray[np.float32], NDArray[
     companions, which steadies rare tags, and centred. A tag weighs little when its companions
     are everyone's companions, as with camera makes and years.
     """
-    uses = damped.diagonal()
-    others = (damped - sparse.diags_array(uses)).tocsr()
-    vectors = np.zeros((len(uses), DIMENSIONS), np.float32)
-    weights = np.ones(len(uses), np.float32)
-    known = np.flatnonzero(others.sum(axis=1))
+    vectors = np.zeros((damped.shape[0], DIMENSIONS), np.float32)
+    weights = np.ones(len(vectors), np.float32)
+    known = np.flatnonzero(np.diff(damped.indptr) > 1)
     if not len(known):
         return vectors, weights
-    others, uses = others[known], uses[known]
-    others = others[:, known]
-    own = _reduced(_positive_pmi((others + sparse.diags_array(SELF_CONTEXT * uses)).tocsr()))
-    companions = (others @ own) / others.sum(axis=1)[:, None]
+    uses = damped.diagonal()[known]
+    met = damped.sum(axis=1)[known] - uses
+    own = _reduced(_positive_pmi(damped, known, met + SELF_CONTEXT * uses))
+    vectors[known, : own.shape[1]] = own
+    companions = ((damped @ vectors)[known, : own.shape[1]] - uses[:, None] * own) / met[:, None]
     mixed = unit(own + companions)
     is_placed = np.linalg.norm(mixed, axis=1) > 0
     # One imagined tag at the origin: a site with a single subject would else centre to noise.
-    centre = mixed.sum(axis=0) / (is_placed.sum() + 1)
+    centre = mixed.sum(axis=0) / np.float32(is_placed.sum() + 1)
     vectors[known, : own.shape[1]] = unit(mixed - centre) * is_placed[:, None]
     distinctness = np.linalg.norm(companions - uses @ own / uses.sum(), axis=1)
     worth = np.maximum(distinctness, 0.05) ** DISTINCTNESS_POWER * uses**USE_POWER
@@ -89,20 +89,44 @@ def tag_vectors(damped: sparse.csr_array) -> tuple[NDArray[np.float32], NDArray[
     return vectors, weights
 
 
-def _positive_pmi(pairs: sparse.csr_array) -> sparse.csr_array:
-    totals = pairs.sum(axis=1)
-    expected = np.repeat(totals / totals.sum(), np.diff(pairs.indptr)) * totals[pairs.indices]
-    pairs.data = np.log((pairs.data + PSEUDO_COUNT) / (expected + PSEUDO_COUNT)).clip(0)
-    pairs.eliminate_zeros()
-    return pairs
+def _positive_pmi(damped: sparse.csr_array, known: Rows, totals: Floats) -> sparse.csr_array:
+    """Return the matrix among the `known` tags, whose rows sum to `totals`."""
+    place_of = np.zeros(damped.shape[0], np.int32)
+    place_of[known] = np.arange(len(known))
+    entries = _pmi_entries(damped.data, damped.indices, damped.indptr, known, place_of, totals)
+    return sparse.csr_array(entries, shape=(len(known), len(known)))
+
+
+# A loop, since at a million photos each temporary array of the entries would take 100 MB.
+@njit(cache=True, nogil=True)
+def _pmi_entries(
+    counts: Floats, tags: NDArray, starts: NDArray, known: Rows, place_of: NDArray, totals: Floats
+) -> tuple[Floats, NDArray, NDArray]:
+    values, columns = np.empty_like(counts), np.empty_like(tags)
+    ends, size, everything = (
+        np.zeros(len(known) + 1, starts.dtype),
+        0,
+        totals.astype(np.float64).sum(),
+    )
+    for row, tag in enumerate(known):
+        for entry in range(starts[tag], starts[tag + 1]):
+            column = place_of[tags[entry]]
+            seen = counts[entry] * (SELF_CONTEXT if column == row else 1)
+            expected = totals[row] * totals[column] / everything
+            if seen > expected:
+                values[size] = np.log((seen + PSEUDO_COUNT) / (expected + PSEUDO_COUNT))
+                columns[size] = column
+                size += 1
+        ends[row + 1] = size
+    return values[:size], columns[:size], ends
 
 
 def _reduced(matrix: sparse.csr_array) -> NDArray[np.float32]:
     # Imported here: it takes a second to load, and only the worker that learns needs it.
-    from sklearn.utils.extmath import randomized_svd
+    from sklearn.utils.extmath import randomized_svd, row_norms
 
     left, strengths, _ = randomized_svd(matrix, DIMENSIONS, n_iter=4, random_state=0)
     rows = left * strengths
     captured = np.linalg.norm(rows, axis=1)
-    whole = np.sqrt(matrix.power(2).sum(axis=1))
+    whole = row_norms(matrix)
     return unit(rows) * ((whole > 0) & (captured > LEAST_CAPTURED * whole))[:, None]

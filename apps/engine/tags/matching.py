@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from apps.engine.arrays import Floats, Rows
 from apps.engine.tags.lists import Offsets, Tags
+from apps.engine.threads import in_parts
 
 Table = NDArray[np.float64]
 
@@ -97,7 +98,6 @@ def max_rel(table: Table, ordered: bool) -> float:
     return total / weights if weights else 0.0
 
 
-@njit(cache=True, nogil=True)
 def max_rel_scores(
     offsets: Offsets, tags: Tags, rows: Rows, to_query: Floats, ordered: bool, depth: int
 ) -> Floats:
@@ -107,6 +107,16 @@ def max_rel_scores(
     exact. A list that provably falls short of them is not solved and gets `OUT_OF_THE_TOP`, so
     that a score is 0 exactly when nothing relates.
     """
+    parts = in_parts(
+        lambda some: _scores(offsets, tags, rows[some], to_query, ordered, depth), len(rows)
+    )
+    return np.concatenate(parts)
+
+
+@njit(cache=True, nogil=True)
+def _scores(
+    offsets: Offsets, tags: Tags, rows: Rows, to_query: Floats, ordered: bool, depth: int
+) -> Floats:
     size = to_query.shape[1]
     best_of = np.zeros(len(to_query), np.float32)
     for tag in range(len(to_query)):
