@@ -1,7 +1,10 @@
 """All the tag rules as one value, which is changed and checked in memory and then stored."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
+from typing import Any
 
 from django.utils.translation import gettext as _
 
@@ -30,15 +33,23 @@ class Rule:
 
 
 class Rulebook:
-    """Use it inside `changing_photos`, so that two admins cannot make a cycle between them."""
+    """Use it inside `changing_photos`, so that two admins cannot make a cycle between them.
+
+    Resting rules are kept apart, and neither followed nor named: their targets may be private.
+    """
 
     def __init__(self, actor: Member) -> None:
         if not actor.is_admin:
             raise NotAllowedError(_("Only an admin can change the site's tags."))
-        rows = TagRule.objects.values_list("pk", "kind", "key", "target_key", "name", "target")
+        columns = ["pk", "made_by", "kind", "key", "target_key", "name", "target"]
+        rows = TagRule.objects.values_list(*columns)
         self.actor = actor
-        self._stored = {Rule(*fields): pk for pk, *fields in rows}
-        self.rules = set(self._stored)
+        self._stored = {Rule(*fields): pk for pk, _maker, *fields in rows}
+        self.makers = {Rule(*fields): maker for _pk, maker, *fields in rows}
+        in_force = set(TagRule.objects.in_force().values_list("pk", flat=True))
+        self._were_in_force = {rule for rule, pk in self._stored.items() if pk in in_force}
+        self.rules = set(self._were_in_force)
+        self.resting = self._stored.keys() - self.rules
 
     def current_name(self, name: str) -> str:
         key = key_of(name)
@@ -60,34 +71,62 @@ class Rulebook:
                 moved.add(rule)
         self.rules = {rule for rule in moved if rule.key != rule.target_key}
 
-    def store(self) -> dict[str, Listed]:
-        """Write the rules if they are sound, and return the difference."""
-        self._check()
-        added, removed = self.rules - self._stored.keys(), self._stored.keys() - self.rules
-        TagRule.objects.filter(pk__in=[self._stored[rule] for rule in removed]).delete()
-        TagRule.objects.bulk_create(TagRule(**vars(rule), made_by=self.actor) for rule in added)
-        return {"added": _listed(added), "removed": _listed(removed)}
+    def discard(self, rules: set[Rule]) -> None:
+        self.rules -= rules
+        self.resting -= rules
 
-    def _check(self) -> None:
-        aliases = {rule.key: rule for rule in self.rules if rule.kind == ALIAS}
-        graph: TopologicalSorter[str] = TopologicalSorter()
-        for rule in self.rules:
-            for key in (rule.key, rule.target_key):
-                alias = aliases.get(key)
-                if alias and alias != rule:
-                    raise ConflictError(
-                        _("“%(name)s” is another name for “%(target)s”. Remove that rule first.")
-                        % {"name": alias.name, "target": alias.target}
-                    )
-            if rule.kind == IMPLICATION:
-                graph.add(rule.target_key, rule.key)
-        try:
-            graph.prepare()
-        except CycleError as error:
-            raise RefusedError(
-                _("That would make a cycle of implications: %(cycle)s.")
-                % {"cycle": " → ".join(error.args[1])}
-            ) from error
+    def store(self) -> dict[str, list[Any]]:
+        """Write the rules if they are sound, and return the difference.
+
+        A resting rule is displaced by rules that repeat it, or that it would clash with on waking.
+        """
+        if clash := _first_clash(self.rules):
+            raise _refusal(clash)
+        self.resting -= self.rules
+        while clash := _first_clash(self.rules | self.resting):
+            self.resting -= set(clash)
+        were_resting = self._stored.keys() - self._were_in_force
+        added, removed = self.rules - self._were_in_force, self._were_in_force - self.rules
+        displaced = were_resting - self.resting
+        TagRule.objects.filter(pk__in=[self._stored[rule] for rule in removed | displaced]).delete()
+        TagRule.objects.bulk_create(TagRule(**vars(rule), made_by=self.actor) for rule in added)
+        # With their first makers, since an admin is shown every rule of their own.
+        TagRule.objects.bulk_create(
+            TagRule(**vars(rule), made_by_id=self.makers[rule], was_shared=True)
+            for rule in self.resting - were_resting
+        )
+        return {
+            "added": _listed(added),
+            "removed": _listed(removed),
+            "displaced": [[self.makers[r], r.kind, r.name, r.target] for r in displaced],
+        }
+
+
+def _first_clash(rules: set[Rule]) -> list[Rule]:
+    """Return an alias with a rule that uses its name, or a cycle of implications, or nothing."""
+    aliases = {rule.key: rule for rule in rules if rule.kind == ALIAS}
+    graph: TopologicalSorter[str] = TopologicalSorter()
+    for rule in rules:
+        for key in (rule.key, rule.target_key):
+            if aliases.get(key, rule) != rule:
+                return [aliases[key], rule]
+        if rule.kind == IMPLICATION:
+            graph.add(rule.target_key, rule.key)
+    try:
+        graph.prepare()
+    except CycleError as error:
+        return [Rule(IMPLICATION, a, b, a, b) for a, b in pairwise(error.args[1])]
+    return []
+
+
+def _refusal(clash: list[Rule]) -> RefusedError:
+    first = clash[0]
+    if first.kind == ALIAS:
+        message = _("“%(name)s” is another name for “%(target)s”. Remove that rule first.")
+        return ConflictError(message % vars(first))
+    cycle = " → ".join(rule.key for rule in [*clash, first])
+    message = _("That would make a cycle of implications: %(cycle)s.")
+    return RefusedError(message % {"cycle": cycle})
 
 
 def respell(name: str) -> None:
@@ -102,12 +141,22 @@ def respell(name: str) -> None:
         changed.update(carriers.values_list("pk", flat=True)[:1])
 
 
-def take_back(actor: Member, added: Listed, removed: Listed, spelling: str = "") -> None:
+def take_back(
+    actor: Member,
+    added: Listed,
+    removed: Listed,
+    displaced: Sequence[list[Any]] = (),
+    spelling: str = "",
+) -> None:
     """Reverse a difference that `Rulebook.store` returned, or go back to a `spelling`."""
     book, made = Rulebook(actor), {Rule.of(*rule) for rule in added}
-    if not made <= book.rules:
+    if not made <= book.rules | book.resting:
         raise ConflictError(_("These tags have been changed again. Undo the later change first."))
-    book.rules = book.rules - made | {Rule.of(*rule) for rule in removed}
+    book.discard(made)
+    book.rules |= {Rule.of(*rule) for rule in removed}
+    returning = {Rule.of(*rule): maker for maker, *rule in displaced}
+    book.resting.update(returning)
+    book.makers |= returning
     book.store()
     if spelling:
         respell(spelling)

@@ -106,7 +106,7 @@ def remove_rule(*, actor: Member, rule: TagRule) -> None:
     """Stop applying a rule. Photos keep the tags that it gave them."""
     with changing_photos() as changed:
         book = Rulebook(actor)
-        book.rules.discard(Rule.of(rule.kind, rule.name, rule.target))
+        book.discard({Rule.of(rule.kind, rule.name, rule.target)})
         book.store()
         changed.add(NO_PHOTO)
 
@@ -128,9 +128,6 @@ def _carry_out(book: Rulebook, target: str, affected: list[str], summary: str) -
         difference = book.store()
         changed.add(NO_PHOTO)
         tags_named([target], visible)
-        keys = list(map(key_of, affected))
-        # Asking for a resting rule again wakes it.
-        TagRule.objects.filter(key__in=keys, target_key=key_of(target)).update(was_shared=False)
         seen = _seen_carriers(book.actor, affected)
         (every,) = integer_columns(_taggings(affected), "photo_id")
         ids = np.append(seen, np.setdiff1d(every, seen))
