@@ -5,6 +5,8 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
+from django.utils.translation import gettext as _
+
 from apps.cases import scans
 from apps.cases.models import CaseBase, CaseImage
 from apps.cases.selectors import shown
@@ -26,8 +28,11 @@ def export_table(base: CaseBase, images: Mapping[int, list[str]] | None = None) 
     return write_table(COLUMNS if images is None else [*COLUMNS, "image"], rows)
 
 
-def export_zip(base: CaseBase) -> Iterator[bytes]:
-    """Yield the zip as it is made. Images that are not confirmed stay with their uploaders."""
+def export_zip(base: CaseBase, problems: list[str]) -> Iterator[bytes]:
+    """Yield the zip as it is made. Images that are not confirmed stay with their uploaders.
+
+    One that cannot be read is named in `problems`, and in the zip.
+    """
     images = list(CaseImage.objects.filter(case__base=base, confirmed=True))
     cells = defaultdict(list)
     for image in images:
@@ -37,7 +42,15 @@ def export_zip(base: CaseBase) -> Iterator[bytes]:
         archive.writestr("cases.csv", b"".join(export_table(base, cells)))
         for image in images:
             yield archive.take()
-            archive.writestr(exported_name(base, image.pk), _as_dicom(scans.load(image)))
+            name = exported_name(base, image.pk)
+            try:
+                scan = scans.load(image)
+            except scans.LOAD_ERRORS:
+                problems.append(_("%s is left out: it is lost, damaged or just deleted.") % name)
+            else:
+                archive.writestr(name, _as_dicom(scan))
+        if problems:
+            archive.writestr("problems.txt", "\n".join([*problems, ""]))
     yield archive.take()
 
 

@@ -1,7 +1,6 @@
 """Learning from a base, in a worker."""
 
 import logging
-import zlib
 from collections import defaultdict
 from typing import Any
 
@@ -86,7 +85,7 @@ def _measure(images: QuerySet[CaseImage]) -> None:
     for image in images:
         try:
             measures = scans.measure(scans.load(image), image.region)
-        except (OSError, EOFError, ValueError, zlib.error, RefusedError) as error:
+        except (*scans.LOAD_ERRORS, RefusedError) as error:
             logger.warning("%s cannot be measured: %s", image.pixels_path, error)
             measures = []
         CaseImage.objects.filter(pk=image.pk, version=image.version).update(measures=measures)

@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+import zlib
 from collections.abc import Sequence
 
 import numpy as np
@@ -18,6 +19,8 @@ from apps.files.dicom import WHITE, Scan, stretched
 
 PREVIEW_BOX = (1024, 1024)
 SMALLEST_REGION = 8
+# What `load` raises if the file is lost or damaged.
+LOAD_ERRORS = (OSError, EOFError, ValueError, zlib.error)
 
 
 def fingerprint(scan: Scan) -> str:

@@ -2,7 +2,8 @@
 
 import io
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
@@ -23,33 +24,32 @@ from apps.ontologies.names import key_of
 TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 # A workbook is a zip too.
 WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
+PARTS_COMPARED = 8
+
+Parts = tuple[str, ...]  # the keys of a path's last folders and of its file
 
 
 @dataclass
 class Source:
     table: bytes
     folder: Path | None = None  # that the table's image paths start from
-    sent: dict[str, list[Entry]] = field(default_factory=dict)  # by the key of the file's name
-    _taken: dict[str, str] = field(default_factory=dict)  # the name that asked for each location
+    sent: list[Entry] = field(default_factory=list)
 
-    def read_image(self, name: str) -> bytes:
-        path = PureWindowsPath(name).as_posix()
-        entry = Entry(name, name, path=self.folder / path) if self.folder else self._sent_as(path)
-        check_bytes(entry.size, settings.MAX_FILE_BYTES)
-        with entry.open() as file:
-            return file.read()
+    def images_named(self, names: Iterable[str]) -> dict[str, Entry]:
+        """Return the file that each name means, or an entry that says why there is none."""
+        paths = {name: PureWindowsPath(name).as_posix() for name in names}
+        if self.folder:
+            return {name: Entry(name, name, path=self.folder / to) for name, to in paths.items()}
+        found = _paired({_parts_of(path) for path in paths.values()}, self.sent)
+        return {name: found[_parts_of(path)] for name, path in paths.items()}
 
-    def _sent_as(self, path: str) -> Entry:
-        """A browser sends a file without its folders, so those count only to tell two apart."""
-        found = self.sent.get(key_of(path.rpartition("/")[2]), [])
-        found = [
-            each for each in found if key_of(each.location).endswith(key_of(f"/{path}"))
-        ] or found
-        if not found:
-            raise RefusedError(_("The image was not sent with the table."))
-        if len(found) > 1 or self._taken.setdefault(found[0].location, path) != path:
-            raise RefusedError(_("Several images have this name. Give each its own."))
-        return found[0]
+
+def read_image(entry: Entry) -> bytes:
+    with entry.open() as file:
+        check_bytes(
+            entry.path.stat().st_size if entry.path else entry.size, settings.MAX_FILE_BYTES
+        )
+        return file.read()
 
 
 @contextmanager
@@ -64,13 +64,11 @@ def source_of(
             if len(tables) != 1:
                 message = _("The zip must hold one CSV or Excel table, and it holds %d.")
                 raise RefusedError(message % len(tables))
-            source = Source(tables[0].read(MAX_TABLE_BYTES))
+            source = Source(tables[0].read(MAX_TABLE_BYTES), sent=entries)
         else:
-            source, entries = Source(file.read(MAX_TABLE_BYTES + 1), folder), []
+            source = Source(file.read(MAX_TABLE_BYTES + 1), folder)
         for image in images:
-            entries += _unzipped(image, lister) if _is_zip(image) else [_loose(image)]
-        for entry in entries:
-            source.sent.setdefault(key_of(entry.filename), []).append(entry)
+            source.sent += _unzipped(image, lister) if _is_zip(image) else [_loose(image)]
         yield source
 
 
@@ -94,3 +92,37 @@ def _unzipped(file: IO[bytes], lister: Lister) -> list[Entry]:
     if len(entries) == 1 and entries[0].problem:
         raise RefusedError(entries[0].problem)
     return entries
+
+
+def _paired(paths: set[Parts], sent: list[Entry]) -> dict[Parts, Entry]:
+    """Give each path the file whose own ends most like it, unless another path does as well.
+
+    A browser sends a file without its folders, and a zip may start anywhere above them.
+    """
+    ending_in = defaultdict(list)
+    for at, entry in enumerate(sent):
+        for ending in _endings(_parts_of(entry.location)):
+            ending_in[ending].append(at)
+    missing = Entry("", "", problem=_("The image was not sent with the table."))
+    unclear = Entry("", "", problem=_("Several images have this name. Give each its own."))
+    paired, claims = dict.fromkeys(paths, missing), defaultdict(list)
+    for path in paths:
+        shared = next((ending for ending in _endings(path) if ending in ending_in), ())
+        if len(files := ending_in.get(shared, [])) == 1:
+            claims[files[0]].append((len(shared), path))
+        elif files:
+            paired[path] = unclear
+    for at, rivals in claims.items():
+        longest = max(rivals)[0]
+        closest = [path for length, path in rivals if length == longest]
+        paired |= dict.fromkeys(closest, sent[at] if len(closest) == 1 else unclear)
+    return paired
+
+
+def _parts_of(path: str) -> Parts:
+    return tuple(map(key_of, path.split("/")[-PARTS_COMPARED:]))
+
+
+def _endings(parts: Parts) -> Iterator[Parts]:
+    """The longest first."""
+    return (parts[start:] for start in range(len(parts)))

@@ -3,8 +3,9 @@ import zipfile
 
 import numpy as np
 import pytest
+from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 from PIL import Image
 
 from apps.cases import scans
@@ -83,6 +84,36 @@ def test_images_come_in_a_zip_where_folders_tell_equal_names_apart(empty):
     ]  # fmt: skip
     several, missing = report["problems"]
     assert ("Several" in several["message"], several["rows"], missing["rows"]) == (True, [5], [6])
+
+
+def test_a_missing_image_is_not_replaced_by_its_namesake_in_another_folder(empty):
+    table = "reference,image\nx,a/1.png\ny,C:\\scans\\b\\1.png"
+    images = SimpleUploadedFile("any", zipped({"export/b/1.png": grey(2)}))
+    (problem,) = empty.load(table, images=images, confirm_images=True)["problems"]
+    assert ("not sent" in problem["message"], problem["rows"]) == (True, [2])
+    assert [image[0] for image in images_in("study")] == ["y"]
+
+
+def test_an_image_beside_the_table_is_held_to_the_size_limit(empty, tmp_path, settings, capsys):
+    settings.MAX_FILE_BYTES = 2**20
+    (tmp_path / "1.png").write_bytes(grey(1) + bytes(2**20))
+    (tmp_path / "cases.csv").write_text("reference,image\nx,1.png")
+    with pytest.raises(CommandError):
+        call_command("cases", "import", tmp_path / "cases.csv", "--base", "study")
+    assert "limit of 1 MB" in "".join(capsys.readouterr())
+
+
+def test_a_lost_image_is_named_and_does_not_spoil_the_zip(pictured, tmp_path):
+    lost, kept = CaseImage.objects.filter(confirmed=True)
+    default_storage.delete(lost.pixels_path)
+    with pytest.raises(CommandError, match=f"-{lost.pk}.dcm is left out"):
+        call_command("cases", "export", tmp_path / "study.zip", "--base", "study")
+    for file in (
+        tmp_path / "study.zip",
+        io.BytesIO(pictured.get("export/", format="zip").getvalue()),
+    ):
+        _table, image, problems = zipfile.ZipFile(file).namelist()
+        assert (image.endswith(f"-{kept.pk}.dcm"), problems) == (True, "problems.txt")
 
 
 @pytest.mark.parametrize(

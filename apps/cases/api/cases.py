@@ -106,7 +106,7 @@ class ExportView(BaseView):
             "Cache-Control": "no-store",
         }
         if format == "zip":
-            chunks = exporting.export_zip(self.base)
+            chunks = exporting.export_zip(self.base, problems=[])
             return StreamingHttpResponse(chunks, content_type="application/zip", headers=headers)
         lines = exporting.export_table(self.base)
         return HttpResponse(lines, content_type="text/csv; charset=utf-8", headers=headers)

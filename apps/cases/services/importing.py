@@ -17,9 +17,10 @@ from apps.cases.models import FIELD_NAMES, Access, Action, Case, CaseBase, CaseC
 from apps.cases.services import images
 from apps.cases.services.access import changing, require
 from apps.cases.services.cases import keeping_stored_ids, outcome_spellings, set_fields
-from apps.cases.sources import Source
+from apps.cases.sources import Source, read_image
 from apps.core.batches import batched
 from apps.core.errors import RefusedError
+from apps.files.entries import Entry
 from apps.ontologies.selectors import current_terms, resolve
 
 BATCH = 500
@@ -68,10 +69,10 @@ def import_cases(
         for case, row in zip(cases, table.cases, strict=True)
         for cell in row.images
     ]
-    failed = defaultdict(list)
+    failed, files = defaultdict(list), source.images_named(cell.name for *_row, cell in wanted)
     for case, line, cell in progress([] if preview else wanted):
         try:
-            _add_image(actor, case, cell, source, confirm_images, report)
+            _add_image(actor, case, cell, files[cell.name], confirm_images, report)
         except RefusedError as error:
             failed[str(error)].append(line)
     report.problems += [tables.Problem(*each) for each in failed.items()]
@@ -124,12 +125,12 @@ def _keep_stored_ids(base: CaseBase, cases: list[Case], rows: list[tables.CaseRo
 
 
 def _add_image(
-    actor: Member, case: Case, cell: tables.ImageCell, source: Source, confirm: bool, report: Report
+    actor: Member, case: Case, cell: tables.ImageCell, entry: Entry, confirm: bool, report: Report
 ) -> None:
     own = {exported_name(case.base, each.pk): each for each in case.images.visible_to(actor)}
     image = own.get(cell.name)
     if image is None:
-        file = io.BytesIO(source.read_image(cell.name))
+        file = io.BytesIO(read_image(entry))
         image, is_new = images.add_image(actor=actor, case=case, file=file)
         report.images += is_new
     if cell.marks:

@@ -102,15 +102,20 @@ class Command(SiteCommand):
         _actor, base = _actor_and_base(options)
         is_zip = options["file"].suffix.lower() == ".zip"
         images = CaseImage.objects.filter(case__base=base, confirmed=True).count()
+        problems: list[str] = []
         with _opened(options["file"], "wb") as file:
             if is_zip:
-                file.writelines(with_progress(exporting.export_zip(base), "Exporting", images + 1))
+                chunks = exporting.export_zip(base, problems)
+                file.writelines(with_progress(chunks, "Exporting", images + 1))
             else:
                 file.writelines(exporting.export_table(base))
+        images -= len(problems)
         said = f"Wrote {base.cases.count():,} cases to {options['file']}"
         if images:
             said += f", with {images:,} images" if is_zip else ". A .zip would also hold the images"
         self.stderr.write(f"{said}.", str)
+        if problems:
+            raise CommandError("\n".join(problems))
 
     def search(self, options: dict[str, Any]) -> None:
         _actor, base = _actor_and_base(options)
