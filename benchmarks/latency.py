@@ -40,7 +40,8 @@ def main() -> None:
     options = parser.parse_args()
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="tagsite-bench-")))
-        site = Site(options.home or scratch / "site")
+        # The photos have no files, and the concept learner would warn of some.
+        site = Site(options.home or scratch / "site", TAGSITE_LOG_LEVEL="error")
         if options.pictures:
             del site.environment["TAGSITE_VISION_MODEL"]
         if options.postgres:
