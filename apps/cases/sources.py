@@ -22,6 +22,7 @@ from apps.files.tables import MAX_TABLE_BYTES, ZIP_START
 from apps.ontologies.names import key_of
 
 TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
+NOT_IMAGES = (*TABLE_ENDINGS, ".txt", ".md", ".pdf")
 # A workbook is a zip too.
 WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
 PARTS_COMPARED = 8
@@ -34,6 +35,10 @@ class Source:
     table: bytes
     folder: Path | None = None  # that the table's image paths start from
     sent: list[Entry] = field(default_factory=list)
+
+    @property
+    def has_images(self) -> bool:
+        return any(entry.suffix not in NOT_IMAGES for entry in self.sent)
 
     def images_named(self, names: Iterable[str]) -> dict[str, Entry]:
         """Return the file that each name means, or an entry that says why there is none."""

@@ -71,6 +71,16 @@ def test_a_table_without_references_or_terms_says_so(empty):
     assert "as terms" in empty.load("reference,words\nx,oval")["problems"][0]["message"]
 
 
+def test_images_that_no_column_names_are_not_dropped_in_silence(empty):
+    def load(table):
+        return empty.load(table, images=SimpleUploadedFile("a.dcm", dicom_bytes()))
+
+    (problem,) = load("reference,terms,file\nx,oval,a.dcm")["problems"]
+    assert "column that names them" in problem["message"]
+    report = load("reference,terms,image\nx,oval,a.dcm")
+    assert (report["images"], report["problems"]) == (1, [])
+
+
 def test_unmapped_columns_and_file_names_are_never_stored(empty, stored):
     table = b"reference,patient name,patient id,terms,image\nx,Surname,MRN77,oval,scans/Surname.dcm"
     for step in ("preview", "import"):

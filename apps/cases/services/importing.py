@@ -64,6 +64,9 @@ def import_cases(
             cases += _merge(actor, base, rows, report, preview)
     if report.added and not {tables.Role.TERMS, tables.Role.IMAGE} & set(table.roles.values()):
         report.problems.append(tables.Problem(_("No column is read as terms."), []))
+    if cases and source.has_images and tables.Role.IMAGE not in table.roles.values():
+        message = _("Images were sent. Choose the column that names them, or name it “image”.")
+        report.problems.append(tables.Problem(message, []))
     wanted = [
         (case, row.line, cell)
         for case, row in zip(cases, table.cases, strict=True)
