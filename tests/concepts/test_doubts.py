@@ -2,6 +2,7 @@ import pytest
 
 from apps.jobs.scheduler import run_until_idle
 from tests.support.concepts import add_concept
+from tests.support.tidying import undo_offered
 from tests.support.vision import coloured
 
 
@@ -32,6 +33,17 @@ def test_a_tag_that_fits_nothing_is_flagged_to_its_owner_alone(owner, other, edi
 
     owner.pages.post(f"/doubtful-tags/{doubt}/", {"answer": "remove"})
     assert (flagged(owner), owner.get(f"photos/{wrong}/").json()["tags"]) == ([], [])
+
+
+def test_undoing_a_removal_puts_the_tag_back_in_its_place(owner, colours):
+    photo = owner.upload("first", "poppy", "last", data=coloured("blue"))
+    run_until_idle()
+    address = f"/doubtful-tags/{doubts_of(owner)[0]['id']}/"
+    page = owner.pages.post(address, {"answer": "remove"}, follow=True)
+    owner.patch(f"photos/{photo}/", tags=["first", "last", "since"])
+    run_until_idle()
+    owner.pages.post(undo_offered(page))
+    assert owner.get(f"photos/{photo}/").json()["tags"] == ["first", "poppy", "last", "since"]
 
 
 def test_a_kept_tag_is_never_doubted_again(owner, colours):

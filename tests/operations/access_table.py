@@ -84,6 +84,7 @@ PAGES = [
     ("/concepts/pair/?a=cat&b=dog", VISITORS, VISITORS),
     ("/doubtful-tags/", MEMBERS, MEMBERS),
     ("/doubtful-tags/{doubt}/", NOBODY, OWNER),
+    ("/doubtful-tags/photos/{shared}/restore/?name=cat&position=0", NOBODY, OWNER),
     ("/page-counts/", ADMIN, ADMIN),
     ("/page-counts/sources/commons/", NOBODY, ADMIN),
     ("/page-counts/samples/", NOBODY, ADMIN),

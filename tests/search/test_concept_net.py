@@ -17,6 +17,13 @@ def test_an_empty_site_has_an_empty_net_and_says_how_to_get_one(owner):
         assert "No concepts yet" in owner.pages.get(f"/concepts/{page}").text
 
 
+def test_the_net_is_said_to_be_on_its_way_as_soon_as_photos_arrive(owner):
+    owner.upload("demo")
+    assert "The net is being learnt" in owner.pages.get("/concepts/").text
+    run_until_idle()
+    assert "No concepts yet" in owner.pages.get("/concepts/").text
+
+
 def test_a_net_of_few_concepts_says_what_a_concept_needs(owner):
     for _ in range(10):
         owner.upload("demo")

@@ -47,12 +47,14 @@ def edit_photo(
         return Photo.objects.with_details().get(pk=photo.pk)
 
 
-def add_tag(*, actor: Member, photo: Photo, name: str) -> Photo:
-    """Append one tag. This cannot undo anyone's edit, so it needs no version."""
+def add_tag(*, actor: Member, photo: Photo, name: str, position: int | None = None) -> Photo:
+    """Add one tag, by default last. This cannot undo anyone's edit, so it needs no version."""
     if not clean_line(name):
         raise RefusedError(_("A tag cannot be blank."))
     with changing_photos():
-        return edit_photo(actor=actor, photo=photo, tags=[*editable(actor, photo).tag_names, name])
+        names = list(editable(actor, photo).tag_names)
+        names.insert(len(names) if position is None else position, name)
+        return edit_photo(actor=actor, photo=photo, tags=names)
 
 
 def remove_tag(*, actor: Member, photo: Photo, name: str) -> Photo:

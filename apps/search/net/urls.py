@@ -11,6 +11,7 @@ pages = [
     path("concepts/pair/", views.pair, name="concept-pair"),
     path("doubtful-tags/", views.doubtful_tags, name="doubtful-tags"),
     path("doubtful-tags/<int:pk>/", views.settle_doubt, name="settle-doubt"),
+    path("doubtful-tags/photos/<int:pk>/restore/", views.restore_tag, name="restore-doubted-tag"),
 ]
 
 router = SimpleRouter()

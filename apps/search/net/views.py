@@ -1,16 +1,21 @@
 from typing import Any
 
+from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from apps.accounts.access import member_of, open_to_visitors
+from apps.concepts import cooccurrence
 from apps.concepts.net import atlas, doubts, plan
 from apps.concepts.relatedness import DEFAULT_MEASURE, MEASURES, measures_in_use
 from apps.core.errors import RefusedError
-from apps.core.pages import page_of
+from apps.core.pages import cleaned, offer_undo, page_of
+from apps.photos.models import MAX_TAGS_PER_PHOTO, Photo
+from apps.photos.services.editing import add_tag
 from apps.photos.tags import key_of
 from apps.search.net import details, labels
 from apps.search.net.graph import Net, net_for
@@ -69,9 +74,31 @@ def doubtful_tags(request: HttpRequest) -> HttpResponse:
 def settle_doubt(request: HttpRequest, pk: int) -> HttpResponse:
     member, is_right = member_of(request), request.POST.get("answer") != "remove"
     doubt = get_object_or_404(doubts.doubts_of(member), pk=pk)
+    names = {"tag": doubt.tag, "photo": doubt.photo}
+    place = {"name": doubt.tag.name, "position": doubt.photo.taggings.get(tag=doubt.tag).position}
     doubts.settle(actor=member, doubt=doubt, is_right=is_right)
-    done = _("“%(tag)s” stays on “%(photo)s”.") if is_right else _("“%(tag)s” is off “%(photo)s”.")
-    messages.success(request, done % {"tag": doubt.tag, "photo": doubt.photo})
+    if is_right:
+        messages.success(request, _("“%(tag)s” stays on “%(photo)s”.") % names)
+    else:
+        # Not by the doubt's id: the next check deletes a doubt whose tag has gone.
+        undoing = reverse("restore-doubted-tag", args=[doubt.photo_id], query=place)
+        offer_undo(request, _("“%(tag)s” is off “%(photo)s”.") % names, undoing)
+    return redirect("doubtful-tags")
+
+
+class RemovedTagForm(forms.Form):
+    name = forms.CharField()
+    position = forms.IntegerField(min_value=0, max_value=MAX_TAGS_PER_PHOTO)
+
+
+@require_POST
+def restore_tag(request: HttpRequest, pk: int) -> HttpResponse:
+    member = member_of(request)
+    photo = get_object_or_404(Photo.objects.live(), owner=member, pk=pk)
+    place = cleaned(RemovedTagForm(request.GET))
+    add_tag(actor=member, photo=photo, **place)
+    names = {"tag": place["name"], "photo": photo}
+    messages.success(request, _("“%(tag)s” is back on “%(photo)s”.") % names)
     return redirect("doubtful-tags")
 
 
@@ -89,6 +116,7 @@ def _page(request: HttpRequest, name: str, net: Net, **context: Any) -> HttpResp
         "measures": [(key, labels.measure_label(key)) for key in measures_in_use()],
         "least_photos": plan.LEAST_PICTURES,
         "is_sparse": len(net) < SPARSE_BELOW,
-        "is_learning": not len(net) and (plan.is_stale() or atlas.is_stale()),
+        "is_learning": not len(net)
+        and any(step.is_stale() for step in (cooccurrence, plan, atlas)),
     }
     return render(request, f"concepts/{name}.html", context)
