@@ -1,11 +1,25 @@
-from typing import Any, NoReturn
+from functools import cached_property
+from typing import Any, NoReturn, cast
 
 from django.contrib import admin
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 
 
 def no_such_page(request: HttpRequest, **arguments: str) -> NoReturn:
     raise Http404
+
+
+class FirstRows(Paginator):
+    """For a table too large to count. `admin/photos/pagination.html` says that it stops."""
+
+    most = 2000
+
+    @cached_property
+    def count(self) -> int:
+        rows = cast("QuerySet[Any]", self.object_list)
+        return rows.order_by().values("pk")[: self.most].count()
 
 
 class ServiceAdmin(admin.ModelAdmin):

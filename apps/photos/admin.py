@@ -6,7 +6,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest
 
 from apps.accounts.access import member_of
-from apps.core.admin import ReadOnlyAdmin, ServiceAdmin
+from apps.core.admin import FirstRows, ReadOnlyAdmin, ServiceAdmin
 from apps.photos.forms import TagsField
 from apps.photos.models import Photo, Tag
 from apps.photos.services.editing import edit_photo
@@ -33,6 +33,7 @@ class PhotoAdmin(ServiceAdmin):
     search_fields = ["title", "filename"]
     readonly_fields = ["owner", "visibility", "filename", "taken", "added"]
     show_full_result_count = False
+    paginator = FirstRows
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Photo]:
         return Photo.objects.visible_to(member_of(request))
@@ -47,6 +48,7 @@ class TagAdmin(ReadOnlyAdmin):
     search_fields = ["key"]
     ordering = ["key"]
     show_full_result_count = False
+    paginator = FirstRows
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Tag]:
         seen = Photo.objects.visible_to(member_of(request))

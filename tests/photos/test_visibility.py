@@ -3,6 +3,7 @@ import io
 import pytest
 from PIL import ExifTags, Image
 
+from apps.core.admin import FirstRows
 from tests.support.files import picture
 
 
@@ -20,6 +21,17 @@ def test_django_admin_hides_private_photos_and_their_tags(owner, admin):
         listing = admin.pages.get(address).text
         assert ">seen<" in listing
         assert ">hidden<" not in listing
+
+
+def test_django_admin_stops_counting_a_long_list_and_says_so(owner, admin, monkeypatch):
+    for name in ("first", "second", "third"):
+        owner.upload(name)
+    for address in ("/admin/photos/photo/", "/admin/photos/tag/"):
+        for most, count in ((4, 3), (2, 2)):
+            monkeypatch.setattr(FirstRows, "most", most)
+            page = admin.pages.get(address)
+            assert page.context["cl"].result_count == count
+            assert ("The list stops here" in page.text) == (count == most)
 
 
 def test_visitors_see_only_public_photos_and_only_on_an_open_site(owner, visitor, settings):
