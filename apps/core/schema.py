@@ -23,8 +23,13 @@ REFUSAL = {
 
 class Schema(AutoSchema):
     def get_description(self) -> str:  # type: ignore[override]
-        """Without a docstring of its own, an operation gets its subject's and what it does."""
+        """Inherited actions have no docstring, so a view may describe them in `descriptions`.
+
+        Failing both, an operation gets its subject's docstring and what it does.
+        """
         action = getattr(self.view, "action", None) or self.method.lower()
+        if described := getattr(self.view, "descriptions", {}).get(action):
+            return described
         handler = getattr(self.view, action)
         if handler.__doc__ and not handler.__module__.startswith("rest_framework"):
             return inspect.cleandoc(handler.__doc__)

@@ -33,3 +33,4 @@ def test_the_schema_describes_each_operation_and_its_refusals(visitor):
     assert [name for name, each in operations.items() if not each.get("description")] == []
     assert all("4XX" in each["responses"] for each in operations.values())
     assert operations["tokens_destroy"]["description"] == "Your own API tokens. Delete one."
+    assert "all its cases and images" in operations["casebases_destroy"]["description"]

@@ -16,6 +16,10 @@ from apps.core.api import validated
 class CaseBaseViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
     """The case bases of which you are a member. For research and teaching, not for diagnosis."""
 
+    descriptions = {
+        "retrieve": "One base, with your `access` to it and its number of cases.",
+        "destroy": "Delete a base for good, with all its cases and images. For its managers.",
+    }
     queryset = CaseBase.objects.none()
     serializer_class = serializers.CaseBaseSerializer
     lookup_field = "slug"

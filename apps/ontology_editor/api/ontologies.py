@@ -23,6 +23,11 @@ from apps.ontology_editor.serializers import OntologySerializer, OntologyUploadS
 class OntologyViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
     """Every member reads ontologies. Admins add, describe and delete them."""
 
+    descriptions = {
+        "list": "The site's ontologies, which every member may read.",
+        "retrieve": "One ontology's details. Its terms are under `terms/`.",
+        "destroy": "Delete an ontology and its history, for admins. One that is in use gets 409.",
+    }
     queryset = browsing.ontologies()
     serializer_class = OntologySerializer
     lookup_field = "slug"
@@ -91,6 +96,11 @@ class OntologyViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
 class UploadViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
     """The ontology files that you sent in the last week. Deleting one cancels it."""
 
+    descriptions = {
+        "list": "The ontology files that you sent in the last week.",
+        "retrieve": "Poll this until its `stage` is `loaded`, `refused` or `previewed`.",
+        "destroy": "Discard an upload. What it has loaded already stays.",
+    }
     queryset = Upload.objects.none()
     lookup_value_regex = r"\d+"
 
