@@ -67,6 +67,14 @@ def test_shares_count_patients_and_come_with_base_rates(study):
     assert study.similar("vascular")["outcomes"]["benign"] > 0.6
 
 
+def test_the_page_says_when_no_patient_stands_behind_the_shares(study):
+    def page(*terms):
+        return study.person.pages.get("/cases/study/similar/", {"terms": "\n".join(terms)}).text
+
+    assert "2 patients have all of these findings" in page(*FINDINGS)
+    assert "the shares are estimated" in page("vascular", "segmental")
+
+
 def test_a_base_answers_while_empty_and_before_it_has_learnt(empty):
     assert empty.similar("oval")["results"] == []
     assert empty.get("model/").json()["cases"] == 0
