@@ -42,3 +42,11 @@ const searchBox = document.querySelector(".term-search input");
 completeTerms(searchBox, (term) => location.assign(new URL(`../terms/${encodeURIComponent(term.id)}/`, searchBox.form.action)));
 addTermPickers(document);
 document.querySelectorAll(".tree").forEach(unfoldInPlace);
+
+// On a narrow screen the diagram scrolls sideways, and would start with its own term cut off.
+const centre = document.querySelector(".diagram .centre");
+if (centre) {
+  const frame = centre.closest(".scrolls");
+  const [own, shown] = [centre, frame].map((each) => each.getBoundingClientRect());
+  frame.scrollLeft = (own.left + own.right - shown.left - shown.right) / 2;
+}

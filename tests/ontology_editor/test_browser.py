@@ -27,6 +27,12 @@ def test_an_admin_imports_curates_reverts_and_loads_a_release(page):
     expect(page.locator(".diagram").get_by_role("link", name="puppy")).to_be_visible()
     assert_accessible(page)
 
+    usual = page.viewport_size
+    page.set_viewport_size({"width": 360, "height": 2000})
+    page.reload()
+    expect(page.locator(".diagram .centre")).to_be_in_viewport(ratio=1)
+    page.set_viewport_size(usual)
+
     page.get_by_role("link", name="Edit or move").click()
     page.get_by_label("Label", exact=True).fill("hound")
     pick(page, "Parents", "puppy")
