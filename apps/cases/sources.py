@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 
 from apps.core.errors import RefusedError
 from apps.files.archives import Lister
-from apps.files.entries import Entry
+from apps.files.entries import ZIP_LISTING_ERRORS, Entry
 from apps.files.limits import check_bytes
 from apps.files.local import on_disk
 from apps.files.tables import MAX_TABLE_BYTES, ZIP_START
@@ -81,7 +81,7 @@ def _is_zip(file: IO[bytes]) -> bool:
     try:
         is_zipped = file.read(len(ZIP_START)) == ZIP_START
         return is_zipped and WORKBOOK_PARTS.isdisjoint(zipfile.ZipFile(file).namelist())
-    except zipfile.BadZipFile as error:
+    except ZIP_LISTING_ERRORS as error:
         raise RefusedError(_("This is not a whole zip file or workbook.")) from error
     finally:
         file.seek(0)

@@ -95,8 +95,12 @@ def explain_refusal(error: Exception, context: dict[str, Any]) -> Response | Non
     response = exception_handler(error, context)
     if response and isinstance(error, exceptions.ValidationError):
         by_field = error.detail if isinstance(error.detail, dict) else {}
-        response.data = by_field | {"detail": " ".join(_problems(error.detail))}
+        response.data = by_field | {"detail": reason_of(error)}
     return response
+
+
+def reason_of(error: RefusedError | exceptions.ValidationError) -> str:
+    return str(error) if isinstance(error, RefusedError) else " ".join(_problems(error.detail))
 
 
 def _problems(detail: Any, field: str = "") -> Iterator[str]:

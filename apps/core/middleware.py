@@ -3,7 +3,9 @@ from collections.abc import Callable
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.deprecation import MiddlewareMixin
+from rest_framework.exceptions import ValidationError
 
+from apps.core.api import reason_of
 from apps.core.errors import RefusedError
 from apps.core.failures import refusal
 
@@ -37,6 +39,8 @@ class RefusalMiddleware(MiddlewareMixin):
     """Show a refusal that a page did not handle itself."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, ValidationError):
+            error = RefusedError(reason_of(error))
         if not isinstance(error, RefusedError):
             return None
         return refusal(request, str(error), error.status)

@@ -16,7 +16,7 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from apps.core.errors import RefusedError, TooLargeError
-from apps.files.entries import READ_ERRORS, Entry, unreadable
+from apps.files.entries import ZIP_LISTING_ERRORS, Entry, unreadable
 from apps.files.limits import check_bytes
 from apps.files.text import text_of
 
@@ -28,6 +28,7 @@ ALWAYS_UNPACKED_BYTES = 2**30
 _SYSTEM_FILE = re.compile(
     r"(?i)__MACOSX|\._.*|\.DS_Store|(eh)?Thumbs\.db|desktop\.ini|@eaDir|\$RECYCLE\.BIN|#recycle"
     r"|System Volume Information|\.(thumbnails|dtrash|git|Trash.*|picasa.*|Spotlight.*|@__thumb)"
+    r"|~\$.*\.xlsx?"  # Excel keeps one beside an open workbook.
 )
 _IS_ENCRYPTED, _IS_UTF8 = 0x1, 0x800
 
@@ -98,7 +99,7 @@ class Lister(ExitStack):
         path = self.enter_context(entry.on_disk())
         try:
             members = self._zip_at(path).infolist()
-        except (*READ_ERRORS, ValueError) as error:
+        except ZIP_LISTING_ERRORS as error:
             raise RefusedError(_("This is not a whole zip file.")) from error
         if len(members) > MAX_ZIP_FILES:
             raise TooLargeError(_("The zip has over %(most)d files.") % {"most": MAX_ZIP_FILES})

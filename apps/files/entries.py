@@ -15,6 +15,8 @@ from apps.files.limits import check_bytes
 from apps.files.local import on_disk
 
 READ_ERRORS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, NotImplementedError)
+# A name that does not decode gives a ValueError.
+ZIP_LISTING_ERRORS = (*READ_ERRORS, ValueError)
 
 
 @dataclass(frozen=True, slots=True)

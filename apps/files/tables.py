@@ -17,6 +17,7 @@ from django.utils.translation import gettext as _
 from python_calamine import CalamineError, CalamineWorkbook
 
 from apps.core.errors import RefusedError
+from apps.files.entries import ZIP_LISTING_ERRORS
 from apps.files.limits import check_bytes
 from apps.files.text import text_of
 
@@ -187,7 +188,7 @@ def _sheets(data: bytes) -> Iterator[Lines]:
                 skip_empty_area=False
             )
             yield enumerate(([_cell_text(cell) for cell in row] for row in rows), 1)
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, *ZIP_LISTING_ERRORS) as error:
         raise RefusedError(
             _("The workbook cannot be read: %(cause)s") % {"cause": error}
         ) from error

@@ -94,6 +94,11 @@ def test_a_missing_image_is_not_replaced_by_its_namesake_in_another_folder(empty
     assert [image[0] for image in images_in("study")] == ["y"]
 
 
+def test_a_folder_may_be_zipped_while_its_workbook_is_open(empty):
+    files = {"cases.csv": "reference,terms\nx,clustered", "~$cases.xlsx": "lock"}
+    assert empty.load(zipped(files))["added"] == 1
+
+
 def test_an_image_beside_the_table_is_held_to_the_size_limit(empty, tmp_path, settings, capsys):
     settings.MAX_FILE_BYTES = 2**20
     (tmp_path / "1.png").write_bytes(grey(1) + bytes(2**20))
@@ -122,8 +127,9 @@ def test_a_lost_image_is_named_and_does_not_spoil_the_zip(pictured, tmp_path):
         (zipped({"a.png": b""}), "holds 0"),
         (zipped({"a.csv": b"", "b.xlsx": b""}), "holds 2"),
         (zipped({"a.csv": b"reference\nx"})[:-30], "not a whole zip"),
+        (zipped({"é.csv": b""}).replace("é".encode(), b"\xff\xff"), "not a whole zip"),
     ],
-    ids=["no table", "two tables", "cut short"],
+    ids=["no table", "two tables", "cut short", "a damaged name"],
 )
 def test_a_zip_without_one_table_is_refused(empty, data, cause):
     assert cause in empty.send("import/", data).json()["detail"]

@@ -65,3 +65,11 @@ def test_the_command_replaces_an_album_of_the_same_name(admin):
     assert command("album", "list") == "Pets\tdog OR cat\n"
     command("album", "delete", "pets")
     assert admin.get("albums/").json()["count"] == 0
+
+
+def test_pages_explain_a_search_option_that_they_cannot_read(owner):
+    for response, cause in [
+        (owner.pages.post("/albums/new/", {"name": "Dogs", "method": "best"}), "“best” is unknown"),
+        (owner.pages.get("/", {"q": "dog", "without": ["", "cat"]}), "may not be blank"),
+    ]:
+        assert (response.status_code, cause in response.text) == (400, True)

@@ -4,10 +4,11 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext_lazy as _
-from rest_framework.serializers import Serializer
+from rest_framework.serializers import Serializer, ValidationError
 
 from apps.accounts.access import member_of
 from apps.cases import selectors
+from apps.core.api import reason_of, validated
 from apps.core.errors import RefusedError
 from apps.engine.ontology.ranking import Method
 
@@ -31,14 +32,8 @@ def in_base(view: View) -> View:
 
 def checked(serializer: type[Serializer], data: Any) -> dict[str, Any]:
     """Return a form's values by the rules of REST, or refuse with its errors."""
-    parsed = serializer(data={name: data[name] for name in serializer().fields if name in data})
-    if not parsed.is_valid():
-        problems = (f"{name}: {_first(errors)}" for name, errors in parsed.errors.items())
-        raise RefusedError(" ".join(problems))
-    return dict(parsed.validated_data)
-
-
-def _first(errors: Any) -> str:
-    if isinstance(errors, str):
-        return errors
-    return _first(next(iter(errors.values() if isinstance(errors, dict) else errors)))
+    given = {name: data[name] for name in serializer().fields if name in data}
+    try:
+        return validated(serializer, given)
+    except ValidationError as error:
+        raise RefusedError(reason_of(error)) from error

@@ -10,6 +10,7 @@ from rest_framework.exceptions import ValidationError
 
 from apps.accounts.access import open_to_visitors
 from apps.concepts.relatedness import measures_in_use
+from apps.core.api import reason_of
 from apps.core.errors import RefusedError
 from apps.core.pages import page_of
 from apps.photos.models import Photo
@@ -58,7 +59,7 @@ def results_page(
         results = find(asked)
     except (RefusedError, ValidationError) as error:
         return render(
-            request, "search/bad_query.html", context | {"reason": _reason(error)}, status=400
+            request, "search/bad_query.html", context | {"reason": reason_of(error)}, status=400
         )
     page, sight = page_of(request, results, PAGE_SIZE), vision.state()
     first = (page.number - 1) * PAGE_SIZE
@@ -85,11 +86,6 @@ def results_page(
         and "source" not in context,
     }
     return render(request, "search/browse.html", context)
-
-
-def _reason(error: Exception) -> str:
-    detail = getattr(error, "detail", None)
-    return " ".join(text for texts in detail.values() for text in texts) if detail else str(error)
 
 
 def _facet_links(query: And, results: Results) -> list[dict[str, Any]]:
