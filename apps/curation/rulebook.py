@@ -95,6 +95,7 @@ class Rulebook:
             TagRule(**vars(rule), made_by_id=self.makers[rule], was_shared=True)
             for rule in self.resting - were_resting
         )
+        TagRule.objects.note_shared_targets()
         return {
             "added": _listed(added),
             "removed": _listed(removed),

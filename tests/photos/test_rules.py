@@ -82,3 +82,12 @@ def test_a_resting_rule_can_be_removed_or_undone(admin, owner):
     (alias,) = admin.get("tag-rules/").json()["results"]
     admin.delete(f"tag-rules/{alias['id']}/")
     assert admin.get("tag-rules/").json()["count"] == 0
+
+
+def test_a_rule_that_an_undo_brought_back_rests_like_any_other(admin, owner, other):
+    photo = owner.upload("party")
+    admin.post("tags/rename/", name="party", new_name="surprise for bob")
+    edit = admin.post("tags/rename/", name="surprise for bob", new_name="fete").json()["id"]
+    admin.post(f"bulk-edits/{edit}/undo/")
+    owner.patch(f"photos/{photo}/", visibility="private")
+    assert tags_given(other, "party") == ["party"]

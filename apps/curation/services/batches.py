@@ -15,7 +15,7 @@ from apps.curation.models import Edit, EditBatch
 from apps.curation.models.edits import Left
 from apps.curation.models.selections import unpacked
 from apps.photos.changes import changing_photos
-from apps.photos.models import Photo, Visibility
+from apps.photos.models import Photo, TagRule, Visibility
 from apps.photos.rules import Rules
 from apps.photos.taggings import read_tag_keys, write_tag_keys
 from apps.photos.tags import key_of
@@ -42,6 +42,8 @@ def run_next_batch(edit_id: int) -> Edit | None:
         after = {pk: state for pk, (state, _why) in outcomes.items() if state != found[pk].state}
         _write(edit.actor, found, after)
         changed.update(after)
+        if edit.rules:
+            TagRule.objects.note_shared_targets()
         counted = set(ids[: batch.counted])
         tried = counted & set(map(int, batch.journal)) if edit.is_undone else counted
         reasons = (outcomes[pk][1] if pk in outcomes else Left.NOT_EDITABLE for pk in tried)

@@ -131,9 +131,7 @@ def _carry_out(book: Rulebook, target: str, affected: list[str], summary: str) -
         seen = _seen_carriers(book.actor, affected)
         (every,) = integer_columns(_taggings(affected), "photo_id")
         ids = np.append(seen, np.setdiff1d(every, seen))
-        edit = edits.begin(book.actor, ids, len(seen), summary=summary, rules=difference)
-        TagRule.objects.note_shared_targets()
-        return edit
+        return edits.begin(book.actor, ids, len(seen), summary=summary, rules=difference)
 
 
 def _edit_privately(book: Rulebook, names: list[str], change: PhotoChange, summary: str) -> Edit:
