@@ -20,7 +20,7 @@ def largest(values: np.ndarray, most: int, above: float = -np.inf) -> Rows:
     # A sample gives a floor that few pass, which spares partitioning a million values.
     rank = 2 * most // max(stride, 1) + 16
     floor = np.partition(values[::stride], -rank)[-rank] if stride > 4 else above
-    places = np.flatnonzero(values >= floor if floor > above else values > above)
+    places = np.flatnonzero(values > max(floor, above))
     if len(places) < most and floor > above:
         places = np.flatnonzero(values > above)
     if len(places) > most:

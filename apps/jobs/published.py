@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -16,6 +17,7 @@ import numpy as np
 import xxhash
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from apps.files.local import on_disk
@@ -60,8 +62,12 @@ class Shelf(Generic[Model]):
 
     def latest(self) -> Publication | None:
         """Return the current version's row, without opening its files."""
-        versions = Publication.objects.filter(name=self.name, format=self.format)
-        return versions.order_by("-id").first()
+        return next(iter(self._newest.all()), None)
+
+    @cached_property
+    def _newest(self) -> QuerySet[Publication]:
+        """Built once, as every request asks several shelves."""
+        return Publication.objects.filter(name=self.name, format=self.format).order_by("-id")[:1]
 
     def facts(self) -> dict[str, Any]:
         latest = self.latest()

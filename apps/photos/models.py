@@ -70,7 +70,8 @@ class PhotoQuerySet(models.QuerySet["Photo"]):
 
     def for_showing(self, ids: list[int]) -> dict[int, "Photo"]:
         """Fetch photos with owners and tag names, without a prefetch's objects for each tag."""
-        photos = cast("dict[int, Photo]", self.select_related("owner").in_bulk(ids))
+        columns = [*(field.name for field in Photo._meta.fields), "owner__username"]
+        photos = cast("dict[int, Photo]", self.select_related("owner").only(*columns).in_bulk(ids))
         names = defaultdict(list)
         for pk, name in Tagging.objects.filter(photo__in=ids).values_list("photo", "tag__name"):
             names[pk].append(name)

@@ -5,6 +5,7 @@ from typing import Any
 from django.urls import reverse
 from rest_framework import serializers
 
+from apps.accounts.models import Viewer
 from apps.core.api import Choice, StrictSerializer
 from apps.photos.models import Photo, Visibility
 
@@ -16,50 +17,61 @@ class ClockTimeField(serializers.DateTimeField):
         return value.replace(tzinfo=None)
 
 
+STORED_FIELDS = [
+    "id", "filename", "title", "description", "visibility", "width", "height", "version",
+    "creator", "copyright", "rating", "media_type", "duration", "note",
+]  # fmt: skip
+_moment = serializers.DateTimeField().to_representation
+
+
 class PhotoSerializer(serializers.ModelSerializer):
-    owner = serializers.CharField(source="owner.username")
-    tags = serializers.ListField(source="tag_names", child=serializers.CharField())
-    taken = ClockTimeField(source="taken_at", allow_null=True)
+    owner = serializers.CharField()
+    tags = serializers.ListField(child=serializers.CharField())
+    taken = ClockTimeField(allow_null=True)
     keyword_paths = serializers.ListField(
-        source="current_keyword_paths",
         child=serializers.ListField(child=serializers.CharField()),
         help_text="Each path's levels, the most general first.",
     )
-    playback = serializers.SerializerMethodField(
-        help_text="A video without its location data. It answers range requests."
-    )
-    thumbnail = serializers.SerializerMethodField()
-    preview = serializers.SerializerMethodField()
-    original = serializers.SerializerMethodField(
+    thumbnail = serializers.URLField()
+    preview = serializers.URLField()
+    original = serializers.URLField(
         help_text="The file as uploaded, for its owner and editors; for others, a rendition."
+    )
+    playback = serializers.URLField(
+        allow_null=True, help_text="A video without its location data. It answers range requests."
     )
 
     class Meta:
         model = Photo
         fields = [
-            "id", "filename", "title", "description", "tags", "visibility", "owner", "width",
-            "height", "taken", "added", "version", "thumbnail", "preview", "original", "playback",
-            "creator", "copyright", "rating", "keyword_paths", "media_type", "duration", "note",
+            *STORED_FIELDS, "owner", "tags", "taken", "added", "keyword_paths", "thumbnail",
+            "preview", "original", "playback",
         ]  # fmt: skip
+
+    def to_representation(self, photo: Photo) -> dict[str, Any]:
+        """Written out, since the library's walk over the fields takes a sixth of a search."""
+        here = f"{self._photos_url}{photo.pk}"
+        preview, playback = f"{here}/preview/", f"{here}/playback/" if photo.has_playback else None
+        may_have_original = photo.is_editable_by(self._viewer)
+        return {name: getattr(photo, name) for name in STORED_FIELDS} | {
+            "owner": photo.owner.username,
+            "tags": photo.tag_names,
+            "taken": photo.taken_at and photo.taken_at.isoformat(),
+            "added": _moment(photo.added),
+            "keyword_paths": photo.current_keyword_paths,
+            "thumbnail": f"{here}/thumbnail/",
+            "preview": preview,
+            "original": f"{here}/original/" if may_have_original else playback or preview,
+            "playback": playback,
+        }
 
     @cached_property
     def _photos_url(self) -> str:
-        # Resolved once: reversing three URLs for each of 500 rows would cost more than the query.
         return self.context["request"].build_absolute_uri(reverse("api:photo-list"))
 
-    def get_thumbnail(self, photo: Photo) -> str:
-        return f"{self._photos_url}{photo.pk}/thumbnail/"
-
-    def get_preview(self, photo: Photo) -> str:
-        return f"{self._photos_url}{photo.pk}/preview/"
-
-    def get_playback(self, photo: Photo) -> str | None:
-        return f"{self._photos_url}{photo.pk}/playback/" if photo.has_playback else None
-
-    def get_original(self, photo: Photo) -> str:
-        if photo.is_editable_by(self.context["request"].user):
-            return f"{self._photos_url}{photo.pk}/original/"
-        return self.get_playback(photo) or self.get_preview(photo)
+    @cached_property
+    def _viewer(self) -> Viewer:
+        return self.context["request"].user
 
 
 class TrashedPhotoSerializer(PhotoSerializer):
@@ -67,6 +79,10 @@ class TrashedPhotoSerializer(PhotoSerializer):
 
     class Meta(PhotoSerializer.Meta):
         fields = [*PhotoSerializer.Meta.fields, "trashed", "purge_date"]
+
+    def to_representation(self, photo: Photo) -> dict[str, Any]:
+        dates = {name: _moment(getattr(photo, name)) for name in ("trashed", "purge_date")}
+        return super().to_representation(photo) | dates
 
 
 class DetailsSerializer(StrictSerializer):

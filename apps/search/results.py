@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from numpy.typing import NDArray
 
 from apps.accounts.models import Viewer
-from apps.engine.arrays import Floats, Rows
+from apps.engine.arrays import Floats, Rows, largest
 from apps.photos.models import Photo
 from apps.search.facets import Facet, facets_of
 from apps.search.matches import Match
@@ -19,6 +19,8 @@ from apps.search.scope import Scope
 ID_BITS = 32
 # Seconds since the year 1 take 39 bits of a sort key, which leaves these for the id.
 ID_BITS_AFTER_DATE = 23
+# Within the first of this many parts of a ranking, scores alone rule most rows out.
+SHALLOW_SHARE = 100
 
 
 class Sort(TextChoices):
@@ -55,13 +57,13 @@ class Ranking:
         stop = min(stop, len(self))
         if start >= stop:
             return self.rows[:0]
-        keys = self._keys
+        rows, keys = self._contenders(stop)
         upto = np.partition(keys, stop - 1)[:stop]
         last, first = upto[-1], np.partition(upto, start)[start]
         places = np.flatnonzero((keys >= first) & (keys <= last))
         places = places[np.argsort(keys[places], kind="stable")]
         skipped = start - np.count_nonzero(upto < first)
-        return self.rows[places[skipped : skipped + stop - start]]
+        return rows[places[skipped : skipped + stop - start]]
 
     def scores_of(self, rows: Rows) -> Floats:
         if self.sort == Sort.RELEVANCE:
@@ -76,21 +78,32 @@ class Ranking:
         assert self.match.score is not None
         return self.match.score(self.rows)
 
+    def _contenders(self, stop: int) -> tuple[Rows, NDArray[np.int64]]:
+        """Return rows that include the first `stop`, and their keys."""
+        if self.sort != Sort.RELEVANCE or stop * SHALLOW_SHARE > len(self):
+            return self.rows, self._all_keys
+        merits = self._scores + self.match.found[self.rows] if self.weak else self._scores
+        places = np.flatnonzero(merits >= merits[largest(merits, stop)[-1]])
+        return self.rows[places], self._keys(places)
+
     @cached_property
-    def _keys(self) -> NDArray[np.int64]:
+    def _all_keys(self) -> NDArray[np.int64]:
+        return self._keys(np.s_[:])
+
+    def _keys(self, places: Rows | slice) -> NDArray[np.int64]:
         """One number for each row, lowest first. Among equals, the photo added last leads."""
-        index = self.scope.index
-        keys = index["ids"][self.rows]
+        index, rows = self.scope.index, self.rows[places]
+        keys = index["ids"][rows]
         if self.sort == Sort.RELEVANCE:
             # The bits of a float from 0 to 1 order as its value does, and stay below 2^30.
-            keys |= np.abs(self._scores).view(np.int32).astype(np.int64) << ID_BITS
+            keys |= np.abs(self._scores[places]).view(np.int32).astype(np.int64) << ID_BITS
         elif self.sort != Sort.ADDED:
             keys &= (1 << ID_BITS_AFTER_DATE) - 1
-            keys |= index["dates"][self.rows] << ID_BITS_AFTER_DATE
+            keys |= index["dates"][rows] << ID_BITS_AFTER_DATE
         if self.sort != Sort.OLDEST:
             np.negative(keys, out=keys)
         if self.weak:
-            keys[self.match.found[self.rows]] -= 1 << 62
+            keys[self.match.found[rows]] -= 1 << 62
         return keys
 
 

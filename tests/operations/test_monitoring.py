@@ -45,9 +45,9 @@ def test_metrics_count_requests_and_jobs(admin):
 
 def test_the_request_log_holds_no_private_words(owner, caplog):
     caplog.set_level(logging.INFO, "apps")
-    owner.get("photos/", q="diagnosis")
+    owner.get("search/", q="diagnosis")
     (record,) = caplog.records
-    assert (record.route, record.status) == ("api:photo-list", 200)
+    assert (record.route, record.status) == ("api:search", 200)
     assert "diagnosis" not in str(vars(record))
 
 

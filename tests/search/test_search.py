@@ -3,6 +3,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from apps.jobs.scheduler import run_until_idle
+from apps.search import results
 
 
 def test_tagged_photos_come_first_then_those_that_mean_the_word(owner, album):
@@ -122,6 +123,15 @@ def test_paging_reaches_every_hit_once(owner, album, options):
         seen += [hit["id"] for hit in answer["results"]]
         answer = answer["next"] and owner.api.get(answer["next"]).json()
     assert seen == owner.finds("london OR beach", **options)
+
+
+@pytest.mark.parametrize("weak", [False, True])
+def test_a_first_page_cut_by_score_is_the_start_of_the_whole_order(owner, album, weak, monkeypatch):
+    whole = owner.finds("london", weak=weak)
+    monkeypatch.setattr(results, "SHALLOW_SHARE", 1)
+    for limit in range(1, len(whole)):
+        page = owner.search("london", weak=weak, limit=limit)["results"]
+        assert [photo["id"] for photo in page] == whole[:limit]
 
 
 def test_weak_results_follow_the_matches_and_obey_the_filters(owner, album):
