@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -22,6 +23,7 @@ from tests.support.media import with_xmp
 from tests.support.servers import Postgres, Redis
 from tests.support.site import Site
 
+KINDS = ["gunicorn", "index", "pictures", "training", "serve", "import"]
 CHANGED = 10_000
 IMPORTED = 6000
 LONGEST_LEARNING_SECONDS = 7200
@@ -81,14 +83,16 @@ class Memory:
     It is the proportional set size, which counts a page that processes share once.
     """
 
-    peak = 0
+    def __init__(self) -> None:
+        self.peak = Counter[str]()
 
     def sample(self) -> None:
-        total = 0
+        now = Counter[str]()
         for process in psutil.Process().children(recursive=True):
             with suppress(psutil.Error):
-                total += process.memory_full_info().pss
-        self.peak = max(self.peak, total)
+                kind = next((word for word in KINDS if word in process.cmdline()), "others")
+                now[kind] += process.memory_full_info().pss
+        self.peak = max(self.peak, now, key=Counter.total)
 
 
 def _settle(site: Site, memory: Memory) -> float:
@@ -132,7 +136,7 @@ def _during_an_import(site: Site, folder: Path, visit: Callable[[], Times]) -> T
     return times
 
 
-def _report(times: dict[str, Times], seconds: dict[str, float], memory: int) -> None:
+def _report(times: dict[str, Times], seconds: dict[str, float], memory: Counter[str]) -> None:
     table = Table("median / 95th percentile / most, ms", *times, box=None)
     for kind in times["importing"]:
         figures = [
@@ -142,7 +146,8 @@ def _report(times: dict[str, Times], seconds: dict[str, float], memory: int) -> 
     Console(width=110).print(table)
     for what, taken in seconds.items():
         print(f"{what}: {taken:.1f} s")
-    print(f"peak memory of all processes: {memory / 2**30:.2f} GB")
+    print(f"peak memory of all processes: {memory.total() / 2**30:.2f} GB")
+    print(", ".join(f"{kind} {size / 2**30:.2f}" for kind, size in memory.most_common()))
 
 
 if __name__ == "__main__":

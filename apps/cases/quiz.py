@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 
+from django.utils.translation import gettext as _
+
 from apps.cases.models import Case, CaseBase
 from apps.cases.selectors import outcomes_of, terms_of
 from apps.cases.snapshots import snapshot_of
+from apps.core.errors import RefusedError
 from apps.ontologies.records import Record
 from apps.ontologies.selectors import resolve
 
@@ -17,7 +20,11 @@ def random_case(base: CaseBase, *, after: Sequence[int] = ()) -> Case | None:
 
 def lesson_of(base: CaseBase, ids: Sequence[int]) -> list[int]:
     """Return those of the chosen cases that the base still has, in the order given."""
-    chosen = list(dict.fromkeys(ids))[:MAX_LESSON_CASES]
+    chosen = list(dict.fromkeys(ids))
+    if len(chosen) > MAX_LESSON_CASES:
+        raise RefusedError(
+            _("A lesson can hold at most %(most)d cases.") % {"most": MAX_LESSON_CASES}
+        )
     present = set(base.cases.filter(pk__in=chosen).values_list("pk", flat=True))
     return [pk for pk in chosen if pk in present]
 

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 from typing import IO
 
-from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from django.utils.translation import gettext as _
 
@@ -18,6 +17,7 @@ from apps.files.archives import Lister
 from apps.files.entries import ZIP_LISTING_ERRORS, Entry
 from apps.files.limits import check_bytes
 from apps.files.local import on_disk
+from apps.files.scans import MAX_SCAN_BYTES
 from apps.files.tables import MAX_TABLE_BYTES, ZIP_START
 from apps.ontologies.names import key_of
 
@@ -51,9 +51,7 @@ class Source:
 
 def read_image(entry: Entry) -> bytes:
     with entry.open() as file:
-        check_bytes(
-            entry.path.stat().st_size if entry.path else entry.size, settings.MAX_FILE_BYTES
-        )
+        check_bytes(entry.path.stat().st_size if entry.path else entry.size, MAX_SCAN_BYTES)
         return file.read()
 
 

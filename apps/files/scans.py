@@ -8,11 +8,15 @@ from PIL import ImageOps
 
 from apps.files import dicom, isolation, pictures
 from apps.files.dicom import WHITE, Scan, stretched
-from apps.files.limits import check_pixels
+from apps.files.limits import check_bytes, check_pixels
+
+# It passes through the web process whole. The most pixels, in colour and unpacked, take 240 MB.
+MAX_SCAN_BYTES = 2**28
 
 
 def read_scan(file: IO[bytes]) -> Scan:
     """The decoder gets bytes, not a path, since a header may name a patient."""
+    check_bytes(file.seek(0, io.SEEK_END), MAX_SCAN_BYTES)
     file.seek(0)
     return isolation.run(_decode, file.read())
 

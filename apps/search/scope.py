@@ -44,13 +44,27 @@ class Scope:
         return np.flatnonzero(self.visible)
 
     @cached_property
+    def _visible_count(self) -> int:
+        return int(np.count_nonzero(self.visible))
+
+    @cached_property
     def tag_counts(self) -> NDArray[np.int32]:
         """The visible photos that carry each tag. A tag with none must not be named or used."""
         return self._count(self.visible_rows)
 
+    def take_counts_from(self, earlier: "Scope") -> None:
+        """Correct the same viewer's counts from before a write, which beats counting afresh."""
+        if "tag_counts" in vars(earlier) and self.index.continues(earlier.index):
+            was_visible = np.pad(earlier.visible, (0, len(self.index) - len(earlier.index)))
+            changed = np.flatnonzero(was_visible != self.visible)
+            gone = was_visible[changed]
+            counts = self._count(changed[~gone]) - self._count(changed[gone])
+            counts[: len(earlier.tag_counts)] += earlier.tag_counts
+            self.tag_counts = counts
+
     def count_tags(self, rows: Rows) -> NDArray[np.int32]:
         """Count the tags of some ascending visible rows."""
-        return self.tag_counts if len(rows) == len(self.visible_rows) else self._count(rows)
+        return self.tag_counts if len(rows) == self._visible_count else self._count(rows)
 
     def _count(self, rows: Rows) -> NDArray[np.int32]:
         return count_tags(self.index.tags.offsets, self.index.tags.terms, rows, len(self.names))
@@ -93,5 +107,8 @@ def scope_of(viewer: Viewer) -> Scope:
             kept.index is not index for kept in list(_scopes.values())
         ):
             _scopes.clear()
-        scope = _scopes[viewer.pk] = Scope(index, model, viewer.pk, Aliases.read())
+        earlier, scope = scope, Scope(index, model, viewer.pk, Aliases.read())
+        if earlier:
+            scope.take_counts_from(earlier)
+        _scopes[viewer.pk] = scope
     return scope

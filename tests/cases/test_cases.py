@@ -72,5 +72,7 @@ def test_a_lesson_goes_through_the_ticked_cases_in_order_and_hides_each_answer(s
     revealed = pages.get(f"/cases/study/quiz/{first}/{lesson}&reveal=")
     assert "malignant" in revealed.text
     assert f'href="/cases/study/quiz/{second}/{escape(lesson)}"' in revealed.text
+    too_long = pages.get("/cases/study/quiz/", {"lesson": "", "case": range(1, 202)})
+    assert "at most 200 cases" in too_long.text
     assert "End the lesson" in pages.get(f"/cases/study/quiz/{second}/{lesson}").text
     assert "Tick the cases" in pages.get("/cases/study/quiz/?lesson=", follow=True).text

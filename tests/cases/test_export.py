@@ -99,8 +99,8 @@ def test_a_folder_may_be_zipped_while_its_workbook_is_open(empty):
     assert empty.load(zipped(files))["added"] == 1
 
 
-def test_an_image_beside_the_table_is_held_to_the_size_limit(empty, tmp_path, settings, capsys):
-    settings.MAX_FILE_BYTES = 2**20
+def test_an_image_beside_the_table_is_held_to_the_size_limit(empty, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("apps.cases.sources.MAX_SCAN_BYTES", 2**20)
     (tmp_path / "1.png").write_bytes(grey(1) + bytes(2**20))
     (tmp_path / "cases.csv").write_text("reference,image\nx,1.png")
     with pytest.raises(CommandError):

@@ -28,6 +28,10 @@ def test_a_shared_album_shows_each_member_only_what_they_may_see(owner, other):
     assert other.delete(f"albums/{album}/").status_code == 403
 
 
+def test_a_mistyped_field_does_not_pass_unnoticed(owner):
+    assert "is_shared" in owner.post("albums/", name="Ours", shared=True).json()["detail"]
+
+
 def test_a_bad_search_or_a_taken_name_is_refused(owner):
     created(owner.post("albums/", name="Dogs", q="dog"))
     assert owner.post("albums/", name="dogs", q="cat").status_code == 409

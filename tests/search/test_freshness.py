@@ -1,6 +1,7 @@
 """No worker runs between a write and the search that follows it."""
 
 import random
+from collections import Counter
 
 import pytest
 
@@ -71,3 +72,5 @@ def test_edits_and_rebuilds_in_any_order_agree_with_plain_sets(owner, monkeypatc
             run_until_idle()
         expected = [pk for pk, tags in tags_of.items() if "a" in tags or "b" not in tags]
         assert sorted(owner.finds("tag:a OR -b")) == expected
+        counts = {tag["name"]: tag["count"] for tag in owner.get("tags/").json()["results"]}
+        assert counts == Counter(tag for tags in tags_of.values() for tag in tags)

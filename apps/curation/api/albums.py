@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.accounts.access import member_of
-from apps.core.api import PagingSerializer
+from apps.core.api import PagingSerializer, StrictSerializer
 from apps.curation.models import Album
 from apps.curation.selectors.albums import photos_in
 from apps.curation.services.albums import delete_album, save_album
@@ -16,7 +16,7 @@ from apps.search.api.results import ResultsView
 from apps.search.serializers import ResultsSerializer
 
 
-class AlbumSerializer(serializers.ModelSerializer):
+class AlbumSerializer(StrictSerializer, serializers.ModelSerializer):
     owner = serializers.CharField(source="owner.username", read_only=True)
     without = serializers.ListField(
         child=serializers.CharField(), required=False, max_length=200, help_text="As in a search."

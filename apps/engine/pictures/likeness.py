@@ -1,6 +1,7 @@
 """Which photos are like a picture, in look and in subject."""
 
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -42,14 +43,28 @@ class Likeness:
         return largest(self.shared_fits[self.pool == row][0], TOPICS_NAMED, above=NAMED_FROM_FIT)
 
 
+# A photo's page asks twice: for its related photos and for its suggestions.
+_last_scans: WeakKeyDictionary[Gallery, tuple[Floats, Floats, Rows]] = WeakKeyDictionary()
+
+
+def scan_for(gallery: Gallery, vector: Floats) -> tuple[Floats, Rows]:
+    """Return how like a picture each row roughly is, from -1 to 1 or -inf, and the top rows."""
+    last = _last_scans.get(gallery)
+    if last is None or not np.array_equal(last[0], vector):
+        look = unit(vector - gallery.centre)
+        query = unit(look + TOPIC_WEIGHT * unit(gallery.topics @ look @ gallery.topics))
+        products, top = gallery.products(query)
+        products -= query @ gallery.centre
+        last = _last_scans[gallery] = vector, products, top
+    return last[1:]
+
+
 def alike(gallery: Gallery, vector: Floats, own_row: int | None = None) -> Likeness:
     """Scan for a pool of candidates, and compare those closely. Only they can be found."""
-    look = unit(vector - gallery.centre)
-    query = unit(look + TOPIC_WEIGHT * unit(gallery.topics @ look @ gallery.topics))
-    scores, top = gallery.products(query)
+    roughly, top = scan_for(gallery, vector)
     pool = top[top != own_row][:POOL]
     # Outside the pool the scan's order stands, in the lowest quarter of the scores.
-    scores -= query @ gallery.centre - 1
+    scores = roughly + np.float32(1)
     scores /= 8
     scores.clip(0, 0.25, out=scores)
     vectors = np.vstack([vector, gallery.at(pool)])

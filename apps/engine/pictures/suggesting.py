@@ -5,6 +5,7 @@ from scipy.special import expit
 
 from apps.engine.arrays import Floats, Rows, largest, unit
 from apps.engine.pictures.gallery import Gallery
+from apps.engine.pictures.likeness import scan_for
 
 VOTERS = 30
 VOTER_POOL = 200
@@ -23,8 +24,10 @@ EVEN_ODDS = 1.2
 def voters(gallery: Gallery, vector: Floats, may_vote: np.ndarray) -> tuple[Rows, Floats, Rows]:
     """Return the nearest rows that may vote, their centred cosines, and the nearest of all rows."""
     look = unit(vector - gallery.centre)
-    products, top = gallery.products(look)
-    pool = largest(np.where(may_vote, products, -np.inf), VOTER_POOL)
+    products, top = scan_for(gallery, vector)
+    pool = top[may_vote[top]][:VOTER_POOL]
+    if len(pool) < VOTER_POOL:
+        pool = largest(np.where(may_vote, products, -np.inf), VOTER_POOL)
     cosines = unit(gallery.at(pool) - gallery.centre) @ look
     nearest = largest(cosines, VOTERS)
     return pool[nearest], cosines[nearest], top[:VOTER_POOL]

@@ -25,7 +25,10 @@ class Vectors:
 
     def extended(self, ids: np.ndarray, vectors: np.ndarray) -> "Vectors":
         tail = np.concatenate([self.tail, vectors], dtype=np.float32)
-        return replace(self, ids=np.concatenate([self.ids, ids]), tail=tail)
+        longer = replace(self, ids=np.concatenate([self.ids, ids]), tail=tail)
+        # Photos arrive a few at a time, and indexing a million afresh would slow each request.
+        vars(longer)["_slot_by_id"] = _with_slots(self._slot_by_id, ids, len(self))
+        return longer
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -75,10 +78,15 @@ class Vectors:
 
     @cached_property
     def _slot_by_id(self) -> np.ndarray:
-        # One place longer than need be, for the ids beyond the last to be clipped to.
-        slots = np.full(self.ids.max(initial=0) + 2, NO_SLOT, np.int32)
-        slots[self.ids] = np.arange(len(self), dtype=np.int32)
-        return slots
+        return _with_slots(np.empty(0, np.int32), self.ids, 0)
+
+
+def _with_slots(slot_by_id: np.ndarray, ids: np.ndarray, first: int) -> np.ndarray:
+    # One place longer than need be, for the ids beyond the last to be clipped to.
+    more = max(ids.max(initial=0) + 2 - len(slot_by_id), 0)
+    slots = np.pad(slot_by_id, (0, more), constant_values=NO_SLOT)
+    slots[ids] = np.arange(first, first + len(ids), dtype=np.int32)
+    return slots
 
 
 @njit(cache=True, nogil=True)

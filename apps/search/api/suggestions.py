@@ -7,7 +7,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from apps.accounts.access import VisitorsMayRead, member_of
-from apps.core.api import Choice, validated
+from apps.core.api import Choice, StrictSerializer, validated
 from apps.photos.models import Photo
 from apps.search import selectors
 from apps.search.scope import scope_of
@@ -29,7 +29,7 @@ def photo_ids() -> serializers.ListField:
     return serializers.ListField(child=ids, default=list, max_length=services.DECIDED_AT_ONCE)
 
 
-class DecisionSerializer(serializers.Serializer):
+class DecisionSerializer(StrictSerializer):
     name = serializers.CharField()
     accept = photo_ids()
     reject = photo_ids()

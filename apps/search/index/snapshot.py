@@ -76,6 +76,10 @@ class Snapshot:
     def is_tagged(self) -> NDArray[np.bool_]:
         return self.tags.offsets[1:] > self.tags.offsets[:-1]
 
+    def continues(self, earlier: "Snapshot") -> bool:
+        """Whether this came from `earlier` by updates, so that their rows are the same photos."""
+        return self.tags.postings is earlier.tags.postings and len(self) >= len(earlier)
+
     def rows_of(self, ids: Collection[int] | np.ndarray) -> NDArray[np.int64]:
         """Return the living rows of those of these photos that the index has, in no set order."""
         wanted = np.asarray(ids, np.int64)
