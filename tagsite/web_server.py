@@ -1,19 +1,13 @@
 """Gunicorn's settings. One process holds one copy of the models, and threads serve from it."""
 
-import ctypes
 import os
-import platform
 
+from apps.core.memory import reuse_freed_memory
 from tagsite import settings
 
 # A request's products are small, and idle BLAS threads spin on the core that the scans need.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-if platform.libc_ver()[0] == "glibc":
-    # A search makes and drops arrays of megabytes. In one arena that keeps what is freed, they
-    # cost no page faults, and each thread does not hold a heap of its own.
-    M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8
-    for option, value in ((M_TRIM_THRESHOLD, 2**27), (M_MMAP_THRESHOLD, 2**24), (M_ARENA_MAX, 1)):
-        ctypes.CDLL(None).mallopt(option, value)
+reuse_freed_memory()
 
 wsgi_app = "tagsite.wsgi"
 workers = 1

@@ -29,17 +29,21 @@ class TagModel:
 
     @classmethod
     def learn(cls, lists: TagLists, owners: NDArray[np.int64]) -> "TagModel":
-        company = learning.count_company(lists.offsets, lists.tags, owners)
-        vectors, weights = learning.tag_vectors(company.damped)
+        matrix = learning.as_matrix(lists.offsets, lists.tags)
+        list_weights = learning.list_weights(matrix, owners)
+        damped = learning.count_company(matrix, list_weights)
+        vectors, weights = learning.tag_vectors(damped)
+        # Only now, as the step above is the site's peak of memory.
+        counts = learning.count_company(matrix)
         return cls(
             {
-                "starts": company.counts.indptr,
-                "companions": company.counts.indices.astype(np.int32, copy=False),
-                "counts": company.counts.data,
-                "damped": company.damped.data,
-                "uses": company.counts.diagonal(),
-                "damped_uses": company.damped.diagonal(),
-                "totals": np.array([len(lists.ids), company.damped_total]),
+                "starts": counts.indptr,
+                "companions": counts.indices.astype(np.int32, copy=False),
+                "counts": counts.data,
+                "damped": damped.data,
+                "uses": counts.diagonal(),
+                "damped_uses": damped.diagonal(),
+                "totals": np.array([len(lists.ids), float(list_weights.sum())]),
                 "vectors": vectors,
                 "weights": weights,
                 "own_axes": np.where(vectors.any(axis=1), OWN_AXIS * weights, np.float32(1)),

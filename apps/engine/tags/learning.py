@@ -1,7 +1,5 @@
 """Learning which tags keep company, and a vector for each tag, from tag lists."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
@@ -22,35 +20,31 @@ DISTINCTNESS_POWER = 0.7
 USE_POWER = 0.15
 
 
-@dataclass(frozen=True)
-class Company:
-    """Tags × tags, over the same entries. The diagonal holds each tag's own count."""
-
-    counts: sparse.csr_array  # photos that carry both
-    damped: sparse.csr_array  # the same, with batches and long lists counting for less
-    damped_total: float
-
-
-def count_company(
-    offsets: NDArray[np.int64], tags: NDArray[np.int32], owners: NDArray[np.int64]
-) -> Company:
-    """Count co-occurrences. Time grows with the sum of the squared list lengths."""
+def as_matrix(offsets: NDArray[np.int64], tags: NDArray[np.int32]) -> sparse.csr_array:
+    """Return lists × tags, with 1 where a list holds a tag."""
     shape = (len(offsets) - 1, int(tags.max(initial=-1)) + 1)
     # With 32-bit offsets, SciPy keeps every product's indices at 32 bits too.
     entries = (np.ones(len(tags), np.float32), tags, offsets.astype(np.int32))
-    lists = sparse.csr_array(entries, shape=shape)
-    lengths = np.diff(offsets)
+    return sparse.csr_array(entries, shape=shape)
+
+
+def list_weights(lists: sparse.csr_array, owners: NDArray[np.int64]) -> Floats:
+    """Return how much each list's pairs count: less in a long list, and less in a batch."""
+    lengths = np.diff(lists.indptr).astype(np.int64)
     by_length = np.where(lengths > 0, np.maximum(lengths, 1) ** -LENGTH_DAMPING, 0)
     by_length *= (lengths**2).sum() / max((by_length * lengths**2).sum(), 1)
-    weights = (by_length * _batch_weights(lists, owners)).astype(np.float32)
-    # One complex product gives both matrices on the same entries.
-    both = (lists.T.tocsr() @ (sparse.diags_array(1 + 1j * weights) @ lists)).tocsr()
-    both.sort_indices()
-    counts, damped = (
-        sparse.csr_array((part.copy(), both.indices, both.indptr), both.shape)
-        for part in (both.data.real, both.data.imag)
-    )
-    return Company(counts, damped, float(weights.sum()))
+    return (by_length * _batch_weights(lists, owners)).astype(np.float32)
+
+
+def count_company(lists: sparse.csr_array, weights: Floats | None = None) -> sparse.csr_array:
+    """Return tags × tags: the lists that hold both, and on the diagonal each tag's own.
+
+    Any weights give the same entries. Time grows with the sum of the squared list lengths.
+    """
+    weighed = lists if weights is None else sparse.diags_array(weights) @ lists
+    together = (lists.T.tocsr() @ weighed).tocsr()
+    together.sort_indices()
+    return together
 
 
 def _batch_weights(lists: sparse.csr_array, owners: NDArray[np.int64]) -> NDArray[np.float64]:

@@ -43,6 +43,7 @@ def open_session(path: Path, threads: int) -> Any:
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
+    options.enable_cpu_mem_arena = False  # which would keep its peak for ever
     # Between runs, idle threads would otherwise spin on the cores that pages need.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     return onnxruntime.InferenceSession(path, options, [*gpu_providers(), "CPUExecutionProvider"])

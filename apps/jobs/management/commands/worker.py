@@ -7,6 +7,7 @@ from django.core.management import CommandParser
 from django.db import close_old_connections
 
 from apps.core.commands import SiteCommand
+from apps.core.memory import give_back_freed_memory
 from apps.jobs import broker
 from apps.jobs.registry import Queue, discover
 from apps.jobs.running import give_way, run_job
@@ -40,3 +41,4 @@ class Command(SiteCommand):
 def _run_job(job_id: int) -> None:
     close_old_connections()
     run_job(job_id)
+    give_back_freed_memory()
