@@ -14,6 +14,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from apps.accounts.models import Member, Role
+from apps.core.batches import batched
 from apps.curation.models import DistinctTags
 from apps.engine.pictures.vectors import Vectors
 from apps.jobs.published import Arrays, Shelf
@@ -23,6 +24,7 @@ from apps.search.scope import Scope, scope_of
 from apps.search.words import hash_of, number_forms
 from apps.vision.selectors import current_sight
 
+COMPARED_AT_ONCE = 256
 MOST_USED = 2000  # tags among which meanings are compared, and for which slips are sought
 SHORTEST_WITH_A_SLIP = 5
 RARE_SLIP_FROM_LENGTH = 7
@@ -163,20 +165,24 @@ def _slips(words: dict[int, str], counts: NDArray, meanings: "_Meanings") -> Ite
     for length, group in by_length.items():
         wanted = [tag for tag in group if tag in common]
         near = [tag for size in (length - 1, length, length + 1) for tag in by_length.get(size, ())]
-        distances = process.cdist(
-            [words[tag] for tag in wanted],
-            [words[tag] for tag in near],
-            scorer=OSA.distance,
-            score_cutoff=1,
-            dtype=np.uint8,
-        )
-        for row, column in zip(*np.nonzero(distances == 1), strict=True):
-            tag, slip = wanted[row], near[column]
+        for tag, slip in _one_edit_apart(words, wanted, near):
             is_rare = counts[slip] <= 2 and counts[tag] >= RARE_SLIP_RATIO * counts[slip]
             if (is_rare and length >= RARE_SLIP_FROM_LENGTH) or (
                 meanings.between(np.array([tag, slip]))[0, 1] >= SLIP_MEANING
             ):
                 yield tag, slip, Reason.SLIP
+
+
+def _one_edit_apart(
+    words: dict[int, str], tags: list[int], others: list[int]
+) -> Iterator[tuple[int, int]]:
+    texts = [words[tag] for tag in others]
+    for some in batched(tags, COMPARED_AT_ONCE):
+        distances = process.cdist(
+            [words[tag] for tag in some], texts, scorer=OSA.distance, score_cutoff=1, dtype=np.uint8
+        )
+        for row, column in zip(*np.nonzero(distances == 1), strict=True):
+            yield some[row], others[column]
 
 
 class _Meanings:
