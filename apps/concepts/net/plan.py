@@ -14,12 +14,14 @@ from apps.counts.selectors import sample_stamps, samples_stamp
 from apps.jobs.published import Shelf
 from apps.photos.changes import changed_since
 from apps.photos.models import Photo, Tag, Tagging
+from apps.photos.selectors import integer_columns
 
 LEAST_PICTURES = 10
 MOST_PICTURES = 1000
 MOST_CONCEPTS = 1000
 # The paper counts a tag as informative up to 50,000 uses in 6.4 million photos.
 PAPER_CEILING, PAPER_PHOTOS = 50_000, 6_400_000
+GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True)
@@ -78,8 +80,9 @@ def make() -> Plan | None:
         pictures[tag] += count
     tags = informative_tags(model.uses, pictures, model.photos).tolist()
 
-    unchanged = _unchanged_photos()
-    photos = [unchanged[tag] if tag in unchanged else _choose_photos(tag) for tag in tags]
+    chosen = _unchanged_photos()
+    chosen |= _choose_photos([tag for tag in tags if tag not in chosen])
+    photos = [chosen[tag] for tag in tags]
     digests = [
         xxhash.xxh3_64_hexdigest(f"{ids.tolist()} {samples.get(tag)} {facts['order']}".encode())
         for tag, ids in zip(tags, photos, strict=True)
@@ -107,7 +110,16 @@ def _unchanged_photos() -> dict[int, NDArray[np.int64]]:
     return {tag: last.photos_of(tag) for tag in last.place_of if tag not in touched}
 
 
-def _choose_photos(tag: int) -> NDArray[np.int64]:
-    # In order of content hash: a fair sample, which one more photo seldom changes.
-    photos = Photo.objects.learnable().filter(taggings__tag=tag).order_by("sha256", "pk")
-    return np.array(photos.values_list("pk", flat=True)[:MOST_PICTURES], np.int64)
+def _choose_photos(tags: list[int]) -> dict[int, NDArray[np.int64]]:
+    taggings = Tagging.objects.filter(tag__in=tags).order_by()
+    pairs = integer_columns(taggings, "photo_id", "tag_id")
+    [learnable] = integer_columns(Photo.objects.learnable(), "id")
+    photos, owning_tags = pairs[:, np.isin(pairs[0], learnable)]
+    # In order of a hash of the id: a fair sample, which one more photo seldom changes.
+    order = np.lexsort((photos.astype(np.uint64) * GOLDEN_RATIO, owning_tags))
+    photos, owning_tags = photos[order], owning_tags[order]
+    starts, stops = (np.searchsorted(owning_tags, tags, side) for side in ("left", "right"))
+    return {
+        tag: photos[start:stop][:MOST_PICTURES]
+        for tag, start, stop in zip(tags, starts, stops, strict=True)
+    }

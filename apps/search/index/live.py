@@ -11,6 +11,8 @@ from apps.photos.models import Photo
 from apps.search.index.batch import Batch
 from apps.search.index.snapshot import Snapshot
 
+NAMED_AT_MOST = 1000
+
 shelf: Shelf[Snapshot] = Shelf("index", format=2, build=Snapshot.load)
 
 
@@ -38,7 +40,9 @@ def current() -> tuple[Snapshot, TagModel]:
             changed = changed_since(_kept.latest.revision)
             # Ids first: a photo that changes in between is then replaced, never dropped.
             ids = list(changed)
-            batch = Batch.read(Photo.objects.filter(pk__in=changed))
+            # Given the subquery, PostgreSQL may expect many rows and read every tagging.
+            wanted = ids if len(ids) <= NAMED_AT_MOST else changed
+            batch = Batch.read(Photo.objects.filter(pk__in=wanted))
             _kept.latest = _kept.latest.updated(ids, batch, model, revision)
         return _kept.latest, model
 
