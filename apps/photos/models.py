@@ -68,11 +68,13 @@ class PhotoQuerySet(models.QuerySet["Photo"]):
         taggings = Tagging.objects.select_related("tag")
         return self.select_related("owner").prefetch_related(models.Prefetch("taggings", taggings))
 
+    def with_owners_names(self, ids: list[int]) -> dict[int, "Photo"]:
+        columns = [*(field.name for field in Photo._meta.fields), "owner__username"]
+        return cast("dict[int, Photo]", self.select_related("owner").only(*columns).in_bulk(ids))
+
     def for_showing(self, ids: list[int]) -> dict[int, "Photo"]:
         """Fetch photos with owners and tag names, without a prefetch's objects for each tag."""
-        columns = [*(field.name for field in Photo._meta.fields), "owner__username"]
-        photos = cast("dict[int, Photo]", self.select_related("owner").only(*columns).in_bulk(ids))
-        names = defaultdict(list)
+        photos, names = self.with_owners_names(ids), defaultdict(list)
         for pk, name in Tagging.objects.filter(photo__in=ids).values_list("photo", "tag__name"):
             names[pk].append(name)
         for pk, photo in photos.items():

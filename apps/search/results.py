@@ -117,7 +117,7 @@ class Results(Ranking):
     def __getitem__(self, ranks: slice) -> list[Hit]:
         rows = self.between(*ranks.indices(len(self))[:2])
         ids = self.scope.index["ids"][rows].tolist()
-        photos = Photo.objects.visible_to(self.viewer).for_showing(ids)
+        photos = Photo.objects.visible_to(self.viewer).with_owners_names(ids)
         return [
             self._hit(photos[pk], int(row), float(score))
             for pk, row, score in zip(ids, rows, self.scores_of(rows), strict=True)
@@ -129,7 +129,10 @@ class Results(Ranking):
         return facets_of(self.scope, self.rows, self.match.tags)
 
     def _hit(self, photo: Photo, row: int, score: float) -> Hit:
-        weak = not self.match.found[row]
+        index, weak = self.scope.index, not self.match.found[row]
+        # Older tags beside a newer version would let a client undo an edit unawares.
+        if photo.version == index["versions"][row]:
+            photo.fetched_tag_names = [self.scope.names[tag] for tag in index.tags[row]]
         why = "; ".join(dict.fromkeys(self.match.explain(row, photo)))
         fallback = (
             gettext("no clear connection") if weak else gettext("nothing in the search excludes it")

@@ -7,6 +7,7 @@ import pytest
 
 from apps.jobs.scheduler import run_until_idle
 from apps.search.index import lists, live
+from apps.search.selectors import Asked, search
 
 
 def test_a_write_shows_in_the_very_next_search(owner, other, album):
@@ -53,6 +54,14 @@ def test_search_answers_while_the_index_is_missing(owner, album):
     live.forget()
     assert len(owner.finds("tag:london")) == 4
     assert owner.get("status/").json()["jobs_pending"]
+
+
+def test_a_photo_edited_during_a_search_is_shown_with_the_tags_of_its_version(owner):
+    photo = owner.upload("old")
+    results = search(owner.member, Asked())
+    owner.patch(f"photos/{photo}/", tags=["new"])
+    [hit] = results[:1]
+    assert (hit.photo.version, hit.photo.tag_names) == (2, ["new"])
 
 
 def test_edits_and_rebuilds_in_any_order_agree_with_plain_sets(owner, monkeypatch):

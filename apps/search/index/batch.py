@@ -29,6 +29,7 @@ class Entry(NamedTuple):
     added: datetime = datetime.min
     rating: int = 0
     duration: float | None = None  # of a video
+    version: int = 1
     texts: tuple[str, ...] = ()
 
 
@@ -43,7 +44,7 @@ class Batch:
     @classmethod
     def read(cls, photos: PhotoQuerySet) -> "Batch":
         photos = photos.live()
-        fields = ["id", "owner_id", "visibility", "taken", "added", "rating", "duration"]
+        fields = ["id", "owner_id", "visibility", "taken", "added", "rating", "duration", "version"]
         rows = photos.order_by("id").values_list(*fields, *SEARCHED_TEXTS).iterator(10_000)
         columns, word_offsets, words = _columns(
             Entry._make((*row[: len(fields)], row[len(fields) :])) for row in rows
@@ -81,15 +82,15 @@ def _columns(entries: Iterable[Entry]) -> tuple[dict[str, np.ndarray], np.ndarra
         taken = datetime.fromisoformat(entry.taken) if entry.taken else None
         date, year = seconds_of(taken or entry.added), taken.year if taken else 0
         values.extend((entry.id, entry.owner, widths[entry.visibility], date, year))
-        values.extend((entry.rating, entry.duration is not None))
+        values.extend((entry.rating, entry.duration is not None, entry.version))
         for field, text in zip(SEARCHED_TEXTS, entry.texts, strict=False):
             if text:
                 words.extend(text_codes(text))
                 if field in FILTERED_TEXTS:
                     words.extend(field_codes(field, text))
         word_offsets.append(len(words))
-    ids, owners, visibility, dates, years, ratings, videos = (
-        np.array(values, np.int64).reshape(-1, 7).T
+    ids, owners, visibility, dates, years, ratings, videos, versions = (
+        np.array(values, np.int64).reshape(-1, 8).T
     )
     columns: dict[str, np.ndarray] = {
         "ids": ids.copy(),
@@ -99,6 +100,7 @@ def _columns(entries: Iterable[Entry]) -> tuple[dict[str, np.ndarray], np.ndarra
         "years": years.astype(np.int16),
         "ratings": ratings.astype(np.int8),
         "videos": videos.astype(bool),
+        "versions": versions.astype(np.int32),
     }
     return columns, np.array(word_offsets, np.int64), np.array(words, np.int64)
 

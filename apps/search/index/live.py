@@ -13,7 +13,7 @@ from apps.search.index.snapshot import Snapshot
 
 NAMED_AT_MOST = 1000
 
-shelf: Shelf[Snapshot] = Shelf("index", format=2, build=Snapshot.load)
+shelf: Shelf[Snapshot] = Shelf("index", format=3, build=Snapshot.load)
 
 
 @dataclass

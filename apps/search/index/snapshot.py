@@ -23,7 +23,7 @@ class Snapshot:
 
     - `ids`, `owners`, and `visibility` as `Visibility.width`;
     - `dates`, in seconds: when it was taken, or else added; `years`: when it was taken, or 0;
-    - `ratings`, and `videos`: whether it is one;
+    - `ratings`, `versions`, and `videos`: whether it is one;
     - `lengths`: of the sum of its tags' vectors.
     """
 
