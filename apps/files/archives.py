@@ -6,8 +6,10 @@ import stat
 import threading
 import unicodedata
 import zipfile
+from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import IO
@@ -47,28 +49,40 @@ class Lister(ExitStack):
     def entries(self, path: Path, location: str | None = None) -> Iterator[Entry]:
         """List a file, folder or zip, in order of name, under another `location` if given."""
         location = _readable(location or str(path.parent.resolve() / path.name))
-        return self._on_disk(path, location, location.rpartition("/")[2])
+        seen: Counter[str] = Counter()
+        for entry in self._walk(path, location):
+            yield replace(entry, namesakes=seen[entry.location]) if seen[entry.location] else entry
+            seen[entry.location] += 1
 
-    def _on_disk(self, path: Path, location: str, name: str, above: tuple = ()) -> Iterator[Entry]:
-        try:
-            facts = path.stat()
-            children = sorted(path.iterdir()) if stat.S_ISDIR(facts.st_mode) else None
-        except OSError as error:
-            yield Entry(location, name, problem=unreadable(error))
-            return
-        if stat.S_ISREG(facts.st_mode):
-            entry = Entry(location, name, facts.st_size, str(facts.st_mtime_ns), path)
-            self._bytes_left = max(entry.size * MAX_ZIP_RATIO, ALWAYS_UNPACKED_BYTES)
-            yield from self._unpacked(entry, depth=1)
-        # A link can lead back to a folder above, and a home folder can hold the site's own files.
-        elif children and (facts.st_dev, facts.st_ino) not in above:
-            if above and path.resolve() == settings.HOME:
-                return
-            above = (*above, (facts.st_dev, facts.st_ino))
-            for child in children:
-                if not _SYSTEM_FILE.fullmatch(child.name):
-                    end = "/" + _readable(child.name)
-                    yield from self._on_disk(child, location + end, name + end, above)
+    def _walk(self, top: Path, location: str) -> Iterator[Entry]:
+        """List each folder once. Links wait until last, so that a folder keeps its own name."""
+        pending = deque([(top, location, location.rpartition("/")[2])])
+        links: deque[tuple[Path, str, str]] = deque()
+        visited = set()
+        while pending or links:
+            path, location, name = (pending or links).popleft()
+            try:
+                facts = path.stat()
+                children = sorted(path.iterdir()) if stat.S_ISDIR(facts.st_mode) else []
+            except OSError as error:
+                yield Entry(location, name, problem=unreadable(error))
+                continue
+            if stat.S_ISREG(facts.st_mode):
+                entry = Entry(location, name, facts.st_size, str(facts.st_mtime_ns), path)
+                self._bytes_left = max(entry.size * MAX_ZIP_RATIO, ALWAYS_UNPACKED_BYTES)
+                yield from self._unpacked(entry, depth=1)
+            elif (facts.st_dev, facts.st_ino) not in visited:
+                visited.add((facts.st_dev, facts.st_ino))
+                # A home folder can hold the site's own files.
+                if path != top and path.resolve() == settings.HOME:
+                    continue
+                plain: deque[tuple[Path, str, str]] = deque()
+                for child in children:
+                    if not _SYSTEM_FILE.fullmatch(child.name):
+                        end = "/" + _readable(child.name)
+                        is_link = os.path.islink(child) and os.path.isdir(child)  # noqa: PTH112, PTH114 (These never raise.)
+                        (links if is_link else plain).append((child, location + end, name + end))
+                pending.extendleft(reversed(plain))
 
     def _unpacked(self, entry: Entry, depth: int) -> Iterator[Entry]:
         if entry.suffix != ".zip" or entry.problem:

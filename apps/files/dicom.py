@@ -15,6 +15,12 @@ from apps.files.limits import check_pixels
 WHITE = 65535
 MOST_PIXELS = 80 * 10**6
 PREAMBLE_BYTES = 128
+PIXEL_DATA = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
+FRAME_SETTINGS = (
+    "PixelValueTransformationSequence",
+    "FrameVOILUTSequence",
+    "PixelMeasuresSequence",
+)
 # Only these values are kept, since any field can be made to hold a name.
 _SIDES = {"L", "R", "B", "U"}
 ALLOWED_CODES = {
@@ -55,11 +61,12 @@ def read_dicom(file: IO[bytes]) -> Scan:
     warnings.filterwarnings("ignore", module="pydicom")
     try:
         dataset = pydicom.dcmread(file, force=True)
-        if "PixelData" not in dataset:
+        if not any(name in dataset for name in PIXEL_DATA):
             if not is_marked:
                 raise NotDicomError(_("This is not a DICOM, PNG, JPEG or TIFF image."))
             raise RefusedError(_("This DICOM file holds no image, or it is cut short."))
         check_pixels((dataset.Columns, dataset.Rows), MOST_PIXELS)
+        _take_first_frames_settings(dataset)
         pixels, window = _displayed(dataset, _first_frame(dataset))
         return Scan(pixels, window, _allowed_fields(dataset))
     except RefusedError:
@@ -76,6 +83,14 @@ def stretched(values: np.ndarray, low: float, high: float) -> NDArray[np.uint16]
     return scaled.round().clip(0, WHITE).astype(np.uint16)
 
 
+def _take_first_frames_settings(dataset: Any) -> None:
+    """An enhanced file keeps its rescale, window and spacing in groups, shared or by frame."""
+    for name in ("SharedFunctionalGroupsSequence", "PerFrameFunctionalGroupsSequence"):
+        for group in dataset.get(name, [])[:1]:
+            for settings in filter(None, map(group.get, FRAME_SETTINGS)):
+                dataset.update(settings[0])
+
+
 def _first_frame(dataset: Any) -> np.ndarray:
     import imagecodecs
     from pydicom import encaps, pixels, uid
@@ -88,7 +103,7 @@ def _first_frame(dataset: Any) -> np.ndarray:
         )
     syntax = dataset.file_meta.TransferSyntaxUID
     if syntax in [*uid.UncompressedTransferSyntaxes, uid.RLELossless]:
-        return pixels.pixel_array(dataset, index=0)
+        return np.nan_to_num(pixels.pixel_array(dataset, index=0), copy=False, posinf=0, neginf=0)
     decoders: dict[str, Any] = {
         **dict.fromkeys(uid.JPEGTransferSyntaxes, imagecodecs.jpeg8_decode),
         **dict.fromkeys(uid.JPEGLSTransferSyntaxes, imagecodecs.jpegls_decode),
@@ -106,6 +121,9 @@ def _first_frame(dataset: Any) -> np.ndarray:
     if syntax in uid.JPEGTransferSyntaxes and dataset.PhotometricInterpretation == "RGB":
         options = {"colorspace": "RGB", "outcolorspace": "RGB"}
     values = decoders[syntax](frame, out=room, **options)
+    # JPEG's decoder gives RGB by itself. The other two give the channels as they were stored.
+    if syntax not in uid.JPEGTransferSyntaxes and dataset.PhotometricInterpretation == "YBR_FULL":
+        return pixels.convert_color_space(values, "YBR_FULL", "RGB")
     if dataset.PixelRepresentation == 1 and values.dtype.kind == "u":
         spare = 32 - dataset.BitsStored
         return values.astype(np.int32) << spare >> spare
@@ -128,7 +146,9 @@ def _displayed(dataset: Any, frame: np.ndarray) -> tuple[NDArray[np.uint16], tup
         low, high = 0.0, 2.0 ** dataset.VOILUTSequence[0].LUTDescriptor[2] - 1
     elif has_window and dataset.get("VOILUTFunction") != "SIGMOID":
         centre, width = (_first(dataset[name].value) for name in ("WindowCenter", "WindowWidth"))
-        low, high = centre - width / 2, centre + max(width / 2 - 1, 0)
+        # The plain function counts in whole levels, which a width below one cannot mean.
+        is_exact = dataset.get("VOILUTFunction") == "LINEAR_EXACT" or width < 1
+        low, high = centre - width / 2, centre + (width / 2 if is_exact else max(width / 2 - 1, 0))
     else:
         values = pixels.apply_windowing(values, dataset) if has_window else values
         low, high = float(values.min()), float(values.max())

@@ -68,7 +68,12 @@ class Embedded:
         xmp = self.xmp.metadata()
         original = first_time(self._exif_text(Tag.DateTimeOriginal), self.xmp.original_time)
         created = first_time(self._exif_text(Tag.DateTimeDigitized), self.xmp.created)
-        sources = [xmp, self._from_iptc(xmp.keywords), self._from_exif(), self._from_windows()]
+        sources = [
+            xmp,
+            self._from_iptc(self.xmp.flat_keywords),
+            self._from_exif(),
+            self._from_windows(),
+        ]
         captions = (source.description for source in sources)
         merged = Metadata.merged(Metadata(taken=original), *sources, Metadata(taken=created))
         caption = next((text for text in captions if text and not _NO_CAPTION.fullmatch(text)), "")

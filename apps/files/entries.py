@@ -30,6 +30,14 @@ class Entry:
     path: Path | None = None  # if it is not inside a zip
     opener: Callable[[], IO[bytes]] | None = None
     problem: str = ""  # why it cannot be opened
+    # How many files before it have its location. A zip can repeat a name, and a folder can spell
+    # one in two Unicode forms.
+    namesakes: int = 0
+
+    @property
+    def place(self) -> str:
+        """Names this file and no other."""
+        return f"{self.location}\0{self.namesakes}" if self.namesakes else self.location
 
     @property
     def folder(self) -> str:

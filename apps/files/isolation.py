@@ -37,16 +37,18 @@ _free_cores = threading.Semaphore(CORES)
 _idle: list["_Decoder"] = []
 
 
-def run(function: Callable[..., Result], *arguments: Any) -> Result:
+def run(function: Callable[..., Result], *arguments: Any, size: int = 0) -> Result:
     """Call a module's function in a decoding process and return its result, or refuse.
 
-    The function can use no database and no settings but `SHARED_SETTINGS`.
+    The function can use no database and no settings but `SHARED_SETTINGS`. Work that passes over
+    all of a large file gives its `size`, and gets its time again for each gigabyte.
     """
     limits = {name: getattr(settings, name) for name in SHARED_SETTINGS}
+    limits["DECODE_SECONDS"] += settings.DECODE_SECONDS * size // 2**30
     with _free_cores:
         decoder = _take_decoder()
         try:
-            result = decoder.call((limits, function, arguments))
+            result = decoder.call(limits, function, arguments)
         except BaseException:
             decoder.stop()
             raise
@@ -80,16 +82,16 @@ class _Decoder:
         if self.answers.read(1) != b"+":
             raise RuntimeError("A decoding process could not be started.")
 
-    def call(self, request: object) -> Any:
+    def call(self, limits: dict[str, int], *work: object) -> Any:
         try:
-            pickle.dump(request, self.requests)
+            pickle.dump((limits, *work), self.requests)
             self.requests.flush()
             return pickle.load(self.answers)
         except (EOFError, BrokenPipeError, pickle.UnpicklingError) as error:
             if self.process.wait() == -signal.SIGALRM:
                 raise RefusedError(
                     _("Decoding the file was stopped after %(most)d seconds.")
-                    % {"most": settings.DECODE_SECONDS}
+                    % {"most": limits["DECODE_SECONDS"]}
                 ) from error
             raise RefusedError(_("The file crashed its decoder. It may be damaged.")) from error
 

@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from PIL import ExifTags, Image, ImageCms, ImageFile, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
+from apps.files import hdr, heif
 from apps.files.formats import DamagedError, NotAPictureError, Size
 from apps.files.limits import check_pixels
 
@@ -53,6 +54,8 @@ def open_picture(file: IO[bytes]) -> Iterator[Image.Image]:
     try:
         image = Image.open(file, formats=FORMATS)
         check_pixels(image.size)
+        if image.format in heif.FORMATS:
+            heif.describe(image, file)
         yield image
     except UnidentifiedImageError as error:
         raise NotAPictureError(
@@ -76,7 +79,9 @@ def orientation_of(image: Image.Image) -> int:
         # Pillow turns a TIFF as it loads and only then drops the flag.
         image.load()
     try:
-        flag = image.getexif().get(ExifTags.Base.Orientation)
+        flag = image.info.get("unapplied_orientation") or image.getexif().get(
+            ExifTags.Base.Orientation
+        )
     except (SyntaxError, ValueError, struct.error):  # Broken EXIF is no reason to lose a picture.
         return 1
     return int(flag) if flag is not None and flag in UPRIGHTING else 1
@@ -88,9 +93,11 @@ def render(image: Image.Image, box: Size, orientation: int) -> Picture:
     step = -1 if orientation in (5, 6, 7, 8) else 1
     width, height = image.size[::step]
     target = fitted(image.size, box[::step])
-    profile = image.info.get("icc_profile")
+    profile, colours = image.info.get("icc_profile"), image.info.get("colours", hdr.Colours())
     image.draft(None, target)
-    pixels = _to_srgb(shrink(_averaged_down(image, target), target), profile)
+    pixels = shrink(_averaged_down(image, target), target)
+    is_coded = colours.is_hdr or not (profile or colours.is_srgb)
+    pixels = hdr.to_srgb(pixels, colours) if is_coded else _to_srgb(pixels, profile)
     if orientation in UPRIGHTING:
         pixels = pixels.transpose(UPRIGHTING[orientation])
     pixels.info = {}

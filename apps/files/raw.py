@@ -1,6 +1,7 @@
 """Camera RAW files, shown by the preview that the camera put in them."""
 
 import io
+import re
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -77,6 +78,14 @@ def _preview(raw: rawpy.RawPy, embedded: Embedded) -> Image.Image:
 def _tiff_tags(path: Path) -> Image.Exif | None:
     with path.open("rb") as file:
         head = file.read(4 * 2**20)
+    # A CR3 keeps the main tags and the EXIF ones in two boxes, each a TIFF of its own.
+    if head[4:12] == b"ftypcrx ":
+        exif = Image.Exif()
+        for box in re.finditer(rb"CMT[12](?=II\*\0)", head):
+            part = Image.Exif()
+            part.load(head[box.end() :])
+            exif.update({tag: value for tag, value in part.items() if isinstance(value, str)})
+        return exif
     # Olympus and Panasonic change only the number after the byte order.
     start = {b"II": b"II*\0", b"MM": b"MM\0*"}.get(head[:2])
     if start is None or b"HEAPCCDR" in head[:16]:

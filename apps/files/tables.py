@@ -21,6 +21,7 @@ from apps.files.entries import ZIP_LISTING_ERRORS
 from apps.files.limits import check_bytes
 from apps.files.text import text_of
 
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 SEPARATORS = ",\t;|"
 HEADER_WITHIN_ROWS = 50
 MAX_TABLE_BYTES = 500 * 2**20  # after unpacking
@@ -28,6 +29,7 @@ ZIP_START = b"PK\x03\x04"
 OLD_EXCEL_START = b"\xd0\xcf\x11\xe0"
 # A spreadsheet runs a cell that starts so, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _ITEM_END = re.compile(r"(?<!\\);")
 _CODE_FENCE = re.compile(r"\n```\s*\Z")
 # A last row that lands inside a cell if a quotation mark is never closed, which csv lets pass.
@@ -36,7 +38,8 @@ _END = "\0"
 csv.field_size_limit(MAX_TABLE_BYTES)
 
 Aliases = Mapping[str, Collection[str]]
-Lines = Iterator[tuple[int, list[str]]]
+Line = tuple[int, list[str]]
+Lines = Iterator[Line]
 
 
 class MissingColumnsError(RefusedError):
@@ -61,6 +64,7 @@ class Row:
 class Table:
     columns: list[str]
     rows: list[Row]
+    headings: dict[str, str]  # as the file spells them, by column
 
 
 def read_table_file(path: Path, required: Collection[str], aliases: Aliases | None = None) -> Table:
@@ -71,29 +75,84 @@ def read_table_file(path: Path, required: Collection[str], aliases: Aliases | No
         raise RefusedError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
 
 
-def read_table(data: bytes, required: Collection[str], aliases: Aliases | None = None) -> Table:
-    """Read the rows below the first one that names all the `required` columns.
+def read_table(
+    data: bytes,
+    required: Collection[str],
+    aliases: Aliases | None = None,
+    known: Collection[str] = (),
+) -> Table:
+    """Read the rows below the header, which must name all the `required` columns.
 
-    `data` is separated text or a workbook. `aliases` gives other headings for a column. A heading
-    matches a required or aliased name whatever its case, spaces and punctuation.
+    `data` is separated text or a workbook. `aliases` gives other headings for a column, and `known`
+    more headings by which to tell the header from a title. A heading matches whatever its case,
+    spaces and punctuation.
     """
+    header = _find_header(data, dict.fromkeys(required, ()) | dict(aliases or {}), known, required)
+    if missing := [name for name in required if name not in header.columns]:
+        message = _("The table needs a header row with the columns: %(names)s.")
+        if header.columns:
+            message += " " + _("It lacks: %(missing)s.")
+        raise MissingColumnsError(
+            message % {"names": ", ".join(required), "missing": ", ".join(missing)}
+        )
+    names = [name for name in header.columns if name]
+    headings = dict(zip(header.columns, header.cells, strict=True))
+    return Table(names, list(_rows(header.columns, header.below)), headings)
+
+
+@dataclass(frozen=True)
+class _Header:
+    """The likeliest header of one sheet, or of a text under one separator."""
+
+    line: int
+    cells: list[str]
+    columns: list[str]
+    known: int  # how many of the columns the caller knows
+    fits: bool  # whether the rows below are split as it is
+    below: Lines
+
+
+def _find_header(
+    data: bytes, aliases: Aliases, known: Collection[str], required: Collection[str]
+) -> _Header:
+    """Under a wrong separator a row of data can look like a header, but lies below the real one."""
     check_bytes(len(data), MAX_TABLE_BYTES)
-    aliases = dict.fromkeys(required, ()) | dict(aliases or {})
     is_workbook = data.startswith((ZIP_START, OLD_EXCEL_START))
-    closest: list[str] = []
-    for lines in _sheets(data) if is_workbook else _separated(data):
-        for _number, header in islice(lines, HEADER_WITHIN_ROWS):
-            columns = _name_columns(header, aliases)
-            if any(columns) and set(required) <= set(columns):
-                return Table([name for name in columns if name], list(_rows(columns, lines)))
-            closest = max(closest, columns, key=lambda names: len(set(names) & set(aliases)))
-    message = _("The table needs a header row with the columns: %(names)s.")
-    if closest:
-        message += " " + _("It lacks: %(missing)s.")
-    missing = [name for name in required if name not in closest]
-    raise MissingColumnsError(
-        message % {"names": ", ".join(required), "missing": ", ".join(missing)}
-    )
+    readings = _sheets(data) if is_workbook else _separated(data)
+    headings = {*map(_letters, [*aliases, *known])}
+
+    def merit(header: _Header) -> tuple[int, ...]:
+        if is_workbook:
+            return set(required) <= set(header.columns), header.known
+        return header.known > 0, header.fits, -header.line, header.known
+
+    headers = filter(None, (_header_of(lines, aliases, headings) for lines in readings))
+    return max(headers, key=merit, default=_Header(0, [], [], 0, False, iter([])))
+
+
+def _header_of(lines: Lines, aliases: Aliases, headings: set[str]) -> _Header | None:
+    """Take the first row, or a later one with more known headings if all above it is a title.
+
+    A row of data can hold words that are headings too. So the later row has to be wider than all
+    above it, or consist mostly of headings where the row before it has at most one.
+    """
+    start = list(islice(lines, 2 * HEADER_WITHIN_ROWS))
+    filled = [
+        (at, sum(bool(cell.strip(" " + _END)) for cell in row))
+        for at, (_n, row) in enumerate(start)
+    ]
+    best, widest = None, 0
+    for at, width in filled[:HEADER_WITHIN_ROWS]:
+        number, cells = start[at]
+        columns = _name_columns(cells, aliases)
+        known = len(headings.intersection(map(_letters, columns)))
+        is_below_title = width > widest or (best and best.known < 2 and 2 * known > width)
+        if width and (best is None or (known > best.known and is_below_title)):
+            widths = [len(start[below][1]) for below, some in filled[at + 1 :] if some]
+            fits = 2 * sum(1 < each <= len(cells) for each in widths) > len(widths)
+            best = _Header(number, cells, columns, known, fits, chain(start[at + 1 :], lines))
+        widest = max(widest, width)
+    return best
 
 
 def write_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
@@ -172,8 +231,9 @@ def _rows(columns: list[str], lines: Lines) -> Iterator[Row]:
 def _separated(data: bytes) -> Iterator[Lines]:
     """Yield the text's rows under each separator in turn, the commonest first."""
     text = _CODE_FENCE.sub("", text_of(data).replace("\0", "").rstrip("\x1a"))
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     for separator in sorted(SEPARATORS, key=lambda mark: -text.count(mark, 0, 10_000)):
-        source = chain(io.StringIO(text, newline=None), [_END])
+        source = chain((line[0] for line in _LINE.finditer(text)), [_END])
         yield enumerate(csv.reader(source, delimiter=separator, skipinitialspace=True), 1)
 
 

@@ -13,9 +13,11 @@ from django.utils.translation import gettext as _
 from apps.files import pictures
 from apps.files.embedded import Embedded
 from apps.files.formats import DamagedError, Kind, NotAPictureError, Size
+from apps.files.hdr import Colours
 from apps.files.limits import check_pixels
 from apps.files.metadata import Metadata, first_time
 from apps.files.pictures import Picture
+from apps.files.text import text_of
 
 # Naming the demuxer keeps FFmpeg from taking a file for a playlist and opening what it lists.
 DEMUXERS = {Kind.MP4: "mov", Kind.WEBM: "matroska"}
@@ -26,6 +28,10 @@ PRIVATE_UNITS = {
     "h264": "6", "hevc": "39|40|62|63", "av1": "5", "vp8": "", "vp9": "", "mpeg4": "", "h263": "",
     "prores": "",
 }  # fmt: skip
+# A video's tags can be in any encoding. PyAV 19 keeps their bytes, and 18 has to be asked to.
+UNDECODED_TAGS: dict[str, Any] = (
+    {"metadata_errors": "surrogateescape"} if av.__version__.startswith("18.") else {}
+)
 START_CODE = b"\0\0\1"
 HEVC_PARAMETER_SETS = (32, 33, 34)
 POSTER_SECONDS = 1.0  # The very first frame is often black.
@@ -41,7 +47,10 @@ def decode_video(path: Path, kind: Kind, box: Size) -> tuple[Picture, Metadata, 
             check_pixels((stream.width, stream.height))
             duration = (container.duration or 0) / av.time_base
             poster = _poster(container, stream, duration, box)
-            tags = {name.lower(): value for name, value in container.metadata.items()}
+            tags = {
+                name.lower(): text_of(value.encode(errors="surrogateescape"))
+                for name, value in container.metadata.items()
+            }
     except av.FFmpegError as error:
         raise DamagedError(
             _("The video is damaged or cut short: %(cause)s") % {"cause": error.strerror}
@@ -72,7 +81,7 @@ def _open(path: Path, kind: Kind) -> Any:
         str(path.absolute()),
         format=DEMUXERS[kind],
         options={"export_xmp": "1"},
-        metadata_errors="replace",
+        **UNDECODED_TAGS,
     )
 
 
@@ -98,6 +107,7 @@ def _poster(container: Any, stream: Any, duration: float, box: Size) -> Picture:
     width = max(round(frame.width * (stream.sample_aspect_ratio or 1)), 1)
     check_pixels((width, frame.height))
     image = frame.to_image(width=width, height=frame.height)
+    image.info["colours"] = Colours(frame.color_primaries, frame.color_trc)
     clockwise = int(np.round(-frame.rotation / 90)) % 4 * 90
     return pictures.render(image, box, pictures.CLOCKWISE[clockwise])
 

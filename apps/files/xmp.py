@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from itertools import chain
 from xml.etree.ElementTree import Element
 
 from defusedxml import ElementTree
@@ -47,10 +48,19 @@ class Xmp:
         return self.first(XMP + "CreateDate")
 
     @property
+    def flat_keywords(self) -> list[str]:
+        return self.properties[DC + "subject"]
+
+    @property
     def original_time(self) -> str:
         return self.first(EXIF + "DateTimeOriginal")
 
     def metadata(self) -> Metadata:
+        paths = self._paths()
+        # darktable notes its own doings as tags below its name, and repeats their levels flat.
+        notes = [path for path in paths if path[:1] == ["darktable"] and len(path) > 1]
+        paths = [path for path in paths if path not in notes]
+        noted = {*chain(*notes), *map("|".join, notes)} - {*chain(*paths)}
         return Metadata(
             title=self.first(DC + "title"),
             description=self.first(DC + "description"),
@@ -58,15 +68,15 @@ class Xmp:
             creator="; ".join(dict.fromkeys(self.properties[DC + "creator"])),
             copyright=self.first(DC + "rights"),
             rating=stars(self.first(XMP + "Rating")),
-            keywords=self.properties[DC + "subject"],
-            paths=self._paths(),
+            keywords=[word for word in self.flat_keywords if word not in noted],
+            paths=paths,
         )
 
     def _paths(self) -> list[list[str]]:
         paths = [path.split("|") for path in self.properties[LIGHTROOM + "hierarchicalSubject"]]
         # digiKam cannot tell a slash in a name from one between levels, but the other fields can.
         spelt = {"/".join(path) for path in paths}
-        flat = set(self.properties[DC + "subject"])
+        flat = set(self.flat_keywords)
         for path in self.properties[DIGIKAM + "TagsList"]:
             if path not in spelt:
                 paths.append([path] if path in flat else path.split("/"))

@@ -3,7 +3,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from imagecodecs import jpeg2k_encode, jpegls_encode
+from pydicom import Dataset, dcmread, uid
 from pydicom.data import get_testdata_file
+from pydicom.encaps import encapsulate
+from pydicom.pixels import convert_color_space
 
 from apps.core.errors import RefusedError, TooLargeError
 from apps.files.dicom import WHITE, read_dicom, stretched
@@ -105,3 +109,49 @@ def test_refusals_name_the_cause(settings):
     settings.MAX_PIXELS = 100
     with pytest.raises(TooLargeError):
         read_dicom(io.BytesIO(dicom_bytes()))
+
+
+@pytest.mark.parametrize("group", ["Shared", "PerFrame"])
+def test_an_enhanced_image_has_its_rescale_and_window_in_functional_groups(group):
+    groups, window, rescale = Dataset(), Dataset(), Dataset()
+    window.update({"WindowCenter": 228, "WindowWidth": 256})
+    rescale.update({"RescaleSlope": 2, "RescaleIntercept": -100})
+    groups.FrameVOILUTSequence, groups.PixelValueTransformationSequence = [window], [rescale]
+    data = dicom_bytes([[0, 100, 150, 400]], **{f"{group}FunctionalGroupsSequence": [groups]})
+    assert shown(data) == [[0, 0, 100, 255]]
+
+
+def test_an_exact_window_may_be_narrower_than_one():
+    fields = {"RescaleSlope": 0.001, "RescaleIntercept": 0, "VOILUTFunction": "LINEAR_EXACT"}
+    data = dicom_bytes([[0, 200, 1000]], WindowCenter=0.5, WindowWidth=1, **fields)
+    assert shown(data) == [[0, 51, 255]]
+
+
+def changed(change):
+    change(dataset := dcmread(io.BytesIO(dicom_bytes())))
+    dataset.save_as(file := io.BytesIO())
+    return file.getvalue()
+
+
+def test_a_map_of_floats_is_shown():
+    def to_floats(dataset):
+        del dataset.PixelData, dataset.BitsStored, dataset.HighBit, dataset.PixelRepresentation
+        dataset.update({"Rows": 1, "Columns": 3, "BitsAllocated": 32})
+        dataset.FloatPixelData = np.array([0.5, 0.7, 1.5], "<f4").tobytes()
+
+    assert shown(changed(to_floats)) == [[0, 51, 255]]
+
+
+@pytest.mark.parametrize("syntax", [uid.JPEG2000Lossless, uid.JPEGLSLossless])
+def test_compressed_luminance_and_chrominance_become_colours(syntax):
+    def to_red(dataset):
+        red = convert_color_space(np.full((64, 64, 3), (200, 30, 30), np.uint8), "RGB", "YBR_FULL")
+        dataset.set_pixel_data(red, "YBR_FULL", 8)
+        encode = jpeg2k_encode if syntax == uid.JPEG2000Lossless else jpegls_encode
+        options = {"codecformat": "j2k", "mct": False} if encode is jpeg2k_encode else {}
+        dataset.PixelData = encapsulate([bytes(encode(red, **options))])
+        dataset["PixelData"].is_undefined_length = True
+        dataset.file_meta.TransferSyntaxUID = syntax
+
+    pixels = read_dicom(io.BytesIO(changed(to_red))).pixels
+    np.testing.assert_allclose(pixels[9, 9] / 257, (200, 30, 30), atol=2)

@@ -51,3 +51,32 @@ def test_real_files_have_their_displayed_size():
         result = decoded(shared(f"samples/{sample['file']}").read_bytes())
         assert result.size == (sample["width"], sample["height"]), sample["file"]
         assert max(result.pixels.size) <= 512
+
+
+def pq_signal(nits):
+    """The curve of ITU-R BT.2100, written forwards, where the product undoes it."""
+    light = (np.asarray(nits) / 10_000) ** 0.1593017578125
+    return ((0.8359375 + 18.8515625 * light) / (1 + 18.6875 * light)) ** 78.84375
+
+
+def test_hdr_colours_are_shown_as_they_would_be_in_srgb():
+    colour = np.array([160, 40, 40])
+    linear = ((colour / 255 + 0.055) / 1.055) ** 2.4
+    to_bt2020 = [[0.6274, 0.3293, 0.0433], [0.0691, 0.9195, 0.0114], [0.0164, 0.088, 0.8956]]
+    signal = tuple(np.rint(255 * pq_signal(203 * (to_bt2020 @ linear))).astype(int))
+    named = {"color_primaries": 9, "transfer_characteristics": 16, "matrix_coefficients": 9}
+    data = encoded(Image.new("RGB", (64, 64), signal), "HEIF", quality=-1, **named)
+    np.testing.assert_allclose(decoded(data).pixels.getpixel((9, 9)), colour, atol=6)
+
+
+def test_a_heic_that_has_its_turn_only_in_exif_is_turned():
+    flag = Image.Exif()
+    flag[ExifTags.Base.Orientation] = 6
+    data = picture((96, 64), "HEIF", exif=flag.tobytes())
+    # A decoder passes over a box that it does not know, unless its link is marked as essential.
+    start = data.index(b"irot")
+    data = data[:start] + b"free" + data[start + 4 :]
+    links = data.index(b"ipma")
+    end = links - 4 + int.from_bytes(data[links - 4 : links])
+    data = data[: end - 1] + bytes([data[end - 1] & 0x7F]) + data[end:]
+    assert decoded(data).size == (64, 96)

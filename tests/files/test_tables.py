@@ -84,3 +84,25 @@ def test_a_written_table_reads_back_unchanged(name, tags):
 def test_a_written_cell_is_never_a_formula():
     written = b"".join(write_table(["a", "b", "c"], [["=1+1", ["@x", "y"], -2]]))
     assert written.endswith(b'"\'=1+1","\'@x; y","-2"\r\n')
+
+
+@pytest.mark.parametrize("above", ["", "File,Tags of the holiday,\n"])
+def test_a_row_that_holds_the_headings_as_values_is_not_the_header(above):
+    data = f"{above}file,tags\na.jpg,wall;file;tags;paint\nb.jpg,cat;pet\nc.jpg,dog;park"
+    assert [name for name, _tags in photos_in(data.encode())] == ["a.jpg", "b.jpg", "c.jpg"]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "reference,terms,notes\na,mass,teaching;case\nb,oval,",
+        "reference,terms,notes\na,mass,case\nb,oval,",
+        "Case,Teaching set 2024,\nreference,terms,notes\na,mass,\nb,oval,",
+    ],
+)
+def test_the_header_is_the_row_with_the_most_known_headings(data):
+    aliases = {"reference": ["case"], "terms": [], "notes": []}
+    assert [row["reference"] for row in read_table(data.encode(), ["reference"], aliases).rows] == [
+        "a",
+        "b",
+    ]
