@@ -19,12 +19,15 @@ class ImportSerializer(serializers.ModelSerializer):
     state = serializers.ChoiceField(State.choices, source="status")
     counts = serializers.SerializerMethodField(help_text="How many files had each outcome.")
     dry_run = serializers.BooleanField(source="is_dry_run")
+    notes = serializers.ListField(
+        child=serializers.CharField(), help_text="Such as a manifest's columns that were not read."
+    )
 
     class Meta:
         model = Import
         fields = [
             "id", "label", "state", "error", "files_done", "files_total", "seconds_left",
-            "started", "counts", "job", "dry_run",
+            "started", "counts", "job", "dry_run", "notes",
         ]  # fmt: skip
 
     @extend_schema_field(serializers.DictField(child=serializers.IntegerField()))
@@ -62,14 +65,16 @@ class ImportUploadSerializer(StrictSerializer):
         required=False, help_text="Bring back photos that you deleted."
     )
     dry_run = serializers.BooleanField(
-        required=False, help_text="Only report what would happen. The files are not kept."
+        required=False, help_text="Only report what would happen. You can confirm it for a day."
     )
 
 
 class ImportedFileSerializer(serializers.ModelSerializer):
+    changed = serializers.CharField(source="what_changed", help_text="What an update did.")
+
     class Meta:
         model = Line
-        fields = ["name", "outcome", "reason", "photo"]
+        fields = ["name", "outcome", "reason", "photo", "changed"]
 
 
 class OutcomeFilterSerializer(serializers.Serializer):
@@ -110,7 +115,7 @@ class ImportViewSet(viewsets.ReadOnlyModelViewSet):
     )
     @action(detail=True)
     def files(self, request: Request, pk: str) -> Response:
-        """What happened to each file. One that is unchanged since an earlier import is left out."""
+        """What happened to each file. A repeated command leaves out the unchanged ones."""
         wanted = validated(OutcomeFilterSerializer, request.query_params)
         lines = self.paginate_queryset(self.get_object().lines.filter(**wanted))
         return self.get_paginated_response(ImportedFileSerializer(lines, many=True).data)
@@ -120,6 +125,13 @@ class ImportViewSet(viewsets.ReadOnlyModelViewSet):
     def undo(self, request: Request, pk: str) -> Response:
         """Move the photos that it added to the trash, and take back its changes to others."""
         services.undo_import(record=self.get_object())
+        return self.retrieve(request)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def confirm(self, request: Request, pk: str) -> Response:
+        """Import the files of a dry run for real."""
+        services.confirm_import(record=self.get_object())
         return self.retrieve(request)
 
     @extend_schema(request=None)

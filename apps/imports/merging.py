@@ -9,19 +9,26 @@ from apps.photos.tags import distinct, key_of
 
 
 def merged_values(
-    photo: Photo, before: Details, now: Details, elsewhere: list[Details], *, may_remove: bool
+    photo: Photo,
+    before: Details,
+    now: Details,
+    elsewhere: list[Details],
+    superseded: list[Details],
+    *,
+    may_remove: bool,
 ) -> dict[str, Any]:
     """Return the photo's fields, `keyword_paths` and `tags` after a three-way merge.
 
     `before` and `now` are what one source said and says, and `elsewhere` what the photo's other
     sources said. Nothing that was said before is added again: if the photo lacks it, someone
-    took it off.
+    took it off. The `superseded` sources are earlier exports, whose values give way.
     """
     values = {}
     for name, value in now.fields.items():
         current = getattr(photo, name)
         is_news = all(value != said.fields[name] for said in [before, *elsewhere])
-        is_untouched = current == before.fields[name]
+        earlier = [before, *superseded] if value else [before]
+        is_untouched = any(current == said.fields[name] for said in earlier)
         if is_untouched and (is_news if value else may_remove):
             values[name] = value
     paths = [path for path in now.paths if path not in before.paths]
@@ -47,6 +54,15 @@ def _merged_tags(
         rank = {key_of(tag): position for position, tag in enumerate(said_now)}
         tags.sort(key=lambda tag: rank.get(key_of(tag), len(rank)))
     return distinct(tags)[:MAX_TAGS_PER_PHOTO]
+
+
+def withdrawn_values(photo: Photo, gone: Details, remaining: Details) -> dict[str, Any]:
+    """Return the photo's fields, `keyword_paths` and `tags` without what only one source gave."""
+    values = merged_values(photo, gone, remaining, [], [], may_remove=True)
+    # A tag of the remaining source that the photo lacks was taken off by someone.
+    return values | {
+        "tags": [tag for tag in values["tags"] if key_of(tag) in _keys(photo.tag_names)]
+    }
 
 
 def reverted_tags(current: list[str], before: list[str], after: list[str]) -> list[str]:

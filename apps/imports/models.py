@@ -4,6 +4,7 @@ from datetime import timedelta
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Member
@@ -41,6 +42,8 @@ class Import(models.Model):
     job = models.ForeignKey(Job, models.SET_NULL, null=True, blank=True, related_name="+")
     state = models.CharField(max_length=10, choices=State, default=State.RUNNING)
     error = models.TextField(blank=True)
+    # What the report says of the whole import, such as a manifest's columns that were not read.
+    notes = models.JSONField(default=list, db_default=[])
     files_total = models.PositiveIntegerField(default=0)
     files_done = models.PositiveIntegerField(default=0)
     # Files that are as an earlier import left them. They get no line in the report.
@@ -66,6 +69,10 @@ class Import(models.Model):
     @property
     def is_dry_run(self) -> bool:
         return Options(**self.options).dry_run
+
+    @property
+    def can_be_confirmed(self) -> bool:
+        return self.is_dry_run and self.state == State.DONE and bool(self.uploads)
 
     @property
     def applied_lines(self) -> models.QuerySet["Line"]:
@@ -103,6 +110,22 @@ class Line(models.Model):
         ordering = ["id"]
         constraints = [models.UniqueConstraint(fields=["record", "key"], name="one_line_a_file")]
         indexes = [models.Index(fields=["record", "outcome", "id"], name="report")]
+
+    @property
+    def what_changed(self) -> str:
+        """Say what an update did, in a line."""
+        if self.outcome != Outcome.UPDATED:
+            return ""
+        parts = []
+        for name, (before, after) in self.changes.items():
+            if name == "tags":
+                steps = [f"+{tag}" for tag in after if tag not in before]
+                steps += [f"−{tag}" for tag in before if tag not in after]
+                parts.append(f"{_('tags')}: {', '.join(steps) or _('new order')}")
+            elif name != "keyword_paths":
+                old, new = (Truncator(value or "–").chars(40) for value in (before, after))
+                parts.append(f"{name}: {old} → {new}")
+        return "; ".join(parts) or str(_("keyword paths") if self.changes else _("the file itself"))
 
 
 class Source(models.Model):

@@ -14,3 +14,12 @@ class Options:
     visibility: str = Visibility.SHARED.value
     include_deleted: bool = False
     dry_run: bool = False
+
+    @property
+    def is_of_folders(self) -> bool:
+        """The command's paths start at the root. An upload has only the names of its files."""
+        return all(path.startswith("/") for path in self.paths)
+
+    @property
+    def is_private(self) -> bool:
+        return self.visibility == Visibility.PRIVATE

@@ -2,8 +2,9 @@
 
 import io
 from collections import Counter
-from contextlib import ExitStack
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ from PIL import Image
 from apps.core.errors import RefusedError
 from apps.files import isolation
 from apps.files.entries import unreadable
-from apps.files.formats import HEAD_BYTES, MEDIA_SUFFIXES, NotAPictureError, kind_of
+from apps.files.formats import HEAD_BYTES, NotAPictureError, kind_of
 from apps.files.media import Media, read_media
 from apps.files.metadata import Metadata
 from apps.files.xmp import MAX_XMP_BYTES, read_sidecar
@@ -46,26 +47,48 @@ class Reading:
     needs_files: bool = True
     original: adding.Original | None = None
 
+    @contextmanager
+    def noting_refusal(self) -> Iterator[None]:
+        """What goes wrong with this one file must not stop the others."""
+        try:
+            yield
+        except RefusedError as error:
+            self.refusal = error
+        except FileNotFoundError as error:
+            if self.path.exists():
+                raise
+            self.refusal = RefusedError(unreadable(error))
 
-def fetch(reading: Reading) -> None:
-    """Hash the file and read its sidecar."""
+
+def fetch(reading: Reading, options: Options) -> None:
+    """Hash the file and read its sidecars."""
     candidate = reading.candidate
     entry = candidate.entry
     with entry.open() as file:
         is_media = kind_of(file.read(HEAD_BYTES)) is not None
-    if not is_media and entry.suffix not in MEDIA_SUFFIXES:
+    if not is_media and not candidate.is_named_as_photo:
         raise NotAPictureError(_("It is not a picture or video of a kind that the site reads."))
     adding.check_size(entry.size)
-    if candidate.sidecar is not None:
-        try:
-            reading.layers[Layer.SIDECAR] = read_sidecar(candidate.sidecar.read(MAX_XMP_BYTES))
-        except RefusedError as error:
-            candidate.remark = f"{candidate.sidecar.filename}: {error}"
+    _read_sidecars(reading)
+    if candidate.unread and not options.is_private:
+        raise RefusedError(candidate.why_held_back)
     reading.path = reading.held.enter_context(entry.on_disk())
     try:
         reading.sha256 = adding.hash_file(reading.path)
     except OSError as error:
         raise RefusedError(unreadable(error)) from error
+
+
+def _read_sidecars(reading: Reading) -> None:
+    found = []
+    for entry in reading.candidate.sidecars:
+        try:
+            found.append(read_sidecar(entry.read(MAX_XMP_BYTES)))
+        except RefusedError as error:
+            reading.candidate.hold_back(f"{entry.filename}: {error}")
+    if found:
+        is_private = any(each.is_private for each in found)
+        reading.layers[Layer.SIDECAR] = replace(found[0], is_private=is_private)
 
 
 def never_seen(readings: list[Reading], record: Import) -> set[str]:

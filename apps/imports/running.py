@@ -11,10 +11,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from apps.core.batches import batched
-from apps.core.errors import RefusedError
-from apps.files.formats import MEDIA_SUFFIXES, NotAPictureError
+from apps.files.formats import NotAPictureError
 from apps.files.isolation import CORES
 from apps.imports import reading as steps
+from apps.imports import selectors
 from apps.imports.candidates import Candidate
 from apps.imports.models import Import, Line, Outcome, Source
 from apps.imports.options import Options
@@ -39,6 +39,7 @@ class Run:
         self.settler = Settler(record, self.options)
         reported = set(record.lines.values_list("key", flat=True))
         fresh = [candidate for candidate in candidates if candidate.key not in reported]
+        self.is_repeat = selectors.is_repeat(record)
         self.decided: list[Line] = []
         self.to_read: list[Candidate] = []
         record.unchanged = 0
@@ -52,14 +53,19 @@ class Run:
         keys = [candidate.key for candidate in candidates]
         sources = Source.objects.filter(owner=self.record.owner, key__in=keys, undone=None)
         rows = sources.values_list("key", "fingerprint", "photo", "photo__trashed")
-        known = {(key, mark): bool(photo and not trashed) for key, mark, photo, trashed in rows}
+        known = {(key, mark): None if trashed else photo for key, mark, photo, trashed in rows}
         for key, candidate in zip(keys, candidates, strict=True):
-            is_live = known.get((key, candidate.fingerprint(self.options))) if known else None
+            mark = key, candidate.fingerprint(self.options) if known else ""
             if candidate.verdict:
                 self.decided.append(candidate.line(*candidate.verdict))
-            elif is_live:
+            elif candidate.unread or mark not in known:
+                self.to_read.append(candidate)
+            elif known[mark] and self.is_repeat:
                 self.record.unchanged += 1
-            elif is_live is False and not self.options.include_deleted:
+            elif known[mark]:
+                # The line tells an undo of the earlier import that this one brought the photo too.
+                self.decided.append(candidate.line(Outcome.KNOWN, photo_id=known[mark]))
+            elif not self.options.include_deleted:
                 self.decided.append(candidate.line(Outcome.SKIPPED, deleted_reason()))
             else:
                 self.to_read.append(candidate)
@@ -78,7 +84,8 @@ class Run:
     def _batches(self) -> Generator[list[Reading], None, None]:
         pool = ThreadPoolExecutor(THREADS)
         try:
-            fetched = _ahead(pool, steps.fetch, map(Reading, self.to_read))
+            fetch = partial(steps.fetch, options=self.options)
+            fetched = _ahead(pool, fetch, map(Reading, self.to_read))
             decode = partial(steps.decode, options=self.options)
             batch, since = [], time.monotonic()
             for reading in _ahead(pool, decode, self._planned(fetched)):
@@ -115,15 +122,13 @@ class Run:
         return lines
 
     def _settle(self, reading: Reading, is_new: bool) -> Line:
+        if reading.refusal is None:
+            with reading.noting_refusal(), transaction.atomic():
+                return (self.settler.add if is_new else self.settler.settle)(reading)
         error = reading.refusal
-        if error is None:
-            try:
-                with transaction.atomic():
-                    return (self.settler.add if is_new else self.settler.settle)(reading)
-            except RefusedError as refusal:
-                error = refusal
-        is_meant_as_photo = reading.candidate.entry.suffix in MEDIA_SUFFIXES
-        is_other_file = isinstance(error, NotAPictureError) and not is_meant_as_photo
+        is_other_file = (
+            isinstance(error, NotAPictureError) and not reading.candidate.is_named_as_photo
+        )
         return reading.candidate.line(
             Outcome.SKIPPED if is_other_file else Outcome.FAILED, str(error)
         )
@@ -145,11 +150,9 @@ def _ahead(
     """Yield the readings in order, while the pool takes the next few through a step."""
 
     def attempt(reading: Reading) -> Reading:
-        try:
-            if reading.refusal is None:
+        if reading.refusal is None:
+            with reading.noting_refusal():
                 step(reading)
-        except RefusedError as error:
-            reading.refusal = error
         return reading
 
     pending: deque[Future[Reading]] = deque()

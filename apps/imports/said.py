@@ -1,11 +1,17 @@
 """What each source says about a photo. They are kept apart, so that a change in one shows."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from typing import Any, Self
 
+from django.utils import timezone
+
 from apps.files.metadata import Metadata
 from apps.photos.details import Details, details_of
+from apps.photos.models import Visibility
+
+WIDEST_ZONE = timedelta(hours=14)
 
 
 class Layer(StrEnum):
@@ -13,9 +19,10 @@ class Layer(StrEnum):
 
     EXPORT = "export"  # a tagsite export's manifest, which is the whole truth
     MANIFEST = "manifest"
-    SERVICE = "service"  # Flickr's or Google's JSON
+    SERVICE = "service"  # what the export of Flickr, Google or iCloud says
     BATCH = "batch"  # tags given for the whole import
     SIDECAR = "sidecar"
+    CORRECTION = "correction"  # Google's date, which counts only where the file's is far from it
     FILE = "file"
     GUESS = "guess"
 
@@ -43,6 +50,50 @@ class Said:
 
     def details(self) -> Details:
         names = [name for name in Layer if name in self.layers]
+        if Layer.CORRECTION in names and self._is_only_another_zone():
+            names.remove(Layer.CORRECTION)
         stated = Metadata.merged(*(self.layers[name] for name in names if name in STATED))
         found = [self.layers[name] for name in names if name not in STATED]
         return details_of(stated) if Layer.EXPORT in names else details_of(stated, *found)
+
+    def after(self, earlier: Self) -> Self:
+        """Keep what a manifest, a sidecar or an earlier import's own tags said, if now left out."""
+        layers = earlier.layers | self.layers
+        if batches := [
+            each.layers[Layer.BATCH] for each in (earlier, self) if Layer.BATCH in each.layers
+        ]:
+            layers[Layer.BATCH] = Metadata.merged(*batches)
+        return replace(self, layers=layers)
+
+    def beside(self, other: Self) -> Self:
+        """Return what two copies of one file say together."""
+        layers = {
+            name: Metadata.merged(
+                *(each.layers[name] for each in (self, other) if name in each.layers)
+            )
+            for name in self.layers | other.layers
+        }
+        return replace(self, layers=layers)
+
+    def supersedes(self, other: Self) -> bool:
+        """Whether this is a later export of the same kind, and not a barer copy of the file."""
+        return other.layers.keys() - {Layer.BATCH, Layer.GUESS} <= self.layers.keys()
+
+    @property
+    def may_be_shared(self) -> bool:
+        """Whether it is private only because its export has no word for who may see a photo."""
+        return self.is_private_unasked and Layer.SERVICE in self.layers
+
+    @property
+    def is_private_unasked(self) -> bool:
+        return self.given == Visibility.PRIVATE and not self.asked
+
+    def _is_only_another_zone(self) -> bool:
+        """A date that nobody corrected is the camera's own, seen from some time zone."""
+        own, other = (
+            self.layers.get(name, Metadata()).taken for name in (Layer.FILE, Layer.CORRECTION)
+        )
+        if not (own and other):
+            return False
+        instant = datetime.fromisoformat(other).replace(tzinfo=timezone.get_default_timezone())
+        return abs(datetime.fromisoformat(own).replace(tzinfo=UTC) - instant) <= WIDEST_ZONE

@@ -1,10 +1,12 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from apps.accounts.models import Member
-from apps.imports.models import Import, Line, Outcome
+from apps.imports.models import Import, Line, Outcome, Source, State
+from apps.imports.options import Options
+from apps.imports.said import Layer
 from apps.photos.models import Photo, Visibility
 
 REPORT_ORDER = [Outcome.FAILED, Outcome.ADDED, Outcome.UPDATED, Outcome.KNOWN, Outcome.SKIPPED]
@@ -26,9 +28,30 @@ def counts_of(records: Iterable[Import]) -> dict[int, Counter[str]]:
 
 
 def shareable_photos(record: Import) -> QuerySet[Photo]:
-    """The photos that are private only because their source does not say who may see them."""
+    """The photos that are private only because their export has no word for who may see them.
+
+    One copy of a photo can be in an album and another in a locked folder, so all its sources count.
+    """
     lines = record.applied_lines.filter(is_shareable=True)
-    return Photo.objects.live().filter(pk__in=lines.values("photo"), visibility=Visibility.PRIVATE)
+    sources = Source.objects.filter(photo=OuterRef("pk"))
+    return Photo.objects.live().filter(
+        Exists(sources.filter(said__layers__has_key=Layer.SERVICE.value)),
+        ~Exists(sources.filter(said__asked=Visibility.PRIVATE.value)),
+        pk__in=lines.values("photo"),
+        visibility=Visibility.PRIVATE,
+    )
+
+
+def photos_of(record: Import) -> QuerySet[Line, int]:
+    """Return the ids of the photos that an import added, changed or found already there."""
+    return record.applied_lines.filter(photo__isnull=False).values_list("photo", flat=True)
+
+
+def is_repeat(record: Import) -> bool:
+    """Whether the same folders were imported before, as they are by a nightly command."""
+    earlier = Import.objects.filter(owner=record.owner, state=State.DONE, pk__lt=record.pk)
+    options = Options(**record.options)
+    return options.is_of_folders and earlier.filter(options__paths=options.paths).exists()
 
 
 def summary(counts: Mapping[str, int]) -> str:

@@ -4,34 +4,33 @@ import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
-from datetime import datetime
+from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import Member
-from apps.core.batches import batched
 from apps.core.errors import ConflictError, RefusedError
+from apps.core.text import clean_line
 from apps.files.limits import check_bytes
-from apps.imports.merging import reverted_tags
-from apps.imports.models import Import, Line, Outcome, Source, State
+from apps.imports import undoing
+from apps.imports.models import Import, Line, State
 from apps.imports.options import Options
 from apps.imports.selectors import shareable_photos
 from apps.jobs.registry import TASKS
 from apps.jobs.services import enqueue
 from apps.photos.changes import changing_photos
 from apps.photos.models import Photo, Visibility
-from apps.photos.taggings import store_tags
-from apps.photos.tags import clean_line, clean_tags
+from apps.photos.tags import clean_tags
 
 IMPORT_TASK = "imports.run"
-CHANGE_AT_ONCE = 500
+DRY_RUN_KEEPS_FILES = timedelta(days=1)
 
 
 def begin_import(*, owner: Member, label: str, options: Options) -> Import:
@@ -68,6 +67,25 @@ def upload_import(
     return record
 
 
+@transaction.atomic
+def confirm_import(*, record: Import) -> None:
+    """Import the files of a dry run for real. Its report starts afresh."""
+    record.refresh_from_db(from_queryset=Import.objects.select_for_update())
+    if not record.can_be_confirmed:
+        raise RefusedError(_("Only a finished dry run of the last day can be confirmed."))
+    record.lines.all().delete()
+    record.options["dry_run"] = False
+    record.state, record.files_done, record.active = State.RUNNING, 0, timezone.now()
+    record.job = enqueue(TASKS[IMPORT_TASK], owner=record.owner, import_id=record.pk)
+    record.save()
+
+
+def discard_old_dry_runs() -> None:
+    old = Import.objects.filter(state=State.DONE, active__lt=timezone.now() - DRY_RUN_KEEPS_FILES)
+    for record in old.exclude(uploads={}):
+        _discard_uploads(record)
+
+
 def label_of(names: Sequence[str]) -> str:
     more = _("%(first)s and %(count)d more") % {"first": names[0], "count": len(names) - 1}
     return clean_line(more if len(names) > 1 else names[0])
@@ -84,74 +102,46 @@ def working_on(record: Import) -> Iterator[None]:
         is_for_users = isinstance(error, RefusedError | OSError)
         cause = getattr(error, "strerror", None) or str(error) if is_for_users else ""
         rows.update(state=State.STOPPED, error=cause)
+        if isinstance(error, RefusedError):
+            _discard_uploads(record)  # The same files would be refused again.
         raise
-    _close(record, State.DONE)
+    rows.update(state=State.DONE)
+    if not record.is_dry_run:
+        _discard_uploads(record)
 
 
-def undo_import(*, record: Import) -> None:
-    """Move the photos that it added to the trash, and take back its changes to the others."""
+def undo_import(*, record: Import) -> int:
+    """Move the photos that it added to the trash, and take back its changes to the others.
+
+    Return how many of them stay, because a later import brought them too.
+    """
     if record.status == State.RUNNING:
         raise ConflictError(_("The import is still running. Undo it when it has ended."))
     if record.state == State.UNDONE:
         raise RefusedError(_("This import has been undone already."))
-    now = timezone.now()
-    lines = record.applied_lines.filter(photo__isnull=False).order_by("-id")
-    for batch in _batches(lines.filter(outcome=Outcome.UPDATED), "pk"):
-        with changing_photos() as changed:
-            for line in lines.filter(pk__in=batch):
-                changed.add(_revert(record, line))
-    for batch in _batches(lines.filter(outcome=Outcome.ADDED), "photo"):
-        _trash(record, batch, now)
-    _close(record, State.UNDONE)
+    kept = undoing.undo(record)
+    Import.objects.filter(pk=record.pk).update(state=State.UNDONE, error="")
+    _discard_uploads(record)
+    if record.job is not None:
+        record.job.delete()  # A failed one would otherwise still ask for a retry.
+    return kept
 
 
 def share_import(*, record: Import) -> int:
     """Show the `shareable_photos` to all members. Return how many there were."""
     count = 0
-    for batch in _batches(shareable_photos(record), "pk"):
+    for batch in undoing.batches_of(shareable_photos(record), "pk"):
         with changing_photos() as changed:
             photos = Photo.objects.filter(pk__in=batch)
             count += photos.update(visibility=Visibility.SHARED, version=F("version") + 1)
             # One that is made private after this is private by choice.
-            record.lines.filter(photo__in=batch).update(is_shareable=False)
+            Line.objects.filter(photo__in=batch).update(is_shareable=False)
             changed.update(batch)
     return count
 
 
-def _close(record: Import, state: State) -> None:
-    uploads, record.uploads, record.state, record.error = record.uploads, {}, state, ""
-    record.save(update_fields=["uploads", "state", "error"])
+def _discard_uploads(record: Import) -> None:
+    uploads, record.uploads = record.uploads, {}
+    record.save(update_fields=["uploads"])
     for name in uploads.values():
         default_storage.delete(name)
-    if state == State.UNDONE and record.job is not None:
-        record.job.delete()  # A failed one would otherwise still ask for a retry.
-
-
-def _revert(record: Import, line: Line) -> int:
-    photo = Photo.objects.with_details().get(pk=line.photo_id or 0)
-    changes = dict(line.changes)
-    changes.pop("visibility", None)  # An undo never shows a photo to more people.
-    if tags := changes.pop("tags", None):
-        store_tags(photo, reverted_tags(photo.tag_names, *tags))
-    values = {name: old for name, (old, new) in changes.items() if getattr(photo, name) == new}
-    Photo.objects.filter(pk=photo.pk).update(**values, version=photo.version + 1)
-    source = Source.objects.filter(owner=record.owner, key=line.key)
-    if line.source_before:
-        # Without these two marks, the next import reads the file afresh.
-        source.update(said=line.source_before, fingerprint="", look="")
-    else:
-        source.delete()
-    return photo.pk
-
-
-def _trash(record: Import, ids: list[int], now: datetime) -> None:
-    with changing_photos() as changed:
-        changed.update(Photo.objects.live().filter(pk__in=ids).values_list("pk", flat=True))
-        Source.objects.filter(photo__in=changed).update(undone=now)
-        Photo.objects.filter(pk__in=changed).update(
-            trashed=now, trashed_by=record.owner, version=F("version") + 1
-        )
-
-
-def _batches(rows: QuerySet, field: str) -> Iterator[list[int]]:
-    return batched(rows.values_list(field, flat=True), CHANGE_AT_ONCE)

@@ -1,6 +1,7 @@
 """Deciding what a file that has been read means for the collection, and writing that down."""
 
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -49,8 +50,7 @@ class Settler:
         photo = photo or (known.photo if known else None)
         said = self._said_of(reading)
         if own is not None and own.undone is None:
-            # A manifest or sidecar that is left out this time has not withdrawn what it said.
-            said = replace(said, layers=Said.from_json(own.said).layers | said.layers)
+            said = said.after(Said.from_json(own.said))
 
         is_deleted = photo is not None and photo.trashed is not None
         if known is not None and known.photo == photo:
@@ -73,7 +73,9 @@ class Settler:
 
     def _said_of(self, reading: Reading) -> Said:
         said = reading.candidate.said(self.options)
-        if not said.asked and any(layer.is_private for layer in reading.layers.values()):
+        # The manifest of an export is newer than anything that its files hold.
+        is_settled = said.asked and Layer.EXPORT in said.layers
+        if not is_settled and any(layer.is_private for layer in reading.layers.values()):
             said = replace(said, asked=Visibility.PRIVATE.value, given=Visibility.PRIVATE.value)
         return replace(said, layers=said.layers | reading.layers)
 
@@ -84,9 +86,8 @@ class Settler:
         if self.options.dry_run and reading.sha256 in self._would_add:
             return candidate.line(Outcome.KNOWN)
         details = said.details()
-        remarks = " ".join(filter(None, [original.media.note, details.note, candidate.remark]))
-        is_shareable = not said.asked and said.given == Visibility.PRIVATE
-        line = candidate.line(Outcome.ADDED, remarks, is_shareable=is_shareable)
+        remarks = [original.media.note, details.note, candidate.remark, candidate.unread]
+        line = candidate.line(Outcome.ADDED, _joined(remarks), is_shareable=said.may_be_shared)
         copies = 1 if original.media.duration is None else 2  # A video is also kept for playback.
         self.bytes_needed += candidate.entry.size * copies + sum(map(len, original.media.jpegs))
         if self.options.dry_run:
@@ -101,14 +102,27 @@ class Settler:
     def _update(
         self, reading: Reading, photo: Photo, own: Source | None, known: Source | None, said: Said
     ) -> Line:
-        is_own = own is not None and own.photo_id == photo.pk
-        # A photo that came another way has had the keywords in these same bytes already.
-        only_file = Said({Layer.FILE: said.layers[Layer.FILE]})
-        before = Said.from_json(own.said) if own and is_own else only_file
-        others = Source.objects.filter(photo=photo).exclude(key=reading.candidate.key)
-        elsewhere = [Said.from_json(source.said).details() for source in others]
+        sources = Source.objects.filter(photo=photo)
+        others = sources.exclude(key=reading.candidate.key)
+        if known is not None and known.undone and known.photo_id == photo.pk:
+            # What an undone import said is withdrawn, even if the file has another place now.
+            undone = [Said.from_json(source.said) for source in sources.exclude(undone=None)]
+            others.exclude(undone=None).delete()
+            before, is_own = reduce(Said.beside, undone), True
+        elif own is not None and own.photo_id == photo.pk:
+            before, is_own = Said.from_json(own.said), True
+        else:
+            # A photo that came another way has had the keywords in these same bytes already.
+            before, is_own = Said({Layer.FILE: said.layers[Layer.FILE]}), False
+        elsewhere = [Said.from_json(source.said) for source in others]
+        details = said.details()
         values = merged_values(
-            photo, before.details(), said.details(), elsewhere, may_remove=is_own
+            photo,
+            before.details(),
+            details,
+            [each.details() for each in elsewhere],
+            [each.details() for each in elsewhere if said.supersedes(each)],
+            may_remove=is_own,
         )
         if said.asked and said.asked != before.asked:
             values["visibility"] = min(photo.visibility, said.asked, key=Visibility.width)
@@ -117,23 +131,33 @@ class Settler:
             was_given = known is not None and Said.from_json(known.said).given == photo.visibility
             narrower = min(photo.visibility, said.given, key=Visibility.width)
             values["visibility"] = said.given if was_given and known and known.undone else narrower
-        changes = _write(photo, values)
+        changes = write_values(photo, values)
         is_replaced = reading.is_resaved and photo.sha256 != reading.sha256
         more: dict[str, Any] = {"trashed": None, "trashed_by": None} if is_back else {}
         if is_replaced and reading.original and not self.options.dry_run:
-            reading.original.store()
+            reading.original.adopt()
             more |= reading.original.fields()
             self.replaced.append(photo.sha256)
         outcome = Outcome.UPDATED if changes or is_replaced else Outcome.KNOWN
         outcome = Outcome.ADDED if is_back else outcome
         if outcome != Outcome.KNOWN:
             Photo.objects.filter(pk=photo.pk).update(**more, version=photo.version + 1)
+        # An export's data can arrive after its picture, which was kept private for want of it.
+        earlier = [*elsewhere, *([before] if is_own else [])]
+        was_waiting = bool(earlier) and all(
+            each.is_private_unasked and not each.may_be_shared for each in earlier
+        )
+        remarks = [
+            details.note if changes else "",
+            reading.candidate.unread,
+            reading.candidate.remark if is_back else "",
+        ]
         return reading.candidate.line(
             outcome,
-            reading.candidate.remark,
+            _joined(remarks),
             photo=photo,
             changes=changes,
-            is_shareable=is_back and not said.asked and said.given == Visibility.PRIVATE,
+            is_shareable=said.may_be_shared and (is_back or was_waiting),
         )
 
     def _remember(
@@ -149,15 +173,20 @@ class Settler:
         if self.options.dry_run:
             return
         source = own or Source(owner=self.record.owner, key=candidate.key)
-        # With no fingerprint the file is read again next time, when its photo may be back.
-        source.fingerprint = candidate.fingerprint(self.options) if is_applied else ""
+        # With no fingerprint the file is read again next time, when more may be applied.
+        is_whole = is_applied and not candidate.unread
+        source.fingerprint = candidate.fingerprint(self.options) if is_whole else ""
         if is_applied or own is None:
             source.sha256, source.look, source.said = reading.sha256, reading.look, said.to_json()
         source.photo, source.undone = photo, None
         source.save()
 
 
-def _write(photo: Photo, values: dict[str, Any]) -> dict[str, list[Any]]:
+def _joined(remarks: list[str]) -> str:
+    return " ".join(filter(None, remarks))
+
+
+def write_values(photo: Photo, values: dict[str, Any]) -> dict[str, list[Any]]:
     """Store the values, and return those that changed as [before, after]."""
     tags_before, tags = photo.tag_names, values.pop("tags")
     changes = {

@@ -8,6 +8,7 @@ pages = [
     path("imports/<int:pk>/", views.report, name="import"),
     path("imports/<int:pk>/undo/", views.undo, name="undo-import"),
     path("imports/<int:pk>/share/", views.share, name="share-import"),
+    path("imports/<int:pk>/confirm/", views.confirm, name="confirm-import"),
 ]
 
 router = SimpleRouter()

@@ -49,14 +49,15 @@ def report(request: HttpRequest, pk: int) -> HttpResponse:
     shown = request.GET.get("outcome", "")
     if shown not in Outcome.values:
         shown = tabs[0][0] if tabs else Outcome.ADDED
-    has_changes = counts[Outcome.ADDED] or counts[Outcome.UPDATED]
+    has_changes = not record.is_dry_run and (counts[Outcome.ADDED] or counts[Outcome.UPDATED])
     context = {
         "record": record,
         "tabs": tabs,
         "shown": shown,
         "page": page_of(request, record.lines.filter(outcome=shown).select_related("photo"), 50),
         "shareable": selectors.shareable_photos(record).count(),
-        "can_undo": record.uploads or (has_changes and not record.is_dry_run),
+        "has_changes": has_changes,
+        "has_photos": selectors.photos_of(record).filter(photo__trashed=None).exists(),
         "minutes_left": -(-(record.seconds_left or 0) // 60),
     }
     return render(request, "imports/report.html", context)
@@ -64,7 +65,15 @@ def report(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def undo(request: HttpRequest, pk: int) -> HttpResponse:
-    services.undo_import(record=_own(request, pk))
+    if kept := services.undo_import(record=_own(request, pk)):
+        message = _("Kept, since a later import brought them too: %(count)d.")
+        messages.info(request, message % {"count": kept})
+    return redirect("import", pk)
+
+
+@require_POST
+def confirm(request: HttpRequest, pk: int) -> HttpResponse:
+    services.confirm_import(record=_own(request, pk))
     return redirect("import", pk)
 
 

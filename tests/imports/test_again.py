@@ -11,14 +11,16 @@ from apps.imports import reading, running
 from apps.photos import renditions
 from apps.photos.services import adding
 from tests.support.files import encoded, picture
-from tests.support.media import with_xmp, xmp
+from tests.support.media import with_xmp, xmp, zipped
 
 
 def test_unchanged_files_are_not_opened_again(folder, monkeypatch):
     folder.write({"a.jpg": picture(), "a.xmp": xmp(dc_subject=["x"])}).run()
     opened, fetch = [], reading.fetch
     monkeypatch.setattr(
-        reading, "fetch", lambda r: opened.append(r.candidate.entry.name) or fetch(r)
+        reading,
+        "fetch",
+        lambda r, **more: opened.append(r.candidate.entry.name) or fetch(r, **more),
     )
     folder.write({"b.jpg": picture()}).run(expect="1 added, 0 updated, 1 already there")
     assert opened == ["photos/b.jpg"]
@@ -157,3 +159,53 @@ def test_an_undone_import_can_be_done_again_and_better(folder, owner, is_purged)
     folder.run("--tag", "right", expect="1 added")
     photo = folder.photos()["a.jpg"]
     assert (photo["tags"], photo["visibility"]) == (["right"], "shared")
+
+
+def import_zip(folder, name, data, row, *options):
+    table = f"file,tags,title,taken,rating\na.jpg,{row}"
+    folder.write({name: zipped({"a.jpg": data, "manifest.csv": table})})
+    result = folder.command(folder.path / name, "--owner", "owner", *options)
+    assert not result.failed, result.text
+    return result.text
+
+
+def described(folder):
+    return [folder.field(name)["a.jpg"] for name in ("tags", "title", "taken", "rating")]
+
+
+def test_what_an_undo_took_back_does_not_return_with_a_corrected_zip(folder):
+    data = picture()
+    import_zip(folder, "first.zip", data, "wrong,Wrong,2001-01-01,1")
+    folder.command("--undo", folder.last_import())
+    import_zip(folder, "corrected.zip", data, "right,Right,2002-02-02,2")
+    assert described(folder) == [["right"], "Right", "2002-02-02T00:00:00", 2]
+
+
+def test_batch_tags_add_up(folder):
+    folder.write({"a.jpg": picture()}).run("--tag", "wedding")
+    folder.run("--tag", "summer")
+    assert folder.field("tags") == {"a.jpg": ["wedding", "summer"]}
+
+
+@pytest.mark.parametrize(("edit", "title"), [({}, "New"), ({"title": "Mine"}, "Mine")])
+def test_a_later_export_changes_what_nobody_edited_here_and_says_so(folder, edit, title):
+    data = picture()
+    import_zip(folder, "2024.zip", data, "sea,Old,,1")
+    folder.edit("a.jpg", **edit)
+    assert "1 updated" in import_zip(folder, "2025.zip", data, "sea,New,,3")
+
+    assert described(folder) == [["sea"], title, None, 3]
+    [line] = folder.owner.get(f"imports/{folder.last_import()}/files/").json()["results"]
+    assert line["changed"] == ("" if edit else "title: Old → New; ") + "rating: 1 → 3"
+
+
+def test_an_undo_keeps_a_photo_that_a_later_import_brought_too(folder):
+    data = picture()
+    import_zip(folder, "first.zip", data, "one;both,,,")
+    first = folder.last_import()
+    import_zip(folder, "second.zip", data, "both;two,,,")
+
+    folder.command("--undo", first)
+    assert folder.field("tags") == {"a.jpg": ["both", "two"]}
+    folder.command("--undo", folder.last_import())
+    assert folder.photos() == {}

@@ -118,7 +118,14 @@ def test_a_takeout_is_private_until_its_owner_takes_the_offer(folder, other, set
     assert other.finds() == []
     assert f"--share {folder.last_import()}" in result.text
     folder.command("--share", folder.last_import())
-    assert len(other.finds()) == 3
+    assert len(other.finds()) == 2
+    assert folder.field("visibility")["alone.jpg"] == "private"
+
+
+def test_a_date_that_was_corrected_in_google_photos_beats_the_files(folder):
+    scan = picture(exif=exif(DateTimeOriginal="2023:01:05 10:00:00"))
+    folder.write({"takeout.zip": in_takeout({"a/a.jpg": scan, "a/a.jpg.json": google("")})}).run()
+    assert folder.field("taken") == {"a.jpg": "2020-09-13T12:26:40"}
 
 
 def test_what_came_from_flickr_survives_an_export_and_an_import(folder, other, tmp_path):

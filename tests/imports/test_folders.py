@@ -1,13 +1,16 @@
 import io
+import itertools
 import json
 import os
 import unicodedata
+import warnings
 import zipfile
 
 import pytest
 from django.core.management import call_command
 
 from apps.files import archives
+from apps.imports import reading
 from tests.support.files import picture, shared
 from tests.support.media import with_xmp, xmp, zipped
 
@@ -43,9 +46,34 @@ def test_sidecars_pair_in_any_case_and_the_longer_name_is_preferred(folder, in_z
     assert folder.field("rating") == {"a.jpg": 1, "B.JPG": 3, "c.jpg": 4, "é.jpg": 5, "x.jpg": 0}
 
 
-def test_a_broken_sidecar_is_named_and_its_photo_is_added(folder):
-    folder.write({"a.jpg": picture(), "a.xmp": "<"}).run(expect="a.xmp: The XMP cannot be read")
-    assert list(folder.photos()) == ["a.jpg"]
+def test_different_pictures_of_one_name_are_all_added(folder):
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        for _time in range(2):
+            archive.writestr("a.jpg", picture())
+    folder.write({"é.jpg": picture(), "e\u0301.jpg": picture(), "a.zip": data.getvalue()})
+    folder.run(expect="4 added")
+    folder.run(expect="0 added, 0 updated, 4 already there")
+
+
+def test_folders_that_link_to_each_other_are_each_walked_once(folder):
+    folder.write({f"{number}/a.jpg": picture() for number in range(9)})
+    for here, there in itertools.permutations("012345678", 2):
+        (folder.path / here / f"to {there}").symlink_to(folder.path / there)
+    folder.run(expect="9 added, 0 updated, 0 already there, 0 skipped, 0 failed")
+
+
+def test_a_file_removed_during_the_import_stops_only_itself(folder, monkeypatch):
+    folder.write({"a.jpg": picture(), "b.jpg": picture()})
+    fetch = reading.fetch
+
+    def remove_and_fetch(*arguments, **options):
+        (folder.path / "a.jpg").unlink(missing_ok=True)
+        fetch(*arguments, **options)
+
+    monkeypatch.setattr(reading, "fetch", remove_and_fetch)
+    folder.run(expect="Failed: photos/a.jpg")
+    assert list(folder.photos()) == ["b.jpg"]
 
 
 def test_names_are_read_as_their_systems_wrote_them(folder):

@@ -89,10 +89,9 @@ def test_dates_are_read_in_any_clear_spelling(folder, run_with, dates):
         ("x/a.jpg,,soon,,", "“soon” is not a date"),
         ("x/a.jpg,,,friends,", "not private, shared or public"),
         ("x/a.jpg,,,,9", "from 0 to 5"),
-        (f"x/a.jpg,{';'.join(map(str, range(501)))},,,", "at most 500 tags"),
         ("a.jpg,,,,", "fits 2 files"),
     ],
-    ids=range(6),
+    ids=range(5),
 )
 def test_an_unclear_row_holds_back_its_file_and_names_the_cause(folder, run_with, row, cause):
     folder.write({"x/a.jpg": picture(), "y/a.jpg": picture(), "b.jpg": picture()})
@@ -133,10 +132,35 @@ def test_an_exports_manifest_is_the_whole_truth_and_names_the_owners(folder, oth
     assert len(other.finds("is:mine is:private")) == 1
 
 
-def test_a_found_manifest_that_lacks_a_column_says_so_and_never_loses_privacy(folder):
-    folder.write({"a.jpg": picture(), "manifest.csv": "file,privacy\na.jpg,private"})
-    assert folder.run(expect="It lacks: tags").failed
-    assert folder.photos() == {}
-    folder.write({"manifest.csv": "file,checksum\na.jpg,0"})
+def test_a_found_manifest_that_lacks_a_column_says_so(folder):
+    folder.write({"a.jpg": picture(), "manifest.csv": "file,checksum\na.jpg,0"})
     assert not folder.run(expect="It lacks: tags").failed
     assert list(folder.photos()) == ["a.jpg"]
+
+
+@pytest.mark.parametrize(
+    ("table", "tags"),
+    [
+        ('SourceFile,Keywords\n./a.jpg,"rome, italy"', ["rome", "italy"]),
+        ('file,tags\na.jpg,"rome, italy,summer"', ["rome", "italy", "summer"]),
+        ('file,tags\na.jpg,"Washington, D.C.; summer"', ["Washington, D.C.", "summer"]),
+        ("file,tag,tag 2\na.jpg,rome,italy", ["rome", "italy"]),
+        ("file,tags,keywords\na.jpg,rome,italy;Rome", ["rome", "italy"]),
+        ("file,tags\na.jpg,wall;street;photo;tag", ["wall", "street", "photo", "tag"]),
+    ],
+)
+def test_tags_are_read_from_every_column_and_by_the_tables_separator(folder, run_with, table, tags):
+    folder.write({"a.jpg": picture()})
+    assert not run_with(table).failed
+    assert folder.field("tags") == {"a.jpg": tags}
+
+
+def test_what_is_cut_or_not_read_is_named_and_the_photo_is_kept(folder, run_with):
+    folder.write({"a.jpg": picture(), "b.jpg": picture()})
+    many = ";".join(map(str, range(501)))
+    text = run_with(f"file,tags,Lens\na.jpg,{'x' * 230};sea,50 mm\nb.jpg,{many},").text
+
+    assert "These columns were not read: Lens." in text
+    assert ("a.jpg: " in text, "b.jpg: " in text) == (True, True)
+    tags = folder.field("tags")
+    assert (tags["a.jpg"], len(tags["b.jpg"])) == (["x" * 200, "sea"], 500)

@@ -20,6 +20,9 @@ def send(person, files, **fields):
 
 def test_an_uploaded_zip_is_imported_in_turns_reported_and_undone(owner, tmp_path, monkeypatch):
     monkeypatch.setattr(tasks, "TURN_SECONDS", 0)
+    monkeypatch.setattr(tasks, "others_wait", lambda: True)
+    scans, scan = [], tasks.scan
+    monkeypatch.setattr(tasks, "scan", lambda *given: scans.append(given) or scan(*given))
     monkeypatch.setattr(running, "COMMIT_FILES", 1)
     manifest = SimpleUploadedFile("list.csv", b"file,tags\na.jpg,sea")
     files = {"a.jpg": picture(), "b.jpg": picture(), "bad.jpg": "junk"}
@@ -30,7 +33,7 @@ def test_an_uploaded_zip_is_imported_in_turns_reported_and_undone(owner, tmp_pat
     assert (report["state"], report["files_done"], report["files_total"]) == ("done", 3, 3)
     assert report["counts"] == {"added": 2, "updated": 0, "known": 0, "skipped": 0, "failed": 1}
     [failure] = owner.get(f"{record}files/", outcome="failed").json()["results"]
-    assert failure["name"] == "trip.zip/bad.jpg"
+    assert (failure["name"], len(scans)) == ("trip.zip/bad.jpg", 1)
     photos = owner.get("photos/").json()["results"]
     assert [(photo["tags"], photo["visibility"]) for photo in photos] == [
         (["trip"], "public"),
@@ -78,7 +81,8 @@ def chosen(files):
 
 
 def test_a_takeout_is_imported_and_shared_in_the_browser(page):
-    takeout = zipped({"Takeout/Google Photos/Rome/a.jpg": picture()})
+    name, said = "Takeout/Google Photos/Rome/a.jpg", '{"photoTakenTime": {"timestamp": "1"}}'
+    takeout = zipped({name: picture(), f"{name}.json": said})
     page.goto("/imports/")
     assert_accessible(page)
     page.locator("[name=file]").set_input_files(chosen({"takeout.zip": takeout}))
@@ -128,3 +132,23 @@ def test_a_dry_run_of_an_upload_reports_and_changes_nothing(owner):
     owner.post(f"trash/{photo}/restore/")
     owner.post(f"{address}undo/")
     assert owner.finds() == [photo]
+
+
+def test_a_dry_run_is_confirmed_once_and_its_photos_can_be_listed(owner):
+    owner.upload("earlier")
+    record = send(owner, {"a.jpg": picture()}, dry_run=True, tags=["trip"])
+    scheduler.run_until_idle()
+    assert [owner.post(f"{record}confirm/").status_code for _time in range(2)] == [200, 400]
+    scheduler.run_until_idle()
+
+    report = owner.get(record).json()
+    assert (report["dry_run"], report["counts"]["added"]) == (False, 1)
+    assert owner.finds(f"import:{report['id']}") == owner.finds("tag:trip") != []
+
+
+def test_an_import_that_changed_nothing_offers_nothing(owner):
+    owner.upload(data=(known := picture()))
+    record = send(owner, {"a.jpg": known})
+    scheduler.run_until_idle()
+    page = owner.pages.get(f"/{record}").text
+    assert [offer for offer in ("Undo the import", "Try again") if offer in page] == []

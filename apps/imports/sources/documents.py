@@ -1,12 +1,15 @@
-"""Reading the JSON of other services, whose shapes nobody has promised."""
+"""Reading the data of other services, whose shapes nobody has promised."""
 
 import json
+from datetime import datetime
 from typing import Any
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from apps.core.errors import RefusedError
 from apps.files.entries import Entry
+from apps.files.metadata import first_time
 
 MAX_DOCUMENT_BYTES = 20 * 2**20
 
@@ -19,6 +22,11 @@ def read_document(entry: Entry) -> dict[str, Any]:
             _("%(name)s cannot be read: %(cause)s") % {"name": entry.filename, "cause": error}
         ) from error
     return document if isinstance(document, dict) else {}
+
+
+def site_time(instant: datetime) -> str:
+    """Services keep the instant but not the camera's zone, so the site's zone stands in."""
+    return first_time(instant.astimezone(timezone.get_default_timezone()).isoformat())
 
 
 def text_in(value: Any, *keys: str) -> str:

@@ -13,7 +13,7 @@ from apps.core.errors import RefusedError
 from apps.files.entries import Entry
 from apps.files.formats import MEDIA_SUFFIXES
 from apps.files.metadata import Metadata, first_time
-from apps.imports.candidates import Candidate
+from apps.imports.candidates import Candidate, Scan
 from apps.imports.models import Outcome
 from apps.imports.said import Layer
 from apps.imports.sources.documents import list_in, read_document, text_in
@@ -25,15 +25,15 @@ _LINK = re.compile(r'<a\s[^<>]*?href="([^"<>]*)"[^<>]*>([^<>]*)</a>')
 _MARKUP = re.compile(r"</?(a|b|i|u|em|strong|blockquote)(\s[^<>]*)?>")
 
 
-def apply(candidates: list[Candidate], documents: list[Entry]) -> tuple[set[str], list[Candidate]]:
-    """Return the documents that were used, and a line for each whose picture is missing."""
+def apply(scan: Scan) -> None:
+    candidates, documents = scan.candidates, scan.documents
     by_id = {
         found[1]: entry
         for entry in documents
         if (found := _PHOTO_DOCUMENT.fullmatch(entry.filename))
     }
     folders = {entry.folder for entry in by_id.values()}
-    albums, problems = _albums([entry for entry in documents if by_id])
+    albums = _albums(scan, documents if by_id else [])
     ids = [_id_of(candidate.entry.filename, by_id) for candidate in candidates]
     picture_folders = {c.entry.folder for c, id_ in zip(candidates, ids, strict=True) if id_}
     for candidate, photo_id in zip(candidates, ids, strict=True):
@@ -41,13 +41,11 @@ def apply(candidates: list[Candidate], documents: list[Entry]) -> tuple[set[str]
         if photo_id:
             _describe(candidate, by_id[photo_id], albums[photo_id])
         elif folder in picture_folders or _DOWNLOAD_FOLDER.search(folder):
-            candidate.is_private_by_default = True
-            candidate.remark = _("Flickr's data for it is missing, so it is private.")
-    missing = Outcome.SKIPPED, _("Its picture is not among the files.")
-    lonely = [Candidate(by_id[id_], verdict=missing) for id_ in sorted(by_id.keys() - set(ids))]
+            candidate.keep_private(_("Flickr's data for it is missing, so it is private."))
+    for photo_id in sorted(by_id.keys() - set(ids)):
+        scan.report(by_id[photo_id], Outcome.SKIPPED, _("Its picture is not among the files."))
     # The rest of the folder is the member's profile, contacts and mail. None of it is opened.
-    used = {entry.location for entry in documents if entry.folder in folders}
-    return used | {problem.entry.location for problem in problems}, [*problems, *lonely]
+    scan.used.update(entry.place for entry in documents if entry.folder in folders)
 
 
 def _id_of(filename: str, known: dict[str, Entry]) -> str:
@@ -59,9 +57,8 @@ def _id_of(filename: str, known: dict[str, Entry]) -> str:
     return next((run for run in reversed(runs) if run in known and len(run) > 3), "")
 
 
-def _albums(documents: list[Entry]) -> tuple[dict[str, list[str]], list[Candidate]]:
+def _albums(scan: Scan, documents: list[Entry]) -> dict[str, list[str]]:
     titles: dict[str, list[str]] = defaultdict(list)
-    problems = []
     for entry in documents:
         if re.fullmatch(r"albums(_part\d+)?\.json", entry.filename):
             try:
@@ -69,15 +66,16 @@ def _albums(documents: list[Entry]) -> tuple[dict[str, list[str]], list[Candidat
                     for photo in list_in(album, "photos"):
                         titles[text_in(photo)].append(_plain(text_in(album, "title")))
             except RefusedError as error:
-                problems.append(Candidate(entry, verdict=(Outcome.FAILED, str(error))))
-    return titles, problems
+                scan.report(entry, Outcome.FAILED, error)
+            scan.used.add(entry.place)
+    return titles
 
 
 def _describe(candidate: Candidate, entry: Entry, albums: list[str]) -> None:
     try:
         document = read_document(entry)
     except RefusedError as error:
-        candidate.verdict = Outcome.FAILED, str(error)
+        candidate.hold_back(error)
         return
     metadata = _metadata(document)
     is_public = text_in(document, "privacy").lower() == "public"

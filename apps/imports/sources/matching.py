@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import PurePosixPath
 
-from apps.files.formats import MEDIA_SUFFIXES
 from apps.imports.candidates import Candidate
 
 Parts = tuple[str, ...]
@@ -20,7 +19,7 @@ def match_names(
     A name is first a path from `folder`, then the end of a path, then that in any case. Files
     still unclaimed may be named without their extension, or under folders that they have left.
     """
-    at_place = {candidate.entry.location: [candidate] for candidate in candidates}
+    at_place = _index(candidates, lambda candidate: (candidate.entry.location,))
 
     @cache
     def by_ending(length: int, is_folded: bool) -> dict[Parts, list[Candidate]]:
@@ -31,7 +30,7 @@ def match_names(
         if not parts:
             return []
         return (
-            at_place.get("/".join([folder, *parts]))
+            at_place.get(("/".join([folder, *parts]),))
             or by_ending(len(parts), False).get(parts)
             or by_ending(len(parts), True).get(_parts(name), [])
         )
@@ -42,7 +41,7 @@ def match_names(
     claimed = {id(candidate) for matched in matches for candidate in matched}
     left = [candidate for candidate in candidates if id(candidate) not in claimed]
     by_inner_path = _index(left, _inner_path)
-    pictures = [candidate for candidate in left if candidate.entry.suffix in MEDIA_SUFFIXES]
+    pictures = [candidate for candidate in left if candidate.is_named_as_photo]
     by_stem = _index(pictures, lambda c: _parts(PurePosixPath(c.entry.filename).stem))
 
     def find_loosely(name: str) -> list[Candidate]:

@@ -1,118 +1,166 @@
-"""A Google Takeout: a JSON file beside each picture, though perhaps in another of its zips."""
+"""A Google Takeout: a JSON file beside each picture, though perhaps in another of its zips.
+
+Google translates the names of its folders and of an album's JSON, so both are known by content.
+"""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime
+from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import PurePosixPath
 from typing import Any
 
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from apps.core.errors import RefusedError
 from apps.files.entries import Entry
-from apps.files.metadata import Metadata, first_time
-from apps.imports.candidates import Candidate
+from apps.files.metadata import Metadata
+from apps.imports.candidates import Candidate, Scan
 from apps.imports.models import Outcome
 from apps.imports.said import Layer
-from apps.imports.sources.documents import read_document, text_in
+from apps.imports.sources.documents import read_document, site_time, text_in
 from apps.photos.models import Visibility
 
 NAME_LENGTH = 46  # before `.json`
-_TAKEOUT_FOLDER = re.compile(r"/Takeout[^/]*/Google[^/]*(/|$)")
-_ALBUM_DOCUMENT = re.compile(r"(?i)(metadat[aei]n?|metadatos|metadados|métadonnées)\.json")
+# A part may hold pictures only, and is then known by its names.
+_TAKEOUT_PATH = re.compile(r"/Takeout[^/]*/[^/]*Google|/takeout-[^/]*\.zip/")
 _NO_ALBUM = re.compile(r"(Photos from |Fotos von |Photos de |Fotos del? )\d{4}|[\d\- #]{10,}")
 # The word for "edited" is translated, so any word after a hyphen is tried.
 _EDITED = re.compile(r"-[^\d\-_]*$")
 _COPY = re.compile(r"\(\d+\)$")
+_CLIP = re.compile(r"(?i)\.(mov|mp4|m[pv](~\d+)?)")
+_MOTION_CLIP = re.compile(r"(?i)(.*\.M[PV])(?:~\d+)?")
+
+FolderKey = tuple[str, ...]
 
 
-def apply(candidates: list[Candidate], documents: list[Entry]) -> set[str]:
-    """Return the documents that were used."""
-    by_name = {(_album_key(entry), entry.filename.casefold()): entry for entry in documents}
-    used: set[str] = set()
-    folders = set()
-    for candidate in candidates if documents else []:
-        folder = _album_key(candidate.entry)
-        names = (name.casefold() for name in _sidecar_names(candidate.entry.filename))
-        entry = next((by_name[folder, name] for name in names if (folder, name) in by_name), None)
-        if entry is not None and _describe(candidate, entry):
-            used.add(entry.location)
-            folders.add(folder)
-    album_documents = [
-        entry
-        for entry in documents
-        if _ALBUM_DOCUMENT.fullmatch(entry.filename)
-        and (_album_key(entry) in folders or _TAKEOUT_FOLDER.search(entry.folder))
-    ]
-    albums = {_album_key(entry): _album_title(entry) for entry in album_documents}
+@dataclass(frozen=True, slots=True)
+class _Document:
+    entry: Entry
+    problem: str = ""
+    is_of_photo: bool = False
+    title: str = ""  # an album's, or the name under which the photo was uploaded
+    description: str = ""
+    taken: str = ""
+    is_locked: bool = False
+    is_binned: bool = False
+
+
+def apply(scan: Scan) -> None:
+    pictures, documents = defaultdict(list), defaultdict(list)
+    for candidate in scan.candidates:
+        pictures[_folder_key(candidate.entry)].append(candidate)
+    for entry in scan.unused(scan.documents):
+        if _folder_key(entry) in pictures:
+            documents[_folder_key(entry)].append(_read(entry))
+    exported = {key for key, some in documents.items() if any(each.is_of_photo for each in some)}
+    # The folder above an album is the whole of Google Photos, but only inside a Takeout.
+    tops = {key[:-1] for key in exported if "/Takeout" in documents[key][0].entry.folder}
+    for key, candidates in pictures.items():
+        is_exported = key in exported or (
+            key[:-1] in tops and "/Takeout" in candidates[0].entry.folder
+        )
+        _apply_to_folder(scan, candidates, documents[key], is_exported)
+
+
+def _apply_to_folder(
+    scan: Scan, candidates: list[Candidate], documents: list[_Document], is_exported: bool
+) -> None:
+    by_name, by_title = defaultdict(list), defaultdict(list)
+    for document in documents:
+        if document.is_of_photo or document.problem:
+            by_name[document.entry.filename.casefold()].append(document)
+            by_title[document.title.casefold()].append(document)
+    albums = [each for each in documents if each.title and not each.is_of_photo]
+    titles = [each.title for each in albums if not _NO_ALBUM.fullmatch(each.title)]
+    filenames = {candidate.entry.filename.casefold() for candidate in candidates}
     for candidate in candidates:
-        folder = _album_key(candidate.entry)
-        if folder in folders or _TAKEOUT_FOLDER.search(candidate.entry.folder):
-            candidate.is_private_by_default = True
-            if albums.get(folder):
-                candidate.tell(Layer.GUESS, Metadata(keywords=[albums[folder]]))
-    return used | {entry.location for entry in album_documents}
+        entry = candidate.entry
+        names = (name.casefold() for name in _document_names(entry.filename) if by_name)
+        named = next(filter(None, map(by_name.get, names)), [])
+        titled = by_title.get(entry.filename.casefold(), [])
+        # Long names are clipped alike, so a document under this name may be another picture's.
+        is_anothers = titled and all(each.title and each not in titled for each in named)
+        own = titled if is_anothers else named
+        # Two exports can both have a file of this name. Otherwise each document has its say.
+        for document in [each for each in own if each.entry.folder == entry.folder] or own:
+            _describe(candidate, document)
+            scan.used.add(document.entry.place)
+        if not (is_exported or _TAKEOUT_PATH.search(entry.location)):
+            continue
+        candidate.is_private_by_default = True
+        if not own:
+            candidate.keep_private(_("Google's data for it is missing, so it stays private."))
+        if titles:
+            candidate.tell(Layer.GUESS, Metadata(keywords=list(dict.fromkeys(titles))))
+        if (
+            clip := _MOTION_CLIP.fullmatch(entry.filename)
+        ) and f"{clip[1]}.jpg".casefold() in filenames:
+            candidate.verdict = Outcome.SKIPPED, _("It is the clip of a motion photo beside it.")
+    if any(candidate.is_private_by_default for candidate in candidates):
+        scan.used.update(each.entry.place for each in albums)
 
 
-def _album_key(entry: Entry) -> str:
-    """The folder, named the same in every part of one Takeout."""
-    start = _TAKEOUT_FOLDER.search(entry.folder)
-    return entry.folder[start.end() :] if start else entry.folder
+def _folder_key(entry: Entry) -> FolderKey:
+    """An album and the folder above it, which have the same names in every part of a Takeout."""
+    last = entry.folder.split("/")[-2:]
+    return tuple("" if name.lower().endswith(".zip") else name for name in last)
 
 
-def _sidecar_names(filename: str) -> Iterator[str]:
+def _document_names(filename: str) -> Iterator[str]:
     """Yield the names that a picture's JSON can have, the surest first."""
     name = PurePosixPath(filename)
     stem = _COPY.sub("", name.stem)
     copy = name.stem[len(stem) :]
-    originals = [(name.stem + name.suffix, ""), (stem + name.suffix, copy)]
-    originals.append((_EDITED.sub("", stem) + name.suffix, copy))
-    # The clip of a live photo, and an edited HEIC, share the JSON of the still.
-    for still in (".heic", ".jpg"):
-        originals += [(stem + still, copy), (_EDITED.sub("", stem) + still, copy)]
+    unedited = _EDITED.sub("", stem)
+    originals = [
+        (filename, ""),
+        (stem + name.suffix, copy),
+        (stem, copy),
+        (unedited + name.suffix, copy),
+    ]
+    # The clip of a live or motion photo, and an edited HEIC, share the JSON of the still.
+    for still in (".heic", ".jpg", ".jpeg"):
+        originals += [(stem + still, copy)] if _CLIP.fullmatch(name.suffix) else []
+        originals += [(unedited + still, copy)] if unedited != stem else []
+        originals.append((filename + still, ""))
     for original, number in dict.fromkeys(originals):
         for whole in (f"{original}.supplemental-metadata", original):
+            yield f"{whole}{number}.json"
             yield f"{whole[:NAME_LENGTH]}{number}.json"
-    yield f"{stem[:NAME_LENGTH]}{copy}.json"
 
 
-def _describe(candidate: Candidate, entry: Entry) -> bool:
-    """Return whether the document is Google's."""
+def _read(entry: Entry) -> _Document:
     try:
-        document = read_document(entry)
+        data = read_document(entry)
     except RefusedError as error:
-        is_googles = ".supp" in entry.filename or bool(_TAKEOUT_FOLDER.search(entry.folder))
-        if is_googles:
-            candidate.remark = str(error)
-        return is_googles
-    if "photoTakenTime" not in document and "creationTime" not in document:
-        return False
-    if document.get("trashed") is True:
-        candidate.verdict = Outcome.SKIPPED, _("It was in the bin of Google Photos.")
-    is_hidden = document.get("inLockedFolder") is True
-    candidate.tell(
-        Layer.SERVICE,
-        Metadata(description=text_in(document, "description")),
-        Visibility.PRIVATE.value if is_hidden else "",
+        return _Document(entry, problem=str(error))
+    return _Document(
+        entry,
+        is_of_photo="photoTakenTime" in data or "creationTime" in data,
+        title=text_in(data, "title") or text_in(data, "albumData", "title"),
+        description=text_in(data, "description"),
+        taken=_taken(data),
+        is_locked=data.get("inLockedFolder") is True,
+        is_binned=data.get("trashed") is True,
     )
-    candidate.tell(Layer.GUESS, Metadata(taken=_taken(document)))
-    return True
 
 
-def _taken(document: dict[str, Any]) -> str:
-    """Google keeps the instant but not the camera's zone, so the site's zone stands in."""
+def _describe(candidate: Candidate, document: _Document) -> None:
+    if document.problem:
+        candidate.hold_back(document.problem)
+        return
+    if document.is_binned:
+        candidate.verdict = Outcome.SKIPPED, _("It was in the bin of Google Photos.")
+    visibility = Visibility.PRIVATE.value if document.is_locked else ""
+    candidate.tell(Layer.SERVICE, Metadata(description=document.description), visibility)
+    candidate.tell(Layer.CORRECTION, Metadata(taken=document.taken))
+
+
+def _taken(data: dict[str, Any]) -> str:
     with suppress(ValueError, OverflowError, OSError):
-        if seconds := int(text_in(document, "photoTakenTime", "timestamp")):
-            moment = datetime.fromtimestamp(seconds, timezone.get_default_timezone())
-            return first_time(moment.isoformat())
-    return ""
-
-
-def _album_title(entry: Entry) -> str:
-    with suppress(RefusedError):
-        document = read_document(entry)
-        title = text_in(document, "title") or text_in(document, "albumData", "title")
-        return "" if _NO_ALBUM.fullmatch(title) else title
+        if seconds := int(text_in(data, "photoTakenTime", "timestamp")):
+            return site_time(datetime.fromtimestamp(seconds, UTC))
     return ""

@@ -12,6 +12,7 @@ from django.template.defaultfilters import filesizeformat
 from apps.accounts.models import Member
 from apps.accounts.services import owner_for_command
 from apps.core.commands import SiteCommand, with_progress
+from apps.core.text import clean_line
 from apps.files.archives import Lister
 from apps.imports import selectors, services
 from apps.imports.candidates import Candidate
@@ -21,15 +22,15 @@ from apps.imports.running import Run
 from apps.imports.scanning import scan
 from apps.jobs.running import give_way
 from apps.photos.models import Visibility
-from apps.photos.tags import clean_line, clean_tags
+from apps.photos.tags import clean_tags
 
 SHOWN_FOR_EACH_REASON = 10
 
 
 class Command(SiteCommand):
     help = (
-        "Add photos and videos from files, folders and zips, also those of Flickr and Google "
-        "Takeout. Run it again to resume, or to take in what is new or changed."
+        "Add photos and videos from files, folders and zips, also those of Flickr, Google "
+        "Takeout and iCloud. Run it again to resume, or to take in what is new or changed."
     )
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -53,8 +54,10 @@ class Command(SiteCommand):
         elif given["dry_run"]:
             raise CommandError("--dry-run goes only with paths to import.")
         elif given["undo"]:
-            services.undo_import(record=_numbered(given["undo"]))
+            kept = services.undo_import(record=_numbered(given["undo"]))
             self.stdout.write("Undone. The photos that it added are in the trash.")
+            if kept:
+                self.stdout.write(f"Kept, since a later import brought them too: {kept:,}.")
         else:
             count = services.share_import(record=_numbered(given["share"]))
             self.stdout.write(f"Shared with all members: {count:,}.")
@@ -76,11 +79,16 @@ class Command(SiteCommand):
             dry_run=given["dry_run"],
         )
         with Lister() as lister:
-            found = (entry for path in paths for entry in lister.entries(path))
+            entries = (entry for path in paths for entry in lister.entries(path))
             table = next(lister.entries(manifest.resolve())) if manifest else None
-            candidates = scan(with_progress(found, "Listing"), table)
+            found = scan(with_progress(entries, "Listing"), table)
+            for note in found.notes:
+                self._say(note)
+            candidates = found.candidates
             groups = {owner: candidates} if given["owner"] else self._by_owner(candidates, owner)
-            failed = sum(self._run(member, options, group) for member, group in groups.items())
+            failed = sum(
+                self._run(member, options, group, found.notes) for member, group in groups.items()
+            )
         if failed:
             raise CommandError(f"Not everything could be imported: {failed:,} failed.")
 
@@ -97,10 +105,13 @@ class Command(SiteCommand):
                 self._say(f"There is no member “{name}”, so their photos go to {usual}.")
         return groups or {usual: []}
 
-    def _run(self, owner: Member, options: Options, candidates: list[Candidate]) -> int:
+    def _run(
+        self, owner: Member, options: Options, candidates: list[Candidate], notes: list[str]
+    ) -> int:
         """Import one member's files, report, and return how many failed."""
         label = services.label_of([Path(path).name or path for path in options.paths])
         record = services.begin_import(owner=owner, label=label, options=options)
+        Import.objects.filter(pk=record.pk).update(notes=notes)
         try:
             with services.working_on(record):
                 run = Run(record, candidates)
@@ -120,7 +131,10 @@ class Command(SiteCommand):
         summary = selectors.summary({outcome: counts[outcome] for outcome in Outcome.values})
         heading = "Dry run" if record.is_dry_run else f"Import {record.pk}"
         self._say(f"{heading} for {record.owner}: {summary}.")
-        if private := record.lines.filter(is_shareable=True).count():
+        offered = record.lines.filter(is_shareable=True)
+        if private := (
+            offered if record.is_dry_run else selectors.shareable_photos(record)
+        ).count():
             self._say(
                 f"Kept private, as the source does not say who may see them: {private:,}. "
                 "The site does not learn from private photos."
@@ -129,9 +143,9 @@ class Command(SiteCommand):
             needed = filesizeformat(bytes_needed)
             free = filesizeformat(shutil.disk_usage(settings.HOME).free)
             self._say(f"Nothing was changed. It needs about {needed} of disk; {free} is free.")
-        elif counts[Outcome.ADDED] or counts[Outcome.UPDATED]:
-            if private:
-                self._say(f"To share them with all members: tagsite import --share {record.pk}")
+        elif private:
+            self._say(f"To share them with all members: tagsite import --share {record.pk}")
+        if not record.is_dry_run and (counts[Outcome.ADDED] or counts[Outcome.UPDATED]):
             self._say(f"To undo it: tagsite import --undo {record.pk}")
         return counts[Outcome.FAILED]
 
@@ -146,6 +160,8 @@ class Command(SiteCommand):
         for reason, count in seen.items():
             if count > SHOWN_FOR_EACH_REASON:
                 self._say(f"And {count - SHOWN_FOR_EACH_REASON:,} more: {reason}")
+        for line in record.lines.filter(outcome=Outcome.UPDATED)[:SHOWN_FOR_EACH_REASON]:
+            self._say(f"Updated: {line.name}: {line.what_changed}")
         for line in lines.filter(outcome=Outcome.FAILED):
             self.stderr.write(clean_line(f"Failed: {line.name}: {line.reason}"))
 
