@@ -50,3 +50,6 @@ def main() -> None:
         sys.exit(f"tagsite: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
+    except BrokenPipeError:  # The reader has seen enough, as `head` does.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)

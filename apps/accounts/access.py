@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from rest_framework import authentication, exceptions, permissions
 from rest_framework.request import Request
 
+from apps.accounts.held_forms import HeldForm
 from apps.accounts.models import Member, Token
 from apps.accounts.selectors import token_with
 from apps.core.errors import NotAllowedError
@@ -47,6 +48,10 @@ class MembersOnlyMiddleware(LoginRequiredMiddleware):
         if settings.OPEN_TO_VISITORS and getattr(view_func, "open_to_visitors", False):
             return None
         return super().process_view(request, view_func, *arguments)
+
+    def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
+        held = HeldForm.sent_in(request)
+        return held.page(request) if held else super().handle_no_permission(request, view_func)
 
 
 class VisitorsMayRead(permissions.BasePermission):

@@ -1,7 +1,11 @@
 import re
 import secrets
 
+import axes.utils
+from django.contrib.auth import SESSION_KEY
+from django.contrib.sessions.models import Session
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import MAX_NAME_LENGTH, Member, Role, Token
@@ -29,10 +33,11 @@ def add_member(*, name: str, role: str = Role.MEMBER) -> Member:
 
 
 def reset_password(*, member: Member) -> str:
-    """Give a member a random password, which ends their sessions, and return it."""
+    """Give a member a random password, which ends their sessions and any lock-out. Return it."""
     password = "-".join(secrets.token_hex(2) for _group in range(4))
     member.set_password(password)
     member.save(update_fields=["password"])
+    axes.utils.reset(username=member.key)
     return password
 
 
@@ -59,13 +64,25 @@ def change_member(
     """Change a role, or remove or reinstate a member. Their photos stay as they are."""
     admins = Member.objects.select_for_update().filter(role=Role.ADMIN, is_active=True)
     is_last_admin = list(admins) == [member]
+    was_active = Member.objects.filter(pk=member.pk, is_active=True).exists()
     member.role = role or member.role
     member.is_active = member.is_active if is_active is None else is_active
     if is_last_admin and not member.is_admin:
         raise RefusedError(_("The site needs an admin. Make another member an admin first."))
     member.save(update_fields=["role", "is_active"])
-    if not member.is_active:
+    if not (member.is_active and was_active):
         member.tokens.all().delete()
+        _end_sessions(member)
+
+
+def _end_sessions(member: Member) -> None:
+    """A session names its member only inside its signed data, so each has to be read."""
+    theirs = [
+        session.pk
+        for session in Session.objects.filter(expire_date__gt=timezone.now()).iterator()
+        if session.get_decoded().get(SESSION_KEY) == str(member.pk)
+    ]
+    Session.objects.filter(pk__in=theirs).delete()
 
 
 def issue_token(*, member: Member, name: str, read_only: bool = False) -> tuple[Token, str]:

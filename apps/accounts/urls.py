@@ -1,11 +1,12 @@
-from django.contrib.auth.views import LoginView, LogoutView
+from django.contrib.auth.views import LogoutView
 from django.urls import path
 from rest_framework.routers import SimpleRouter
 
-from apps.accounts import api, views
+from apps.accounts import api, held_forms, views
 
 pages = [
-    path("sign-in/", LoginView.as_view(template_name="accounts/sign_in.html"), name="sign-in"),
+    path("sign-in/", views.SignInView.as_view(), name="sign-in"),
+    path("send-again/", held_forms.send_again, name="send-again"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("account/", views.account, name="account"),
     path("account/password/", views.PasswordView.as_view(), name="password"),

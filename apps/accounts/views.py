@@ -1,20 +1,35 @@
+from typing import Any
+
 from django.contrib import messages
 from django.contrib.auth import views as auth_views
 from django.contrib.messages.views import SuccessMessageMixin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse_lazy
+from django.utils.html import format_html
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from apps.accounts import services
 from apps.accounts.access import admins_only, member_of
 from apps.accounts.forms import MemberChangeForm, NewMemberForm, TokenForm
+from apps.accounts.held_forms import HeldForm
 from apps.accounts.models import Member, Role
 from apps.core.errors import RefusedError
 from apps.core.pages import cleaned
+
+
+class SignInView(auth_views.LoginView):
+    template_name = "accounts/sign_in.html"
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        return super().get_context_data(held=HeldForm.carried_in(self.request), **context)
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        onward = super().form_valid(form)
+        held = HeldForm.carried_in(self.request)
+        return held.page(self.request) if held else onward
 
 
 class PasswordView(SuccessMessageMixin, auth_views.PasswordChangeView):
@@ -23,13 +38,13 @@ class PasswordView(SuccessMessageMixin, auth_views.PasswordChangeView):
     success_message = gettext_lazy("Your password is changed.")
 
 
-@never_cache
 def account(request: HttpRequest) -> HttpResponse:
-    member, secret = member_of(request), None
-    if request.method == "POST":
-        _token, secret = services.issue_token(member=member, **cleaned(TokenForm(request.POST)))
-    context = {"tokens": member.tokens.all(), "secret": secret}
-    return render(request, "accounts/account.html", context)
+    member = member_of(request)
+    if request.method != "POST":
+        return render(request, "accounts/account.html", {"tokens": member.tokens.all()})
+    _token, secret = services.issue_token(member=member, **cleaned(TokenForm(request.POST)))
+    _show_once(request, _("Copy the new token now. It is not shown again."), secret)
+    return redirect("account")
 
 
 @require_POST
@@ -41,13 +56,15 @@ def revoke_token(request: HttpRequest, pk: int) -> HttpResponse:
 
 @admins_only
 def members(request: HttpRequest) -> HttpResponse:
+    context = {"members": Member.objects.order_by("-is_active", "key"), "roles": Role.choices}
     if request.method != "POST":
-        return _members_page(request)
+        return render(request, "accounts/members.html", context)
     try:
         member = services.add_member(**cleaned(NewMemberForm(request.POST)))
     except RefusedError as error:
-        return _members_page(request, error=str(error))
-    return _members_page(request, member=member, password=services.reset_password(member=member))
+        refused = {"error": error, "values": request.POST}
+        return render(request, "accounts/members.html", context | refused)
+    return _with_new_password(request, member)
 
 
 @require_POST
@@ -62,11 +79,15 @@ def change_member(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 @admins_only
 def reset_password(request: HttpRequest, pk: int) -> HttpResponse:
-    member = get_object_or_404(Member, pk=pk)
-    return _members_page(request, member=member, password=services.reset_password(member=member))
+    return _with_new_password(request, get_object_or_404(Member, pk=pk))
 
 
-@never_cache
-def _members_page(request: HttpRequest, **outcome: object) -> HttpResponse:
-    context = {"members": Member.objects.order_by("-is_active", "key"), "roles": Role.choices}
-    return render(request, "accounts/members.html", context | outcome)
+def _with_new_password(request: HttpRequest, member: Member) -> HttpResponse:
+    text = _("Pass this password on to %(member)s. It is not shown again.") % {"member": member}
+    _show_once(request, text, services.reset_password(member=member))
+    return redirect("members")
+
+
+def _show_once(request: HttpRequest, text: str, secret: str) -> None:
+    """Put a secret on the next page, so that reloading that page does not make another."""
+    messages.success(request, format_html('{} <code class="secret">{}</code>', text, secret))

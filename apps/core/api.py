@@ -1,6 +1,6 @@
 """Paging and errors, the same for every endpoint."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect, JsonResponse
@@ -13,6 +13,9 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from apps.core.errors import RefusedError
+
+# Paging, `format=json`, a page's token, and what client libraries add to get past a cache.
+EVERYWHERE = ("limit", "offset", "format", "csrfmiddlewaretoken", "_")
 
 
 class Pagination(LimitOffsetPagination):
@@ -56,17 +59,23 @@ class Choice(serializers.ChoiceField):
 
 
 class StrictSerializer(serializers.Serializer):
-    """Refuses a mistyped field. Passing over `private` or `exclude` would do what was not meant."""
-
-    also_accepts: Collection[str] = ()
+    """For a view that parses its own body. `validated` is as strict with any serializer."""
 
     def to_internal_value(self, data: Any) -> Any:
-        known = {*self.fields, *self.also_accepts, "csrfmiddlewaretoken"}
-        if isinstance(data, Mapping) and (unknown := [name for name in data if name not in known]):
-            usable = ", ".join(name for name, field in self.fields.items() if not field.read_only)
-            problem = f"There is no such field. Use: {usable}."
-            raise exceptions.ValidationError({name: [problem] for name in unknown})
+        refuse_unknown(data, self)
         return super().to_internal_value(data)
+
+
+def refuse_unknown(data: Any, serializer: serializers.Serializer) -> None:
+    """Passing over a mistyped `private` or `query` would do what was not meant.
+
+    A serializer's `also_accepts` lets a client send back what it has read.
+    """
+    known = {*serializer.fields, *getattr(serializer, "also_accepts", ()), *EVERYWHERE}
+    if isinstance(data, Mapping) and (unknown := [name for name in data if name not in known]):
+        usable = ", ".join(name for name, field in serializer.fields.items() if not field.read_only)
+        problem = f"There is no such field. Use: {usable}."
+        raise exceptions.ValidationError({name: [problem] for name in unknown})
 
 
 class AnyContentType(DefaultContentNegotiation):
@@ -81,8 +90,18 @@ def validated(
 ) -> dict[str, Any]:
     """Return the checked fields of a body or query string, or answer 400."""
     parsed = serializer(data=data, **options)
+    refuse_unknown(data, parsed)
     parsed.is_valid(raise_exception=True)
     return parsed.validated_data
+
+
+def checked(serializer: type[serializers.Serializer], data: Any) -> dict[str, Any]:
+    """Return some of a page's values by the rules of REST, or refuse with their errors."""
+    given = {name: data[name] for name in serializer().fields if name in data}
+    try:
+        return validated(serializer, given)
+    except exceptions.ValidationError as error:
+        raise RefusedError(reason_of(error)) from error
 
 
 def explain_refusal(error: Exception, context: dict[str, Any]) -> Response | None:

@@ -2,6 +2,7 @@ from collections.abc import Callable
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils.cache import patch_cache_control
 from django.utils.deprecation import MiddlewareMixin
 from rest_framework.exceptions import ValidationError
 
@@ -33,6 +34,15 @@ class RequestLimitsMiddleware:
         if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
             return JsonResponse({"detail": "The address holds a NUL character."}, status=400)
         return self.get_response(request)
+
+
+class FreshPagesMiddleware(MiddlewareMixin):
+    """Keep pages out of the browser's caches, so that Back shows what is true and allowed now."""
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        if response.get("Content-Type", "").startswith("text/html"):
+            patch_cache_control(response, private=True, no_store=True)
+        return response
 
 
 class RefusalMiddleware(MiddlewareMixin):

@@ -2,6 +2,7 @@
 import { api } from "./api.js";
 import { complete, suggestTags } from "./completion.js";
 import { element } from "./dom.js";
+import { keepDraft } from "./forms.js";
 
 const PHOTOS_ON_A_COVER = 3;
 
@@ -42,7 +43,12 @@ for (const input of document.querySelectorAll("[data-completes-tag]")) {
 
 for (const form of document.querySelectorAll("[data-submit-on-change]")) {
   // Replaces the page in the history, so that "Back" still leads to the results.
-  form.addEventListener("change", () => location.replace(`?${new URLSearchParams(new FormData(form))}`));
+  form.addEventListener("change", () => {
+    const changes = document.querySelector("[data-ends-selection]");
+    for (const box of changes?.querySelectorAll(".tag-editor input") ?? []) box.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
+    if (changes) keepDraft(changes, true);
+    location.replace(`?${new URLSearchParams(new FormData(form))}`);
+  });
 }
 
 document.querySelector("[data-ends-selection]")?.addEventListener("submit", () => sessionStorage.removeItem("selection"));

@@ -18,7 +18,7 @@ form.addEventListener("submit", async (event) => {
   const { status, response } = await send("imports/", body, (share) => { progress.value = share; });
   [button.disabled, progress.hidden] = [false, true];
   if (status === 202) location.assign(`/imports/${response.id}/`);
-  else Object.assign(problem, { hidden: false, textContent: new ApiError(status, response).message });
+  else new ApiError(status, response).showIn(problem);
 });
 
 addEventListener("beforeunload", (event) => { if (button.disabled) event.preventDefault(); });

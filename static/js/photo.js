@@ -13,18 +13,20 @@ const textarea = form.querySelector("textarea");
 let saving = Promise.resolve();
 let refusals = 0;
 
-/** Follow a link once the tags are saved. If they are refused, stay to say so. */
+/** Follow a link once the tags are saved. If they are refused, stay to say so, but only once. */
 async function step(link) {
   const before = refusals;
-  if (textarea) form.requestSubmit(); // Takes a tag that was typed but not entered.
+  const isRefused = form.querySelector(".problem");
+  if (textarea && !isRefused) form.requestSubmit(); // Takes a tag that was typed but not entered.
   await saving;
   if (link?.href && refusals === before) location.assign(link.rel && location.hash === "#large" ? `${link.href}#large` : link.href);
 }
 
-document.querySelector(".trail")?.addEventListener("click", (event) => {
-  if (isModified(event) || !event.target.closest("a[href]")) return;
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[href]:not([href^='#'], [download], [target])");
+  if (isModified(event) || event.defaultPrevented || !link) return;
   event.preventDefault();
-  step(event.target.closest("a"));
+  step(link);
 });
 
 document.addEventListener("keydown", (event) => {
@@ -50,6 +52,7 @@ if (textarea) {
   form.querySelector("label").hidden = false;
   document.getElementById("tag-links").remove();
   form.addEventListener("submit", (event) => event.preventDefault());
+  editor.input.addEventListener("input", () => status.matches(".problem") && say(""));
 
   let stored = textarea.value;
   const say = (text, className = "hint") => Object.assign(status, { textContent: text, className });
@@ -76,8 +79,10 @@ if (textarea) {
       refresh(document.getElementById("related"), document.getElementById("suggestions")).catch(() => {});
     } catch (error) {
       refusals += 1;
-      say(`${error.message} ${gettext("Your change was not saved.")}`, "problem");
-      await api(address).then(show, () => {});
+      const [wanted, before] = [editor.tags, stored.split("\n")];
+      show(await api(address).catch(() => ({ version: form.dataset.version, tags: before })));
+      editor.retype(wanted.filter((tag) => !before.includes(tag) && !editor.tags.includes(tag)));
+      error.showIn(say("", "problem"), gettext("Your change was not saved."));
     }
   }
 
@@ -92,6 +97,6 @@ if (textarea) {
     chip.remove();
     if (decision === "accept") return editor.add(name);
     await api("suggestions/decisions/", { method: "POST", body: { name, reject: [Number(form.dataset.photo)] } })
-      .then(() => say(gettext("Noted. It will not be suggested here again.")), (error) => say(error.message, "problem"));
+      .then(() => say(gettext("Noted. It will not be suggested here again.")), (error) => error.showIn(say("", "problem")));
   });
 }

@@ -44,7 +44,6 @@ class Selector {
       this.start({ isOn: false });
       this.toggle.focus({ preventScroll: true });
     });
-    addEventListener("pageshow", (event) => event.persisted && this.restore());
     document.addEventListener("keydown", (event) => {
       if (!this.isOn || event.target.closest("input:not([type=checkbox]), textarea, select")) return;
       if (event.key === "Escape") this.start({ isOn: false });

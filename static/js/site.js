@@ -1,6 +1,8 @@
 // What every page gains from scripts. Each page also works without them.
-import { complete, suggestTags } from "./completion.js";
+import { ApiError } from "./api.js";
 import { element, refresh } from "./dom.js";
+import "./forms.js";
+import { completeSearch } from "./search-box.js";
 import { TagEditor } from "./tag-editor.js";
 
 const REFRESH_MILLISECONDS = 1500;
@@ -8,20 +10,18 @@ const REFRESH_MILLISECONDS = 1500;
 for (const textarea of document.querySelectorAll("[data-tag-editor]")) new TagEditor(textarea);
 
 const searchBox = document.querySelector(".search-box [name=q]");
-if (searchBox) {
-  const lastWord = /[^\s()"-][^\s()"]*$/;
-  complete(searchBox, {
-    suggest: async (text) => {
-      const word = text.match(lastWord)?.[0].replace(/^tag:/, "");
-      const isInQuotes = text.split('"').length % 2 === 0;
-      return word && !isInQuotes ? suggestTags(word) : [];
-    },
-    choose: (tag) => {
-      searchBox.value = searchBox.value.replace(lastWord, (word) => (word.startsWith("tag:") || /[^\p{L}\p{N} ]/u.test(tag.label) ? tag.query : tag.label));
-      searchBox.form.requestSubmit();
-    },
-  });
+if (searchBox) completeSearch(searchBox);
+
+// On a narrow screen each facet is a menu, so that the photos start near the top.
+const isNarrow = matchMedia("(width < 48rem)");
+function foldFacets() {
+  for (const facet of document.querySelectorAll(".facets details")) {
+    facet.open = !isNarrow.matches;
+    facet.classList.toggle("menu", isNarrow.matches);
+  }
 }
+isNarrow.addEventListener("change", foldFacets);
+foldFacets();
 
 const closeMenus = (except) => document.querySelectorAll(".menu[open]").forEach((menu) => { menu.open = menu.contains(except); });
 
@@ -51,7 +51,6 @@ document.addEventListener("submit", ({ target: form }) => {
   if (!form.dataset.slow) return;
   for (const control of form.querySelectorAll(".button, .drop")) control.hidden = true;
   form.append(element("p", { className: "row", role: "status" }, element("progress", { ariaLabel: form.dataset.slow }), form.dataset.slow));
-  addEventListener("pageshow", (event) => event.persisted && location.reload());
 });
 
 // On a narrow screen, a row of tabs scrolls sideways.
@@ -63,9 +62,17 @@ for (const tab of document.querySelectorAll(":is(.tabs, .sections) > [aria-curre
 // A part with an id and `data-refresh` is drawn again until the server leaves the attribute off.
 // With `data-refresh="page"`, the whole page is loaded again once the part is gone.
 // The next turn waits for this one, so that a busy server is not asked faster than it answers.
+const stale = element("p", { className: "notice warning", role: "alert" });
+function showStale({ status }) {
+  const detail = gettext("The site is not answering, so this page may be out of date.");
+  if (stale.isConnected) return;
+  new ApiError(status, { detail }).showIn(stale);
+  document.getElementById("messages").append(stale);
+}
+
 (async function keepFresh() {
   await new Promise((resolve) => setTimeout(resolve, REFRESH_MILLISECONDS));
   const parts = [...document.querySelectorAll("[data-refresh]")].filter((part) => !part.contains(document.activeElement));
-  if (parts.length && !document.hidden) await refresh(...parts).catch(() => {});
+  if (parts.length && !document.hidden) await refresh(...parts).then(() => stale.remove(), showStale);
   keepFresh();
 })();

@@ -7,22 +7,23 @@ export class TagEditor {
   constructor(textarea) {
     this.textarea = textarea;
     this.chips = element("ul", { className: "chips", ariaLabel: gettext("Tags") });
-    this.input = element("input", { id: textarea.id, placeholder: textarea.dataset.tagEditor || gettext("Add a tag and press Enter"), enterKeyHint: "done" });
+    this.input = element("input", { id: textarea.id, placeholder: textarea.dataset.tagEditor || gettext("Add a tag and press Enter"), enterKeyHint: "done", title: gettext("Commas separate tags. Put a tag that has one in quotes.") });
     this.status = element("span", { className: "unseen", role: "status" });
     this.hint = element("p", { className: "hint", id: `${textarea.id}-hint` }, gettext("The most important tag comes first. Drag one, choose its arrow, or focus it and press Shift with ← or →."));
     this.reorder = element("button", { type: "button", className: "button", ariaPressed: "false", onclick: () => this.toggleReordering() }, gettext("Reorder"));
     textarea.removeAttribute("id");
-    textarea.hidden = true;
+    // Otherwise Back would put an older list into the hidden field, behind the chips.
+    Object.assign(textarea, { hidden: true, autocomplete: "off" });
     textarea.after(element("div", { className: "tag-editor" }, this.chips, element("div", { className: "row" }, element("div", { className: "completing" }, this.input), this.reorder), this.hint, this.status));
 
     complete(this.input, { suggest: suggestTags, choose: (tag) => this.add(tag.label) });
     this.input.addEventListener("keydown", (event) => {
       if (event.key !== "Enter" || event.isComposing) return;
       event.preventDefault();
-      this.add(this.input.value);
+      this.addTyped();
     });
     // A tag that was typed but not entered is still meant.
-    textarea.form.addEventListener("submit", () => this.add(this.input.value), { capture: true });
+    textarea.form.addEventListener("submit", () => this.addTyped(), { capture: true });
     textarea.addEventListener("input", () => this.draw());
     this.draw();
   }
@@ -31,10 +32,25 @@ export class TagEditor {
     return this.textarea.value.split("\n").map((tag) => tag.trim()).filter(Boolean);
   }
 
-  add(text) {
-    const name = text.trim();
+  /** Commas separate the typed tags, except in quotes and in a number such as 1,000. */
+  addTyped() {
+    const parts = this.input.value.match(/\s*["“][^"”]*,[^"”]*["”]\s*(?=,|$)|(?:\d,(?=\d{3}\b)|[^,，])+/g) ?? [];
+    this.add(...parts.map((part) => part.trim().replace(/^["“](.*,.*)["”]$/, "$1")));
+  }
+
+  add(...names) {
     this.input.value = "";
-    if (name && !this.tags.some((tag) => tag.toLowerCase() === name.toLowerCase())) this.set([...this.tags, name]);
+    const { tags } = this;
+    for (const name of names.filter(Boolean)) {
+      if (!tags.some((tag) => tag.toLowerCase() === name.toLowerCase())) tags.push(name);
+    }
+    if (tags.length > this.tags.length) this.set(tags);
+  }
+
+  /** Put tags that could not be saved back into the box. */
+  retype(names) {
+    const typed = names.map((name) => (name.includes(",") ? `"${name}"` : name));
+    this.input.value = [...typed, this.input.value].filter(Boolean).join(", ");
   }
 
   remove(index) {

@@ -51,7 +51,8 @@ function pickSeveral(textarea) {
   }
 
   textarea.removeAttribute("id");
-  textarea.hidden = true;
+  Object.assign(textarea, { hidden: true, autocomplete: "off" });
+  textarea.addEventListener("input", () => set(lines()));
   const entry = element("div", { className: "row" }, hasRelations ? relation : "", element("div", { className: "completing grow" }, input));
   textarea.after(element("div", { className: "term-picker" }, chips, entry));
   completeTerms(input, (term) => add(asTyped(term)));

@@ -4,14 +4,16 @@ import { bodyWith, send } from "./sending.js";
 
 const PARALLEL_UPLOADS = 3;
 const SYSTEM_FILE = /^(\.|Thumbs\.db$|desktop\.ini$|@eaDir$|__MACOSX$)/i;
-const MANIFEST = /^manifest\.(csv|xlsx)$/i;
+const COMPANION = /\.(csv|tsv|xlsx?|ods|json)$/i;
 
 const form = document.getElementById("upload");
-const [list, progress, summary, done] = ["files", "progress", "summary", "done"].map((part) => document.getElementById(`upload-${part}`));
+const [list, progress, summary, done, retryAll] = ["files", "progress", "summary", "done", "retry"].map((part) => document.getElementById(`upload-${part}`));
 const drop = form.querySelector(".drop");
 const button = form.querySelector(".button.primary");
 const paths = new WeakMap(); // of dropped files, so that a sidecar pairs only within its folder
 const sidecars = new Map();
+const items = new Set();
+const counts = { added: 0, known: 0 };
 let waiting = [];
 
 const pathOf = (file) => (paths.get(file) ?? file.name).normalize().toLowerCase();
@@ -19,10 +21,10 @@ const isZip = ({ file }) => /\.zip$/i.test(file.name);
 const sidecarOf = (file) => sidecars.get(`${pathOf(file)}.xmp`) ?? sidecars.get(pathOf(file).replace(/\.[^.\/]*$/, ".xmp"));
 
 function stage(files) {
-  // Sent one by one, photos would lose the tags and the privacy that their manifest gives.
-  const hasManifest = files.some(({ name }) => MANIFEST.test(name));
-  document.getElementById("upload-manifest").hidden = !hasManifest;
-  if (hasManifest) return;
+  // Sent one by one, photos would lose the tags and the privacy that these files give.
+  const hasCompanion = files.some(({ name }) => COMPANION.test(name));
+  document.getElementById("upload-manifest").hidden = !hasCompanion;
+  if (hasCompanion) return;
   for (const file of files.filter(({ name }) => !SYSTEM_FILE.test(name))) {
     if (/\.xmp$/i.test(file.name)) {
       sidecars.set(pathOf(file), file);
@@ -30,22 +32,54 @@ function stage(files) {
     }
     const row = document.getElementById("upload-file").content.firstElementChild.cloneNode(true);
     row.querySelector("a").textContent = file.name;
-    mark(row, gettext("Ready"), "");
+    const item = { file, row };
+    row.querySelector(".remove").onclick = () => takeOff(item);
+    row.querySelector(".retry").onclick = () => retry([item]);
+    items.add(item);
     list.append(row);
-    waiting.push({ file, row });
+    queue(item);
   }
+  showWaiting();
+  button.scrollIntoView({ block: "nearest" });
+}
+
+const failedItems = () => [...items].filter(({ row }) => row.querySelector(".badge.failed"));
+
+function retry(some) {
+  some.forEach(queue);
+  if (!button.disabled) form.requestSubmit();
+}
+retryAll.onclick = () => retry(failedItems());
+
+function queue(item) {
+  item.row.querySelector(".problem").hidden = true;
+  mark(item.row, gettext("Ready"), "");
+  waiting.push(item);
+}
+
+function takeOff(item) {
+  waiting = waiting.filter((other) => other !== item);
+  items.delete(item);
+  item.row.remove();
+  form.file.focus();
+  showWaiting();
+}
+
+function showWaiting() {
   list.hidden = !list.children.length;
   if (!button.disabled) summary.textContent = interpolate(ngettext("%s file is ready", "%s files are ready", waiting.length), [waiting.length]);
 }
 
 function mark(row, text, tone) {
+  row.querySelector(".retry").hidden = tone !== "failed";
+  row.querySelector(".remove").hidden = !["", "failed"].includes(tone);
   Object.assign(row.querySelector(".badge"), { textContent: text, className: `badge ${tone}` });
 }
 
 const showShare = (row, share) => mark(row, share.toLocaleString(undefined, { style: "percent" }), "running");
 
 function markFailed(row, { status, response }) {
-  Object.assign(row.querySelector(".problem"), { hidden: false, textContent: new ApiError(status, response).message });
+  new ApiError(status, response).showIn(row.querySelector(".problem"));
   mark(row, gettext("Failed"), "failed");
   list.prepend(row);
 }
@@ -72,14 +106,11 @@ async function upload({ file, row }, details) {
   if (sidecarOf(file)) body.append("sidecar", sidecarOf(file));
   const { status, response } = await send("photos/", body, (share) => showShare(row, share));
   progress.value += 1;
-  if (status !== 200 && status !== 201) {
-    markFailed(row, { status, response });
-    return "failed";
-  }
+  if (status !== 200 && status !== 201) return markFailed(row, { status, response });
   Object.assign(row.querySelector("img"), { loading: "lazy", src: response.thumbnail, hidden: false });
   row.querySelector("a").href = `/photos/${response.id}/`;
   mark(row, status === 201 ? gettext("Added") : gettext("Already here"), "done");
-  return status === 201 ? "added" : "known";
+  counts[status === 201 ? "added" : "known"] += 1;
 }
 
 // Zips go together, as the parts of an export describe each other.
@@ -98,27 +129,29 @@ async function startImport(zips, details) {
 
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
+  if (button.disabled) return;
   if (!waiting.length) return form.file.click();
   const details = new FormData(form);
   const zips = waiting.filter(isZip);
   const batch = waiting.filter((item) => !isZip(item));
   const hasOnlyZips = !batch.length;
+  for (const { row } of waiting) mark(row, gettext("Waiting"), "running");
   waiting = [];
-  const counts = { added: 0, known: 0, failed: 0 };
   Object.assign(progress, { hidden: false, max: batch.length, value: 0 });
   button.disabled = true;
   await Promise.all(Array.from({ length: PARALLEL_UPLOADS }, async () => {
     while (batch.length) {
-      counts[await upload(batch.shift(), details)] += 1;
-      summary.textContent = interpolate(gettext("%(added)s added, %(known)s already here, %(failed)s failed"), counts, true);
+      await upload(batch.shift(), details);
+      summary.textContent = interpolate(gettext("%(added)s added, %(known)s already here, %(failed)s failed"), { ...counts, failed: list.querySelectorAll(".badge.failed").length }, true);
     }
   }));
   const report = zips.length && await startImport(zips, details);
-  if (!waiting.length) sidecars.clear();
+  if (!waiting.length && !list.querySelector(".failed")) sidecars.clear();
   button.disabled = false;
   if (report && hasOnlyZips) location.assign(report);
   progress.hidden = true;
-  done.hidden = false;
+  done.hidden = !counts.added;
+  retryAll.hidden = failedItems().length < 2;
 });
 
 form.file.addEventListener("change", () => {

@@ -54,6 +54,9 @@ MIDDLEWARE = [
     "csp.middleware.CSPMiddleware",
     "apps.core.middleware.RequestLimitsMiddleware",
     "apps.operations.lanes.LanesMiddleware",
+    "apps.core.middleware.FreshPagesMiddleware",
+    # Around the sessions and messages, whose cookies it has to repeat.
+    "apps.core.resubmission.ResubmissionMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -95,6 +98,7 @@ WHITENOISE_USE_FINDERS = True
 
 AUTH_USER_MODEL = "accounts.Member"
 LOGIN_URL = "sign-in"
+CSRF_FAILURE_VIEW = "apps.accounts.held_forms.csrf_failure"
 LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL = "sign-in"
 AUTHENTICATION_BACKENDS = [

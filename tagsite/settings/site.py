@@ -20,6 +20,10 @@ HOME = data_folder("TAGSITE_HOME", platformdirs.user_data_path("tagsite"))
 # Holds only what is the same for every site on this machine, such as compiled kernels.
 CACHE_FOLDER = data_folder("TAGSITE_CACHE", platformdirs.user_cache_path("tagsite"))
 os.environ.setdefault("NUMBA_CACHE_DIR", str(CACHE_FOLDER / "kernels"))
+# These libraries report to their makers unless told not to, before they are first imported.
+os.environ.update(
+    ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1", HF_XET_TELEMETRY_ENABLED="false"
+)
 
 SECRET_KEY = env.str("TAGSITE_SECRET_KEY", default="") or stored_secret(HOME / "secret-key")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("TAGSITE_HOSTS", default=[])]

@@ -71,3 +71,25 @@ def test_a_member_changes_their_own_password(owner, visitor):
         owner.post("me/password/", old_password=old, new_password="a long one").status_code == 204
     )
     assert sign_in(visitor, "owner", "a long one") == 302
+
+
+def test_a_reinstated_member_has_to_sign_in_again(owner, admin):
+    session = owner.pages
+    for is_active in (False, True):
+        admin.patch(f"members/{owner.member.pk}/", is_active=is_active)
+    assert session.get("/account/").status_code == 302
+
+
+def test_a_new_password_ends_a_lock_out(owner, visitor):
+    for _guess in range(5):
+        sign_in(visitor, "Owner", "guess")
+    assert sign_in(visitor, "owner", reset_password(member=owner.member)) == 302
+
+
+def test_a_form_from_another_site_is_not_held_for_sending_later(visitor):
+    def answer(origin):
+        kind = "application/x-www-form-urlencoded"
+        return visitor.pages.post("/albums/new/", "name=Planted", kind, headers={"Origin": origin})
+
+    assert answer("http://testserver").context["held"].typed == [("name", "Planted")]
+    assert answer("http://elsewhere.test").status_code == 302

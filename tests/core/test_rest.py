@@ -34,3 +34,13 @@ def test_the_schema_describes_each_operation_and_its_refusals(visitor):
     assert all("4XX" in each["responses"] for each in operations.values())
     assert operations["tokens_destroy"]["description"] == "Your own API tokens. Delete one."
     assert "all its cases and images" in operations["casebases_destroy"]["description"]
+
+
+def test_a_mistyped_parameter_of_a_search_or_an_ontology_edit_is_refused(admin):
+    term = "ontologies/breast-imaging/terms/BI:0131/"
+    revision = admin.get(term).json()["revision"]
+    for mistake, response in {
+        "query": admin.get("search/", query="sky"),
+        "name": admin.patch(term, revision=revision, name="hazy"),
+    }.items():
+        assert (response.status_code, response.json()["detail"].split(":")[0]) == (400, mistake)

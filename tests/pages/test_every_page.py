@@ -68,7 +68,12 @@ def faults_of(page, address):
     faults += page.evaluate(WITHOUT_VISIBLE_FOCUS)
     page.set_viewport_size(NARROW)
     page.emulate_media(color_scheme="dark")
-    return faults + axe_faults(page, DEPEND_ON_THE_LOOK) + sideways(page)
+    faults += axe_faults(page, DEPEND_ON_THE_LOOK) + sideways(page)
+    # Other machines have wider fonts, which this one stands for.
+    page.evaluate(
+        "Object.assign(document.body.style, { fontFamily: 'DejaVu Sans', fontSize: '104%' })"
+    )
+    return faults + sideways(page)
 
 
 def sideways(page):

@@ -17,6 +17,7 @@ from tests.support.files import encoded
 register_heif_opener()
 
 NAMESPACES = {
+    "tagsite": "urn:tagsite:xmp/1.0/",
     "x": "adobe:ns:meta/",
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
     "dc": "http://purl.org/dc/elements/1.1/",

@@ -16,7 +16,7 @@ class Site:
     def __init__(self, home, **settings):
         its_own = re.compile("TAGSITE_(?!CACHE|WIKIPEDIA|COMMONS|FLICKR)")
         inherited = {k: v for k, v in os.environ.items() if not its_own.match(k)}
-        self.home = home
+        self.home, self.launcher = home, []
         self.environment = inherited | {"TAGSITE_HOME": str(home), "TAGSITE_VISION_MODEL": "off"}
         self.environment |= servers_for(home) | settings
 
@@ -30,7 +30,7 @@ class Site:
 
     def __enter__(self):
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "tagsite", "serve", "--port", "0"],
+            [*self.launcher, sys.executable, "-m", "tagsite", "serve", "--port", "0"],
             env=self.environment, stdout=subprocess.PIPE, text=True,
         )  # fmt: skip
         self.greeting = ""

@@ -32,6 +32,7 @@ const panes = figures.map((figure) => new Pane(figure.querySelector("canvas"), s
 const panel = new Panel(root, { choose: (choice) => choose(choice, { isFlying: true }), point });
 let graphs = [];
 let loading;
+let chosenSide = 0; // In a comparison, the map whose measure the panel shows.
 
 function point(choice) {
   if (JSON.stringify(choice) === JSON.stringify(scene.pointed)) return;
@@ -39,7 +40,8 @@ function point(choice) {
   redraw();
 }
 
-function choose(choice, { isFlying = false, isRemembered = true, measure = controls.measure.value } = {}) {
+function choose(choice, { isFlying = false, isRemembered = true, side = chosenSide } = {}) {
+  chosenSide = choice && graphs[side] ? side : 0;
   const { focused } = scene;
   scene.chosen = choice && graphs[0]?.partFor(choice).nodes.length ? choice : null;
   scene.pointed = null;
@@ -47,7 +49,7 @@ function choose(choice, { isFlying = false, isRemembered = true, measure = contr
   if (focused && !scene.chosen?.pair?.includes(focused)) focusOn(scene.chosen?.concept);
   else if (!focused && isFlying && scene.chosen) scene.camera.flyTo(framing(scene.chosen));
   focusButton.hidden = !focused && scene.chosen?.concept === undefined;
-  panel.show(scene.chosen, graphs[0], measure);
+  panel.show(scene.chosen, graphs[0], controls[SETTINGS[chosenSide]].value);
   if (isRemembered) history.pushState(null, "", address());
   redraw();
 }
@@ -75,11 +77,12 @@ function framing(choice) {
   return scene.camera.framing(places.length ? places : [{ x: 0, y: 0 }], figures[0].clientWidth, figures[0].clientHeight);
 }
 
+const chosenSettings = () => SETTINGS.filter((name) => controls[name].selectedIndex > 0).map((name) => [name, controls[name].value]);
+
 function address() {
   const { concept, pair, cluster } = scene.chosen ?? {};
-  const settings = SETTINGS.filter((name) => controls[name].selectedIndex > 0).map((name) => [name, controls[name].value]);
-  const choice = Object.entries({ concept, a: pair?.[0], b: pair?.[1], cluster, focus: scene.focused });
-  const query = new URLSearchParams([...settings, ...choice.filter(([, value]) => value !== undefined)]);
+  const choice = Object.entries({ concept, a: pair?.[0], b: pair?.[1], cluster, focus: scene.focused, side: chosenSide || undefined });
+  const query = new URLSearchParams([...chosenSettings(), ...choice.filter(([, value]) => value !== undefined)]);
   return query.size ? `?${query}` : location.pathname;
 }
 
@@ -94,7 +97,7 @@ async function openAddress() {
   if (!isSame && !(await load())) return;
   if (scene.focused || query.has("focus")) focusOn(query.get("focus"));
   const choices = { concept: { concept: query.get("concept") }, a: { pair: [query.get("a"), query.get("b")] }, cluster: { cluster: Number(query.get("cluster")) } };
-  choose(choices[Object.keys(choices).find((name) => query.has(name))], { isFlying: true, isRemembered: false });
+  choose(choices[Object.keys(choices).find((name) => query.has(name))], { isFlying: true, isRemembered: false, side: Number(query.get("side")) });
 }
 
 /** Fetch and show what the controls ask for. Return whether that came to pass. */
@@ -122,7 +125,7 @@ async function load() {
   });
   panel.listClusters(graphs[0]);
   for (const link of document.querySelectorAll("[data-export]")) link.search = queries[0];
-  for (const link of document.querySelectorAll(".concept-views .tabs a")) link.search = new URLSearchParams({ measure: controls.measure.value });
+  for (const link of document.querySelectorAll(".concept-views .tabs a")) link.search = new URLSearchParams(chosenSettings());
   const whole = framing(null);
   scene.camera.smallestScale = whole.scale / 2;
   if (isFirst) scene.camera.moveTo(whole);
@@ -143,7 +146,7 @@ panes.forEach((pane, side) => {
   const choiceAt = (event) => pane.choiceAt(event.offsetX, event.offsetY);
   scene.camera.steerWith(canvas, (event) => {
     const choice = choiceAt(event);
-    if (event.detail < 2 && (choice || scene.chosen)) choose(choice, { measure: controls[SETTINGS[side]].value });
+    if (event.detail < 2 && (choice || scene.chosen)) choose(choice, { side });
   });
   canvas.addEventListener("dblclick", () => (scene.chosen?.concept === undefined ? scene.camera.zoomSmoothly(2) : changeFocus(scene.chosen.concept)));
   canvas.addEventListener("pointermove", (event) => {

@@ -1,13 +1,14 @@
 """The query language: text in, a tree of clauses out. docs/search.md describes it."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 from lark import Lark, Token, Transformer, UnexpectedInput
 
 from apps.core.errors import RefusedError
-from apps.photos.tags import clean_line
+from apps.core.text import clean_line
 
 MAX_LENGTH = 2000
 MAX_TERMS = 60
@@ -159,6 +160,18 @@ def wanted_words(clause: Clause) -> list[Words]:
     if isinstance(clause, And | Or):
         return [words for part in clause.clauses for words in wanted_words(part)]
     return [clause] if isinstance(clause, Words) else []
+
+
+def with_filters(clause: Clause, changed: Callable[[Filter], Filter]) -> Clause:
+    """Return the clause with each of its filters passed through a function."""
+    match clause:
+        case Filter():
+            return changed(clause)
+        case Not(inner):
+            return Not(with_filters(inner, changed))
+        case And(parts) | Or(parts):
+            return type(clause)(tuple(with_filters(part, changed) for part in parts))
+    return clause
 
 
 def _unquoted(text: str) -> str:

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from apps.core.errors import RefusedError
-from apps.search.query import And, Filter, Not, Or, Phrase, Words, parse
+from apps.core.query import And, Filter, Not, Or, Phrase, Words, parse
 
 
 def words(text):
