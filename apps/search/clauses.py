@@ -2,9 +2,9 @@
 
 from django.utils.translation import gettext as _
 
+from apps.core.query import And, Clause, Filter, Not, Or, Phrase, Words
 from apps.search import filters
 from apps.search.matches import Match, all_of, any_of, literal
-from apps.search.query import And, Clause, Filter, Not, Or, Phrase, Words
 from apps.search.ranking import exact
 from apps.search.ranking.methods import Method
 from apps.search.scope import Scope

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apps.accounts.models import Member
+from apps.core.query import Filter
 from apps.engine.arrays import Rows, largest
 from apps.engine.tags.lists import count_values
-from apps.search.query import Filter
 from apps.search.scope import Scope
 
 TAGS_SHOWN = 30

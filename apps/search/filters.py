@@ -9,12 +9,14 @@ from django.utils.translation import gettext as _
 
 from apps.accounts.models import Member
 from apps.core.errors import RefusedError
+from apps.core.query import Filter
 from apps.engine.arrays import Mask
+from apps.imports.models import Import
+from apps.imports.selectors import photos_of
 from apps.photos.models import Visibility
 from apps.search import credits
 from apps.search.index.batch import seconds_of
 from apps.search.matches import Match, literal
-from apps.search.query import Filter
 from apps.search.scope import Scope
 
 DAY = 86400
@@ -40,6 +42,15 @@ def _owned_by(scope: Scope, name: str) -> Match:
     ids = list(Member.objects.filter(key=Member.key_of(name)).values_list("pk", flat=True))
     found = scope.index["owners"] == (ids[0] if ids else -1)
     return literal(scope.visible & found, _("added by %(name)s") % {"name": name})
+
+
+def _brought_by(scope: Scope, number: str) -> Match:
+    """An import's report is its owner's alone, so for anyone else this finds nothing."""
+    if not (number.isdecimal() and len(number) < 19):
+        raise RefusedError(_("After import: write the number of one of your imports."))
+    record = Import.objects.filter(pk=int(number), owner__pk=scope.member_id or -1).first()
+    rows = scope.index.rows_of(list(photos_of(record)) if record else [])
+    return literal(scope.mask_of(rows), _("from import %(number)s") % {"number": number})
 
 
 def _in_state(scope: Scope, state: str) -> Match:
@@ -106,6 +117,7 @@ STATES: dict[str, Callable[[Scope], Mask]] = {
 FILTERS: dict[str, Callable[[Scope, str], Match]] = {
     "tag": tagged,
     "owner": _owned_by,
+    "import": _brought_by,
     "is": _in_state,
     "creator": credits.created_by,
     "copyright": credits.under_copyright,

@@ -8,10 +8,11 @@ import numpy as np
 
 from apps.core.errors import RefusedError
 from apps.engine.arrays import Floats, Rows
-from apps.engine.pictures.fitting import Fits, fit_text
+from apps.engine.pictures.fitting import Fits, fit_scene, fit_text
 from apps.engine.pictures.gallery import Gallery
 from apps.engine.pictures.vectors import NO_SLOT, Vectors
 from apps.search.scope import Scope
+from apps.search.words import things_in_scene
 from apps.vision import rejections, selectors
 
 
@@ -21,11 +22,14 @@ class Seeing:
     topic_names: list[str]
     tags: Vectors  # the directions of the tags' names, by tag id
     direction_of: Callable[[str], Floats]  # any text
+    scene_of: Callable[[str], Floats]
     is_strange: Callable[[str], bool]
     rejected_for: Callable[[Collection[str]], list[int]] = rejections.photos_rejected_for
 
     def fit(self, text: str, *, is_name: bool = False) -> Fits:
         is_strange = is_name or self.is_strange(text)
+        if (things := things_in_scene(text)) and not is_strange:
+            return fit_scene(self.gallery, self.scene_of(text), things)
         return fit_text(self.gallery, self.direction_of(text), is_strange=is_strange)
 
     def rejected_rows(self, scope: Scope, keys: Collection[str]) -> Rows:
@@ -55,7 +59,9 @@ def seeing_of(scope: Scope) -> Seeing | None:
         stored = sight.stored_direction(scope.tags_named(text), text)
         return encoder.words([text])[0] if stored is None else stored
 
-    return Seeing(gallery, encoder.starter_tags, sight.tags, direction_of, encoder.is_strange)
+    return Seeing(
+        gallery, encoder.starter_tags, sight.tags, direction_of, encoder.scene, encoder.is_strange
+    )
 
 
 def gallery_of(scope: Scope, vectors: Vectors, topics: Floats) -> Gallery:

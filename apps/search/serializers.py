@@ -4,9 +4,9 @@ from rest_framework import serializers
 
 from apps.concepts.relatedness import DEFAULT_MEASURE, MEASURES
 from apps.core.api import Choice, validated
+from apps.core.query import parse
 from apps.photos.serializers import PhotoSerializer
 from apps.search.net.serializers import AdditionSerializer
-from apps.search.query import parse
 from apps.search.ranking.methods import DEFAULT_METHOD, METHOD_LABELS
 from apps.search.results import Sort
 from apps.search.selectors import Asked
@@ -31,9 +31,14 @@ class AskedSerializer(serializers.Serializer):
     )
 
 
-def asked_in(parameters: Any) -> Asked:
-    """Read a query string. A blank parameter is one left out."""
+def asked_in(parameters: Any, *, strict: bool = False) -> Asked:
+    """Read a query string. A blank parameter is one left out.
+
+    A page's address holds more than its search, so only REST is `strict` about other names.
+    """
     given = {name: value for name, value in parameters.items() if value}
+    if not strict:
+        given = {name: given[name] for name in given.keys() & Asked.__dataclass_fields__}
     if "without" in given:
         given["without"] = parameters.getlist("without")
     options = validated(AskedSerializer, given)

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from apps.core.query import Clause, Phrase, wanted_words
 from apps.search.filters import FILTERS
-from apps.search.query import Clause, Phrase, wanted_words
 from apps.search.scope import Scope
 from apps.search.terms import Term, term_for, terms_of
 from apps.search.words import LINKING_WORDS, hash_of, plain_text

@@ -5,13 +5,13 @@ from django.db import connection
 from django.urls import reverse
 
 from apps.concepts.cooccurrence import UNLEARNT
+from apps.core.query import parse
 from apps.engine.tags.lists import count_values
 from apps.photos.selectors import TagLists
 from apps.search.clauses import match_query
 from apps.search.index import live
 from apps.search.index.batch import Batch, Entry
 from apps.search.index.snapshot import Snapshot
-from apps.search.query import parse
 from apps.search.ranking import by_tags
 from apps.search.ranking.maxrel import MaxRel
 from apps.search.results import Ranking

@@ -14,6 +14,7 @@ _WORD = regex.compile(
     rf"(?=[{_UNSPACED}\p{{So}}])\X|(?:[[\p{{L}}\p{{M}}]--[{_UNSPACED}]])+(?:[#+]+(?!\w))?|\p{{N}}+",
     regex.VERSION1,
 )
+_UNSPACED_LETTER = regex.compile(f"[{_UNSPACED}]")
 _LATIN = regex.compile(r"[\p{Latin}\p{M}]+")
 _GREEK_AND_CYRILLIC_ACCENTS = str.maketrans("άέήίόύώϊϋΐΰё", "αεηιουωιυιυе")
 
@@ -39,6 +40,16 @@ LINKING_WORDS = frozenset(
 
 def words_of(text: str) -> list[str]:
     return _WORD.findall(key_of(text))
+
+
+def things_in_scene(text: str) -> int:
+    """Count the telling words of a text such as `dog on a beach`. It is 0 for a mere name."""
+    unspaced = len(_UNSPACED_LETTER.findall(text))
+    words = _UNSPACED_LETTER.sub(" ", text).lower().split()
+    telling = [word for word in words if word not in LINKING_WORDS and words_of(word)]
+    # A word of a script without spaces has about two letters.
+    things = len(telling) + unspaced // 2
+    return things if things >= 2 and len(words) + unspaced // 2 >= 3 else 0
 
 
 def plain(word: str) -> str:

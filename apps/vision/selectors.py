@@ -80,7 +80,7 @@ def ready_successor() -> PictureModel | None:
 
 
 def photos_without_vector(model: PictureModel) -> QuerySet[Photo]:
-    photos = Photo.objects.live()
+    photos = Photo.objects.live().order_by()
     if model.photos_revision >= 0:
         photos = photos.filter(pk__in=changed_since(model.photos_revision))
     return photos.exclude(Exists(PhotoVector.objects.filter(model=model, subject=OuterRef("pk"))))
@@ -104,6 +104,7 @@ class State(models.TextChoices):
 
 
 SEEING = (State.LOOKING, State.READY)
+AT_WORK = (State.INSTALLING, State.LOOKING)
 
 
 def state() -> State:
@@ -116,5 +117,4 @@ def state() -> State:
     if serving.encoder is None:
         return State.INSTALLING
     # A flag, not a count: the number of photos waiting would tell of private ones.
-    is_behind = Job.objects.pending().filter(task=PHOTOS_TASK, steps_total__gt=0).exists()
-    return State.LOOKING if is_behind else State.READY
+    return State.LOOKING if photos_without_vector(serving.model).exists() else State.READY

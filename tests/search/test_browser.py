@@ -1,7 +1,9 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
+from apps.core.query import MAX_LENGTH
 from tests.support.browser import assert_accessible
 from tests.support.files import picture
 
@@ -118,3 +120,19 @@ def test_on_a_phone_the_toolbar_is_one_row_and_arrows_step_through_results(page,
     page.keyboard.press("Escape")
     expect(page.get_by_role("heading", level=1)).to_have_text("first.jpg")
     expect(page.get_by_role("link", name="not entered")).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    ("typed", "query"),
+    [("-new", '-tag:"New York"'), ("new yo", "New York"), ("taxi new yo", "taxi New York")],
+)
+def test_a_suggestion_keeps_the_meaning_of_the_query(page, site, typed, query):
+    site.api.post("photos/", files={"file": picture()}, data={"tags": "New York"})
+    page.get_by_role("combobox", name="Search photos").fill(typed)
+    page.get_by_role("option", name="New York").click()
+    expect(page).to_have_url(re.compile(r"\?q="))
+    expect(page.get_by_role("combobox", name="Search photos")).to_have_value(query)
+
+
+def test_the_longest_query_fits_in_an_address_in_any_script(site):
+    assert site.api.get("search/", params={"q": "塔" * MAX_LENGTH}).status_code == 200

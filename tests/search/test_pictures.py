@@ -209,3 +209,16 @@ def test_an_own_word_combines_with_other_words(owner, reds):
     [hit] = owner.search("Rex on a trip")["results"]
     assert hit["id"] == on_trip
     assert hit["why"] == "inferred: looks like the photos tagged Rex; tagged trip"
+
+
+def test_a_sentence_finds_its_photos_with_a_reason_and_an_absent_scene_none(owner, reds):
+    results = owner.search("something crimson is lying on a table")["results"]
+    assert {photo["id"] for photo in results} == reds
+    assert all(photo["why"].startswith("inferred: looks like") for photo in results)
+    assert owner.finds("a zebra is lying on a table") == []
+
+
+def test_a_site_that_has_not_seen_every_photo_does_not_call_itself_ready(owner, reds):
+    assert owner.get("search/model/").json()["state"] == "ready"
+    add(owner, "pink")
+    assert owner.get("search/model/").json()["state"] != "ready"

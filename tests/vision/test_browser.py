@@ -52,5 +52,5 @@ def test_suggestions_are_accepted_and_rejected_in_place_and_in_review(page, site
     page.goto("/review/?tag=rex")
     assert_accessible(page)
     page.get_by_role("button", name="Tag, reject the rest").click()
-    expect(page.get_by_text("for 1 photo. Add “rex”. 1 photo changed.")).to_be_visible()
+    expect(page.get_by_text("Add “rex”. 1 photo changed.")).to_be_visible()
     assert site.api.get("photos/2/").json()["tags"] == ["Rex"]

@@ -21,6 +21,12 @@ SHARE_OF_BEST = 0.55
 FED_BACK = 30
 FEEDBACK_WEIGHT = 0.25
 
+# A scene is a text that says several things. The more it says, the less a photo fits it by chance,
+# and the less its best photo has to: this much for two things, three, four, and more.
+SURE_FITS_OF_SCENE = (0.125, 0.12, 0.11, 0.1)
+LEAST_FIT_OF_SCENE = 0.085
+SCENE_BELOW_BEST = 0.05
+
 EXAMPLES_AT_MOST = 64
 COUNTER_EXAMPLES_AT_MOST = 256
 # If this share of the tagged photos fit their word this well, the model knows the word already.
@@ -63,6 +69,17 @@ def fit_text(gallery: Gallery, direction: Floats, *, is_strange: bool = False) -
     fits[top] += FEEDBACK_WEIGHT * _likeness_to(gallery, top[found[top]][:FED_BACK], top)
     fits /= np.float32(SURE_FIT)
     return Fits(fits, found, top, cut / SURE_FIT)
+
+
+def fit_scene(gallery: Gallery, query: Floats, things: int) -> Fits:
+    """Match the photos near the best one. Feedback would blur the details that a scene names."""
+    fits, top = gallery.products(query)
+    best = float(fits[top[0]]) if len(top) else 0.0
+    sure = SURE_FITS_OF_SCENE[: things - 1][-1]
+    cut = max(best - SCENE_BELOW_BEST, LEAST_FIT_OF_SCENE) if best >= sure else sure
+    gallery.recheck_around(cut, fits, query)
+    found = fits >= cut
+    return Fits(fits / np.float32(SURE_FIT), found, top, cut / SURE_FIT)
 
 
 def cut_for(best: float) -> float:

@@ -13,6 +13,7 @@ import numpy as np
 from PIL import Image, ImageEnhance, ImageOps
 
 from apps.core.commands import with_progress
+from apps.core.query import Words
 from apps.engine import metrics
 from apps.engine.arrays import largest
 from apps.engine.pictures import duplicates
@@ -23,7 +24,6 @@ from apps.operations.evaluation.labelled import PARTS, Labelled, rankers_of, sco
 from apps.operations.evaluation.results import Result, means
 from apps.photos.tags import key_of
 from apps.search.matches import Match
-from apps.search.query import Words
 from apps.search.ranking.by_picture import ByPicture
 from apps.search.ranking.fused import Fused
 from apps.search.ranking.methods import Method
@@ -113,6 +113,7 @@ class Trial:
             encoder.starter_tags,
             names,
             lambda text: cache.word_directions([text])[0],
+            encoder.scene,
             encoder.is_strange,
             lambda keys: [],
         )

@@ -12,6 +12,7 @@ from scipy import stats
 from apps.concepts.relatedness import TAG_MEASURES
 from apps.core.commands import with_progress
 from apps.core.errors import RefusedError
+from apps.core.query import Words
 from apps.engine import metrics
 from apps.engine.tags.clustering import kernel_k_means
 from apps.engine.tags.matching import max_rel
@@ -19,7 +20,6 @@ from apps.engine.tags.measures import FORMULAS
 from apps.operations.evaluation.files import rated_pairs
 from apps.operations.evaluation.labelled import PARTS, Labelled, rankers_of, scope_over
 from apps.operations.evaluation.results import Result, means
-from apps.search.query import Words
 from apps.search.ranking import by_tags, exact
 from apps.search.ranking.maxrel import MaxRel
 from apps.search.ranking.methods import Method

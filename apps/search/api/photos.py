@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from apps.core.api import EVERYWHERE
 from apps.core.errors import RefusedError
 from apps.photos.api.photos import PhotoViewSet
 from apps.search import selectors
@@ -13,7 +14,7 @@ from apps.search.results import Hit, Sort
 class ListedPhotoViewSet(PhotoViewSet):
     def list(self, request: Request) -> Response:
         """The photos that you may see, the last added first. To narrow them, use `search/`."""
-        if request.query_params.keys() & {"q", "tag", "tags"}:
+        if request.query_params.keys() - set(EVERYWHERE):
             raise RefusedError("This lists every photo. To narrow them, use search/?q=.")
         results = selectors.search(request.user, selectors.Asked(sort=Sort.ADDED))
         hits: Sequence[Hit] = self.paginate_queryset(results) or []  # type: ignore[arg-type]

@@ -33,7 +33,7 @@ class ByPictureView(ResultsView):
     )
     def post(self, request: Request) -> Response:
         """Find photos like a picture, which is not stored. `q` narrows them, literally."""
-        asked = asked_in(request.query_params)
+        asked = asked_in(request.query_params, strict=True)
         vector = pictures.vector_of(validated(PictureSerializer, request.data)["file"])
         results = pictures.search(request.user, vector, asked)
         return self.answer(results, self.page_of(results))

@@ -49,7 +49,7 @@ class SearchView(ResultsView):
     )
     def get(self, request: Request) -> Response:
         """Find photos. `count` and `facets` cover all the matches."""
-        asked = asked_in(request.query_params)
+        asked = asked_in(request.query_params, strict=True)
         results = selectors.search(request.user, asked)
         added = selectors.expansion_of(results.scope, asked) if asked.expand else []
         return self.answer(
@@ -68,7 +68,9 @@ class RelatedView(ResultsView):
         """Find the photos related to one. `q` narrows them, literally."""
         photo = get_object_or_404(Photo.objects.visible_to(request.user), pk=pk)
         depth = Pagination().get_offset(request) + (Pagination().get_limit(request) or 0)
-        results = selectors.related(request.user, photo, asked_in(request.query_params), depth)
+        results = selectors.related(
+            request.user, photo, asked_in(request.query_params, strict=True), depth
+        )
         hits = self.page_of(results)
         response = self.answer(results, hits)
         tags = selectors.connecting_tags(results.scope, photo, hits)

@@ -50,6 +50,12 @@ class Reading:
     label: str
     score: float | None
 
+    @property
+    def figure(self) -> float | None:
+        """The number that goes with the label: some measures are named as distances."""
+        is_distance = self.name.partition("-")[0] in labels.DISTANCES
+        return 1 - self.score if is_distance and self.score is not None else self.score
+
 
 @dataclass(frozen=True)
 class PagesFound:

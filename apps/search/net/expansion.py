@@ -7,11 +7,11 @@ from functools import reduce
 import numpy as np
 from django.utils.translation import gettext as _
 
+from apps.core.query import And, Words, wanted_words
 from apps.engine.arrays import Floats, Rows
 from apps.photos.models import Photo
 from apps.search.matches import Match
 from apps.search.net.graph import Net
-from apps.search.query import And, Words, wanted_words
 from apps.search.ranking.by_tags import meaningful_terms
 from apps.search.ranking.methods import Method
 from apps.search.scope import Scope

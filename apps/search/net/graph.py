@@ -15,11 +15,12 @@ from apps.concepts.net import atlas
 from apps.concepts.net.atlas import Chart
 from apps.concepts.page_measures import switched_off
 from apps.concepts.relatedness import DEFAULT_MEASURE, measures_in_use
+from apps.core.query import MAX_LENGTH, Filter, Or
 from apps.engine.visual import graph
 from apps.engine.visual.graph import EdgeRule
-from apps.search.query import MAX_LENGTH, Filter, Or
 from apps.search.scope import Scope, scope_of
 
+PHOTOS_IN_A_MOSAIC = 5
 NAMES_IN_A_TITLE = 3
 # A search takes 60 terms, and some must be left for narrowing it.
 TAGS_IN_A_SEARCH = 25
@@ -53,6 +54,11 @@ class Cluster:
     @property
     def cover(self) -> int:
         return self.nodes[0].cover
+
+    @property
+    def mosaic(self) -> list[int]:
+        """Different photos, though related concepts often have the same one as their cover."""
+        return list(dict.fromkeys(node.cover for node in self.nodes))[:PHOTOS_IN_A_MOSAIC]
 
     @cached_property
     def searched(self) -> list[Node]:

@@ -12,6 +12,7 @@ MEASURES = {
     "flickr": _("Flickr distance"),
 }
 FORMULAS = {"jaccard": "Jaccard", "overlap": "Overlap", "dice": "Dice", "pmi": "PMI", "ngd": "NGD"}
+DISTANCES = ("flickr", "ngd")
 RULES = {
     EdgeRule.NEAREST: _("Nearest neighbours"),
     EdgeRule.TENTH: _("The shortest tenth"),

@@ -5,6 +5,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -13,7 +14,7 @@ from apps.concepts import cooccurrence
 from apps.concepts.net import atlas, doubts, plan
 from apps.concepts.relatedness import DEFAULT_MEASURE, MEASURES, measures_in_use
 from apps.core.errors import RefusedError
-from apps.core.pages import cleaned, offer_undo, page_of
+from apps.core.pages import cleaned, offer_undo, onward, page_of
 from apps.photos.models import MAX_TAGS_PER_PHOTO, Photo
 from apps.photos.services.editing import add_tag
 from apps.photos.tags import key_of
@@ -67,7 +68,8 @@ def pair(request: HttpRequest) -> HttpResponse:
 
 def doubtful_tags(request: HttpRequest) -> HttpResponse:
     page = page_of(request, doubts.doubts_of(member_of(request)), 24)
-    return render(request, "concepts/doubts.html", {"page": page})
+    is_waiting = not page and (_is_learning() or doubts.is_stale())
+    return render(request, "concepts/doubts.html", {"page": page, "is_waiting": is_waiting})
 
 
 @require_POST
@@ -77,16 +79,18 @@ def settle_doubt(request: HttpRequest, pk: int) -> HttpResponse:
     names = {"tag": doubt.tag, "photo": doubt.photo}
     place = {"name": doubt.tag.name, "position": doubt.photo.taggings.get(tag=doubt.tag).position}
     doubts.settle(actor=member, doubt=doubt, is_right=is_right)
-    if is_right:
-        messages.success(request, _("“%(tag)s” stays on “%(photo)s”.") % names)
-    else:
-        # Not by the doubt's id: the next check deletes a doubt whose tag has gone.
-        undoing = reverse("restore-doubted-tag", args=[doubt.photo_id], query=place)
-        offer_undo(request, _("“%(tag)s” is off “%(photo)s”.") % names, undoing)
-    return redirect("doubtful-tags")
+    back = onward(request, reverse("doubtful-tags"))
+    text = _("“%(tag)s” stays on “%(photo)s”.") if is_right else _("“%(tag)s” is off “%(photo)s”.")
+    # Not by the doubt's id: the next check deletes a doubt whose tag has gone.
+    query = place | {"was_kept": is_right, "next": back}
+    offer_undo(
+        request, text % names, reverse("restore-doubted-tag", args=[doubt.photo_id], query=query)
+    )
+    return redirect(back)
 
 
 class RemovedTagForm(forms.Form):
+    was_kept = forms.BooleanField(required=False)
     name = forms.CharField()
     position = forms.IntegerField(min_value=0, max_value=MAX_TAGS_PER_PHOTO)
 
@@ -96,10 +100,14 @@ def restore_tag(request: HttpRequest, pk: int) -> HttpResponse:
     member = member_of(request)
     photo = get_object_or_404(Photo.objects.live(), owner=member, pk=pk)
     place = cleaned(RemovedTagForm(request.GET))
-    add_tag(actor=member, photo=photo, **place)
-    names = {"tag": place["name"], "photo": photo}
-    messages.success(request, _("“%(tag)s” is back on “%(photo)s”.") % names)
-    return redirect("doubtful-tags")
+    if place.pop("was_kept"):
+        doubts.ask_again(photo=photo, name=place["name"])
+        messages.success(request, _("“%(name)s” is among the doubtful tags again.") % place)
+    else:
+        add_tag(actor=member, photo=photo, **place)
+        names = {"tag": place["name"], "photo": photo}
+        messages.success(request, _("“%(tag)s” is back on “%(photo)s”.") % names)
+    return redirect(onward(request, reverse("doubtful-tags")))
 
 
 def _net(request: HttpRequest) -> Net:
@@ -110,13 +118,24 @@ def _net(request: HttpRequest) -> Net:
 
 
 def _page(request: HttpRequest, name: str, net: Net, **context: Any) -> HttpResponse:
+    # The map's other settings pass through the views that have no use for them.
+    settings = {key: request.GET[key] for key in ("compare", "edges") if request.GET.get(key)}
+    measure = {} if net.measure == DEFAULT_MEASURE else {"measure": net.measure}
+    edges = {"edges": settings["edges"]} if settings.get("edges") in labels.RULES else {}
     context |= {
+        "map_settings": settings,
+        "tab_query": urlencode(measure | settings),
+        "export_query": urlencode({"measure": net.measure} | edges),
+        "measure_label": labels.measure_label(net.measure),
         "net": net,
         "measure": "" if net.measure == DEFAULT_MEASURE else net.measure,
         "measures": [(key, labels.measure_label(key)) for key in measures_in_use()],
         "least_photos": plan.LEAST_PICTURES,
         "is_sparse": len(net) < SPARSE_BELOW,
-        "is_learning": not len(net)
-        and any(step.is_stale() for step in (cooccurrence, plan, atlas)),
+        "is_learning": not len(net) and _is_learning(),
     }
     return render(request, f"concepts/{name}.html", context)
+
+
+def _is_learning() -> bool:
+    return any(step.is_stale() for step in (cooccurrence, plan, atlas))

@@ -6,15 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 from django.utils.translation import gettext as _
 
+from apps.core.query import Words
 from apps.engine.arrays import Floats, Mask, Rows
 from apps.engine.pictures import likeness
 from apps.photos.models import Photo
 from apps.search.matches import Match
-from apps.search.query import Words
 from apps.search.scope import Scope
 from apps.search.seeing import Seeing, SeeingOf, required, seeing_of
 
 WEAKEST = -2
+# A longer text would fill the space under every picture.
+LONGEST_QUOTED = 30
 
 Explain = Callable[[int, Photo], list[str]]
 
@@ -74,6 +76,12 @@ def ranked(
 
 
 def looks_like(text: str, *, is_found: bool) -> str:
+    if len(text) > LONGEST_QUOTED:
+        return (
+            _("inferred: looks like what you describe")
+            if is_found
+            else _("no clear sign of what you describe")
+        )
     reason = _("inferred: looks like “%(text)s”") if is_found else _("no clear sign of “%(text)s”")
     return reason % {"text": text}
 

@@ -6,11 +6,11 @@ import numpy as np
 from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
+from apps.core.query import Words
 from apps.engine.arrays import Floats, Rows, taken_or_zeros, unit
 from apps.engine.tags.lists import sum_over_tags
 from apps.photos.models import Photo
 from apps.search.matches import Match
-from apps.search.query import Words
 from apps.search.ranking.pairs import Pair, describe, matched_pairs
 from apps.search.scope import Scope
 from apps.search.terms import Term, terms_of

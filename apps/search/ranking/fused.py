@@ -1,23 +1,25 @@
 """The default ranking: tags and pictures together, and tags alone while there is no model."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
 
+from apps.core.query import Words
 from apps.engine.arrays import Floats, Mask, Rows
 from apps.engine.pictures import fitting, likeness
 from apps.engine.pictures.fitting import Fits
 from apps.photos.models import Photo
 from apps.photos.tags import key_of
 from apps.search.matches import Match
-from apps.search.query import Words
 from apps.search.ranking import by_tags
 from apps.search.ranking.by_picture import likeness_reasons, looks_like, ranked, score_of
 from apps.search.ranking.own_words import OwnWord, own_word
 from apps.search.scope import Scope
 from apps.search.seeing import Seeing, SeeingOf, seeing_of
 from apps.search.terms import Term
+from apps.search.words import things_in_scene
 
 # What the score from tags adds to a picture's strength, and its share in related photos.
 TAGS_IN_SEARCH = 0.2
@@ -29,6 +31,10 @@ LEAST_STRENGTH_OF_REST = 0.5
 # Where an own word applies, the model's reading of it ranks lower: Rex before a T. rex.
 TEXT_BESIDE_OWN_WORD = 0.6
 OWN_WORDS_AT_MOST = 2
+# What a photo's strength gains if its tags or texts have all of a scene's words.
+WORDS_IN_SCENE = 0.25
+# A word that a photo only looks like counts for this much of one that it has.
+OWN_WORD_IN_SCENE = 0.5
 
 
 @dataclass(frozen=True)
@@ -40,7 +46,8 @@ class Fused:
         tags, seeing = by_tags.search_terms(scope, terms), self.seeing_of(scope)
         if seeing is None:
             return tags
-        search = _Search(scope, seeing, str(words), terms, tags)
+        kind = _SceneSearch if len(terms) > 1 and things_in_scene(str(words)) else _Search
+        search = kind(scope, seeing, str(words), terms, tags)
         return ranked(scope, search.found, search.explain, search.score, tags.tags)
 
     def related(self, scope: Scope, source: int) -> Match:
@@ -73,13 +80,7 @@ class _Search:
         self.carried = reduce(np.logical_and, (term.carried for term in terms))
         learnt = list(filter(None, (own_word(seeing, term) for term in terms if term.tags)))
         self.own_words = [word for word in learnt if word.lesson.is_sure][:OWN_WORDS_AT_MOST]
-        self.by_text = seeing.fit(text, is_name=bool(self.own_words))
-        if len(terms) == 1 and (seeing.is_strange(text) or not self.by_text.found.any()):
-            # Examples that prove nothing still order the guesses better than an unknown word does.
-            few = np.count_nonzero(self.carried) <= fitting.EXAMPLES_AT_MOST
-            self.own_words = learnt if few else self.own_words
-        self.by_own = _with_own_words(seeing, terms, self.own_words) if self.own_words else None
-        fits = _either(self.by_text, self.by_own, self.carried) if self.by_own else self.by_text
+        fits = self._fit(learnt)
         self.is_seen = fits.found.any()
         fits = replace(fits, found=fits.found | self._hinted(fits))
         self._heed_rejections(fits)
@@ -97,17 +98,34 @@ class _Search:
 
     def explain(self, row: int, photo: Photo) -> list[str]:
         is_inferred = self.found[row] and not self.carried[row]
-        if is_inferred and self.by_own and self.by_own.found[row]:
+        if is_inferred and self._is_by_own_word(row):
             reasons = [
                 word.explain(self.scope) for word in self.own_words if not word.term.carried[row]
             ]
-        elif not self.found[row] or (is_inferred and self.by_text.found[row]):
+        elif not self.found[row] or (is_inferred and self._is_by_text(row)):
             reasons = [looks_like(self.text, is_found=is_inferred)]
         else:
             return self.tags.explain(row, photo)
         return reasons + [
             term.explain(self.scope, row, photo) for term in self.terms if term.carried[row]
         ]
+
+    def _is_by_own_word(self, row: int) -> bool:
+        return self.by_own is not None and bool(self.by_own.found[row])
+
+    def _is_by_text(self, row: int) -> bool:
+        return bool(self.by_text.found[row])
+
+    def _fit(self, learnt: list[OwnWord]) -> Fits:
+        """Set `by_text` and `by_own`, and return what the two say together."""
+        seeing, terms = self.seeing, self.terms
+        self.by_text = seeing.fit(self.text, is_name=bool(self.own_words))
+        if len(terms) == 1 and (seeing.is_strange(self.text) or not self.by_text.found.any()):
+            # Examples that prove nothing still order the guesses better than an unknown word does.
+            few = np.count_nonzero(self.carried) <= fitting.EXAMPLES_AT_MOST
+            self.own_words = learnt if few else self.own_words
+        self.by_own = _with_own_words(seeing, terms, self.own_words) if self.own_words else None
+        return _either(self.by_text, self.by_own, self.carried) if self.by_own else self.by_text
 
     def _hinted(self, fits: Fits) -> Mask:
         """Return the photos that other tags point to, unless their pictures say otherwise."""
@@ -129,6 +147,46 @@ class _Search:
             counter = seeing.gallery.sample_of(rejected, fitting.COUNTER_EXAMPLES_AT_MOST)
             fitting.heed(seeing.gallery, fits, accepted, counter)
             fits.found[rejected], fits.strengths[rejected] = False, -1
+
+
+class _SceneSearch(_Search):
+    """A sentence. The picture decides, and each of its words that a photo has adds a little.
+
+    Most words of a sentence are unknown to the model on their own, as `wearing` is, so an own word
+    never overrules the whole text here.
+    """
+
+    def _fit(self, learnt: list[OwnWord]) -> Fits:
+        seeing, own_words = self.seeing, self.own_words
+        self.by_text = seeing.fit(self.text)
+        self.by_own = _with_own_words(seeing, self.terms, own_words) if own_words else None
+        strengths = self.by_text.strengths + np.float32(WORDS_IN_SCENE) * self._share_of_words()
+        found = self.by_text.found
+        if found.any():
+            found = strengths >= self.by_text.cut
+        if self.by_own:
+            found = found | self.by_own.found
+        return replace(self.by_text, strengths=strengths, found=found)
+
+    def _is_by_own_word(self, row: int) -> bool:
+        is_a_name = any(self.seeing.is_strange(word.term.text) for word in self.own_words)
+        return super()._is_by_own_word(row) and (is_a_name or not self.by_text.found[row])
+
+    def _is_by_text(self, row: int) -> bool:
+        return not self.tags.found[row] or super()._is_by_text(row)
+
+    def _share_of_words(self) -> Floats:
+        """Return how much of the text each photo has, a rare word counting for more."""
+        photos, total = len(self.scope.visible_rows), 0.0
+        shares = np.zeros(len(self.carried), np.float32)
+        for term in self.terms:
+            rarity = math.log((photos + 2) / (np.count_nonzero(term.carried) + 1))
+            total += rarity
+            shares[term.carried] += rarity
+            for word in self.own_words:
+                if word.term is term:
+                    shares[word.fits.found & ~term.carried] += OWN_WORD_IN_SCENE * rarity
+        return shares / np.float32(total)
 
 
 def _with_own_words(seeing: Seeing, terms: list[Term], own_words: list[OwnWord]) -> Fits:

@@ -4,8 +4,8 @@ from typing import Protocol
 
 from django.utils.translation import gettext_lazy as _
 
+from apps.core.query import Words
 from apps.search.matches import Match
-from apps.search.query import Words
 from apps.search.ranking import by_tags, exact
 from apps.search.ranking.by_picture import ByPicture
 from apps.search.ranking.fused import Fused

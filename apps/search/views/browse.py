@@ -13,9 +13,9 @@ from apps.concepts.relatedness import measures_in_use
 from apps.core.api import reason_of
 from apps.core.errors import RefusedError
 from apps.core.pages import page_of
+from apps.core.query import And, Not, narrowed
 from apps.photos.models import Photo
 from apps.search import selectors
-from apps.search.query import And, Not, narrowed
 from apps.search.ranking.methods import METHOD_LABELS, PICTURE_METHODS
 from apps.search.results import Results, Sort
 from apps.search.selectors import Asked
@@ -68,6 +68,7 @@ def results_page(
     has_guesses = sees and sight in vision.SEEING and not page.has_next()
     context |= {
         "sight": sight if sees else None,
+        "is_waiting": sees and sight in vision.AT_WORK and not len(results),
         "takes_pictures": sight in vision.SEEING and request.user.is_authenticated,
         "guesses": selectors.nearest_guesses(results) if has_guesses else [],
         "asked": asked,

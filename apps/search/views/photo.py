@@ -2,9 +2,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from apps.accounts.access import open_to_visitors
+from apps.core.query import Filter
 from apps.photos.models import Photo
 from apps.search import selectors
-from apps.search.query import Filter
 from apps.search.scope import Scope
 from apps.search.suggestions.default import Suggestion
 from apps.search.suggestions.methods import DEFAULT_METHOD, METHODS, suggestions_for

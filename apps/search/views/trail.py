@@ -13,7 +13,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from rest_framework import serializers
 
-from apps.core.api import validated
+from apps.core.api import checked
 from apps.core.errors import RefusedError
 from apps.photos.models import Photo
 from apps.search import pictures, selectors
@@ -43,7 +43,7 @@ class Trail:
 def trail_of(request: HttpRequest, photo: Photo) -> Trail | None:
     """Return None if the address names no results, or ones that can no longer be had."""
     try:
-        place = validated(PlaceSerializer, request.GET)
+        place = checked(PlaceSerializer, request.GET)
         path, find = _listing(request, **place)
         stretch = stretches.around(request, path, photo.pk, place["at"], find)
     except (serializers.ValidationError, RefusedError, Http404):

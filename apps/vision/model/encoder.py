@@ -83,6 +83,11 @@ class Encoder:
         """Return the unit direction of each tag or phrase: see `directions`."""
         return self.directions(np.array([self.text(word.replace("_", " ")) for word in words]))
 
+    def scene(self, text: str) -> np.ndarray:
+        """Return the query for a sentence: halfway between its own vector and its direction."""
+        vector = self.text(text.replace("_", " "))
+        return (vector + self.directions(vector)[0]) / 2
+
     def is_strange(self, text: str) -> bool:
         """Whether a text's words have to be spelt out in pieces, as made-up ones do."""
         pieces = self._tokenizer.count(text.lower())

@@ -10,6 +10,7 @@ from apps.core.commands import SiteCommand
 
 SUBJECTS = [
     "pictures",
+    "sentences",
     "vectors",
     "tags",
     "ontologies",
