@@ -10,22 +10,26 @@ from django.utils.translation import gettext as _
 from apps.cases import scans
 from apps.cases.models import CaseBase, CaseImage
 from apps.cases.selectors import shown
-from apps.cases.tables import ImageCell
+from apps.cases.tables import EXPORT_COLUMNS, ImageCell
 from apps.files.dicom import Scan
 from apps.files.tables import write_table
 from apps.files.zipping import StreamedZip
 
-COLUMNS = ["reference", "patient", "terms", "labels", "outcome", "notes"]
-
 
 def export_table(base: CaseBase, images: Mapping[int, list[str]] | None = None) -> Iterator[bytes]:
-    """Yield a plain case table, with a column of labels for people that an import ignores."""
+    """Yield a plain case table, with labels by which another site finds this one's own terms."""
     rows = []
     for each in shown(base, base.cases.all()):
         case = each.case
         row = [case.reference, case.patient, each.ids, each.labels, case.outcome, case.notes]
         rows.append(row if images is None else [*row, images[case.pk]])
-    return write_table(COLUMNS if images is None else [*COLUMNS, "image"], rows)
+    return write_table(EXPORT_COLUMNS if images is None else [*EXPORT_COLUMNS, "image"], rows)
+
+
+def note_on_unconfirmed(base: CaseBase) -> str:
+    count = CaseImage.objects.filter(case__base=base, confirmed=False).count()
+    message = _("Images left out, since their uploaders have not confirmed them: %d.")
+    return message % count if count else ""
 
 
 def export_zip(base: CaseBase, problems: list[str]) -> Iterator[bytes]:
@@ -49,8 +53,8 @@ def export_zip(base: CaseBase, problems: list[str]) -> Iterator[bytes]:
                 problems.append(_("%s is left out: it is lost, damaged or just deleted.") % name)
             else:
                 archive.writestr(name, _as_dicom(scan))
-        if problems:
-            archive.writestr("problems.txt", "\n".join([*problems, ""]))
+        if notes := list(filter(None, [*problems, note_on_unconfirmed(base)])):
+            archive.writestr("problems.txt", "\n".join([*notes, ""]))
     yield archive.take()
 
 

@@ -16,11 +16,14 @@ from apps.engine.ontology import validation, visual
 from apps.engine.ontology.cases import NO_OUTCOME, Cases, Domain
 from apps.engine.ontology.model import learn
 from apps.jobs.models import Publication
+from apps.ontologies.graph import Graph
 from apps.ontologies.selectors import graph_of, resolve
 
 logger = logging.getLogger(__name__)
 
 VALIDATION_QUERIES = 300
+# A query takes a step for each level of the ontology, so a deeper one is checked with fewer.
+VALIDATION_DEPTH, FEWEST_VALIDATION_QUERIES = 50, 10
 FEWEST_PATIENTS_TO_VALIDATE = 10
 
 
@@ -73,12 +76,37 @@ def _learnt(
     base: CaseBase, position: Position, levels: Levels, findings: dict[int, Findings]
 ) -> Learnt:
     outcomes = [case.outcome for case in findings.values()]
-    named = resolve(base.ontology, set(filter(None, outcomes))).found
-    ids = {outcome: term.code for outcome, term in named.items()}
-    vocabulary, domain = Vocabulary.with_domain(graph_of(base.ontology), outcomes, ids)
+    graph = graph_of(base.ontology)
+    ids = _outcome_ids(base, graph, list(findings.values()))
+    vocabulary, domain = Vocabulary.with_domain(graph, outcomes, ids)
     cases, case_ids = vocabulary.cases(list(findings.values())), np.fromiter(findings, np.int64)
     model, figures = learn(domain, cases), _validate(domain, cases)
     return Learnt(position, model, vocabulary, levels, case_ids, cases.terms, figures)
+
+
+def _outcome_ids(base: CaseBase, graph: Graph, cases: list[Findings]) -> dict[str, str]:
+    """Return the terms that stand for outcomes. A disease can also have the name of a finding.
+
+    A term below the ontology's "outcome" is one. Another is one if the base takes most of its
+    outcomes from the ontology, and no case with another outcome has the term as a finding.
+    """
+    outcomes = {case.outcome for case in cases} - {""}
+    named = resolve(base.ontology, {*outcomes, "outcome"}).found
+    below = {graph.index.get(named["outcome"].code)} if "outcome" in named else set()
+    for term, parents in enumerate(graph.parents):
+        if not below.isdisjoint(parents):
+            below.add(term)
+    ids = {outcome: named[outcome].code for outcome in outcomes & named.keys()}
+    are_mostly_terms = 2 * len(ids) > len(outcomes)
+    carriers = defaultdict(set)
+    for case in cases if are_mostly_terms else []:
+        for code in case.terms:
+            carriers[code].add(case.outcome)
+    return {
+        outcome: code
+        for outcome, code in ids.items()
+        if graph.index.get(code) in below or (are_mostly_terms and carriers[code] <= {outcome, ""})
+    }
 
 
 def _measure(images: QuerySet[CaseImage]) -> None:
@@ -110,6 +138,8 @@ def _validate(domain: Domain, cases: Cases) -> dict[str, Any]:
     patients = len(np.unique(cases.patients[usable]))
     if domain.outcome_count < 2 or patients < FEWEST_PATIENTS_TO_VALIDATE:
         return {}
+    affordable = int(VALIDATION_QUERIES * VALIDATION_DEPTH / domain.hierarchy.depths.max())
+    queries = min(VALIDATION_QUERIES, max(affordable, FEWEST_VALIDATION_QUERIES))
     return {
         name: {
             "queries": len(figures.curves),
@@ -118,7 +148,5 @@ def _validate(domain: Domain, cases: Cases) -> dict[str, Any]:
             "recalls": validation.RECALLS.round(2).tolist(),
             "precisions": np.mean(figures.curves, axis=0).tolist(),
         }
-        for name, figures in validation.cross_validate(
-            domain, cases, VALIDATION_QUERIES
-        ).methods.items()
+        for name, figures in validation.cross_validate(domain, cases, queries).methods.items()
     }

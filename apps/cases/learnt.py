@@ -16,7 +16,7 @@ from apps.engine.ontology.model import Model, sparse_arrays, sparse_from
 from apps.engine.ontology.visual import SCALES, LevelClassifier
 from apps.jobs.published import Arrays, Shelf
 
-FORMAT = 3
+FORMAT = 4
 SHELF_PREFIX = "cases-"
 BASES_IN_MEMORY = 16
 

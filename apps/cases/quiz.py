@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from django.utils.translation import gettext as _
 
 from apps.cases.models import Case, CaseBase
-from apps.cases.selectors import outcomes_of, terms_of
+from apps.cases.selectors import terms_of
 from apps.cases.snapshots import snapshot_of
 from apps.core.errors import RefusedError
 from apps.ontologies.records import Record
-from apps.ontologies.selectors import resolve
+from apps.ontologies.selectors import last_parents, resolve
 
 MAX_LESSON_CASES = 200
 
@@ -34,10 +34,16 @@ def question_and_answer(case: Case) -> tuple[list[Record], list[Record]]:
     base, terms = case.base, terms_of(case)
     learnt = snapshot_of(base, needing=[term.code for term in terms if not term.obsolete]).learnt
     index = learnt.vocabulary.index
-    outcomes = resolve(base.ontology, [*outcomes_of(base), "outcome"]).found.values()
+    outcomes = resolve(base.ontology, ["outcome"]).found.values()
     heads = [base.assessment, *(term.code for term in outcomes)]
-    hidden = learnt.model.hierarchy.descendants[[index[code] for code in heads if code in index]]
-    given = [
-        term for term in terms if term.code in index and index[term.code] not in hidden.indices
-    ]
+    below = learnt.model.hierarchy.descendants[[index[code] for code in heads if code in index]]
+    own = resolve(base.ontology, [case.outcome]).found.values()
+    hidden = {*below.indices, *learnt.vocabulary.outcome_like, *(index.get(t.code) for t in own)}
+
+    def gives_away(term: Record) -> bool:
+        # A retired term has left the hierarchy, so it is judged by where it last stood.
+        places = last_parents(base.ontology, term.code) if term.obsolete else [term.code]
+        return any(index[code] in hidden for code in places if code in index)
+
+    given = [term for term in terms if not gives_away(term)]
     return given, [term for term in terms if term not in given]

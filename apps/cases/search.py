@@ -1,38 +1,60 @@
-"""Finding cases by their text and their terms."""
+"""Finding cases by their text and their terms, with the operators of the photo search."""
 
 from collections.abc import Iterable
-from functools import partial
 
 import numpy as np
 from django.db.models import QuerySet
 
 from apps.cases.models import Case, CaseBase
-from apps.cases.snapshots import Snapshot, snapshot_of
-from apps.ontologies.browsing import MAX_SEARCH_WORDS, codes_holding, holding
+from apps.cases.snapshots import snapshot_of
+from apps.core.query import And, Clause, Filter, Not, Or, Phrase, Words, parse
+from apps.ontologies.browsing import codes_holding, holding
 from apps.ontologies.names import key_of
 from apps.ontologies.selectors import resolve
 
 
 def search(base: CaseBase, text: str, patient: str = "") -> list[int]:
-    """Return the ids of the cases that have the term that the text names, or all of its words."""
+    """Return the ids of the cases that match."""
     cases = base.cases.filter(patient=patient) if patient else base.cases.all()
-    found = _ids(cases)
-    if not text.strip():
-        return sorted(found)
+    everything = _ids(cases)
+
+    def matching(clause: Clause) -> set[int]:
+        match clause:
+            case And(clauses):
+                return everything.intersection(*map(matching, clauses))
+            case Or(clauses):
+                return set().union(*map(matching, clauses))
+            case Not(inner):
+                return everything - matching(inner)
+            case Phrase(phrase):
+                return _with_text(base, cases, phrase, [key_of(phrase)])
+            case Words() | Filter():  # An id such as HP:0001250 has the form of a filter.
+                return _with_text(base, cases, str(clause), key_of(str(clause)).split())
+
+    # A label or a reference may hold brackets, which are then no operators.
+    is_label = not text.lstrip().startswith("-") and resolve(base.ontology, [text]).found
+    is_name = is_label or cases.filter(reference=text.strip()).exists()
+    return sorted(matching(Phrase(text) if is_name else parse(text)))
+
+
+def _with_text(base: CaseBase, cases: QuerySet[Case], text: str, parts: list[str]) -> set[int]:
+    """Return the cases that have the term that the text names, or else all of its parts."""
     term = resolve(base.ontology, [text]).found.get(text)
-    having = partial(_having, snapshot_of(base, needing=[term.code] if term else []))
-    for word in [key_of(text)] if term else key_of(text).split()[:MAX_SEARCH_WORDS]:
-        codes = [term.code] if term else codes_holding(base.ontology, word)
-        found &= having(codes) | _ids(cases.filter(holding("searchable", word)))
-    return sorted(found)
+    found = [
+        _having(base, [term.code] if term else codes_holding(base.ontology, part), bool(term))
+        | _ids(cases.filter(holding("searchable", part)))
+        for part in ([key_of(text)] if term else parts)
+    ]
+    return set.intersection(*found) if found else set()
 
 
 def _ids(cases: QuerySet[Case]) -> set[int]:
     return set(cases.order_by().values_list("pk", flat=True))
 
 
-def _having(snapshot: Snapshot, codes: Iterable[str]) -> set[int]:
+def _having(base: CaseBase, codes: Iterable[str], are_needed: bool) -> set[int]:
     """Return the cases with any of these terms, or with one below them."""
+    snapshot = snapshot_of(base, needing=codes if are_needed else [])
     named = snapshot.learnt.vocabulary.matrix([codes]).toarray()[0]
     wanted = snapshot.learnt.model.hierarchy.implied @ named
     return set(snapshot.case_ids[np.flatnonzero(snapshot.ranker.cases.terms @ wanted)].tolist())

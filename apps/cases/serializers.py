@@ -52,6 +52,8 @@ class NewCaseBaseSerializer(StrictSerializer):
 
 
 class CaseBaseEditSerializer(serializers.Serializer):
+    also_accepts = CaseBaseSerializer.Meta.fields
+
     title = serializers.CharField(required=False, max_length=200)
     description = text(max_length=5000)
     assessment = text(help_text="The term under which a quiz hides everything.")

@@ -127,7 +127,8 @@ def _read_terms(
     for text in texts:
         found = resolution.found.get(text)
         term = vocabulary.index.get(found.code if found else text)
-        if key_of(text) in outcome_keys:
+        is_finding = term is not None and term not in vocabulary.outcome_like
+        if key_of(text) in outcome_keys and not is_finding:
             outcomes.add(outcome_keys[key_of(text)])
         elif term is None:
             problems.append(resolution.problems[text])

@@ -26,8 +26,11 @@ class Snapshot:
     @property
     def is_learning(self) -> bool:
         # A worker may also be ahead of a request that read the base a moment ago.
-        position = self.learnt.position
-        return position.base < self.revisions[0] or position.ontology < self.revisions[1]
+        return self.learnt.position.base < self.revisions[0] or self.has_old_ontology
+
+    @property
+    def has_old_ontology(self) -> bool:
+        return self.learnt.position.ontology < self.revisions[1]
 
 
 def snapshot_of(base: CaseBase, *, needing: Iterable[str] = ()) -> Snapshot:

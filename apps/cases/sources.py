@@ -18,11 +18,10 @@ from apps.files.entries import ZIP_LISTING_ERRORS, Entry
 from apps.files.limits import check_bytes
 from apps.files.local import on_disk
 from apps.files.scans import MAX_SCAN_BYTES
-from apps.files.tables import MAX_TABLE_BYTES, ZIP_START
+from apps.files.tables import MAX_TABLE_BYTES, TABLE_SUFFIXES, ZIP_START
 from apps.ontologies.names import key_of
 
-TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
-NOT_IMAGES = (*TABLE_ENDINGS, ".txt", ".md", ".pdf")
+NOT_IMAGES = (*TABLE_SUFFIXES, ".txt", ".md", ".pdf")
 # A workbook is a zip too.
 WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
 PARTS_COMPARED = 8
@@ -63,7 +62,7 @@ def source_of(
     with Lister() as lister:
         if _is_zip(file):
             entries = _unzipped(file, lister)
-            tables = [entry for entry in entries if entry.suffix in TABLE_ENDINGS]
+            tables = [entry for entry in entries if entry.suffix in TABLE_SUFFIXES]
             if len(tables) != 1:
                 message = _("The zip must hold one CSV or Excel table, and it holds %d.")
                 raise RefusedError(message % len(tables))

@@ -6,8 +6,8 @@ Nothing here writes, and nothing of a column that is not mapped gets past it.
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, Self
 from urllib.parse import parse_qsl, urlencode
 
@@ -17,10 +17,12 @@ from django.utils.translation import gettext_lazy
 
 from apps.cases.models import MAX_CODE_LENGTH, MAX_NOTES_LENGTH, MAX_TERMS
 from apps.core.errors import RefusedError
-from apps.files.tables import MissingColumnsError, Row, Table, read_table
+from apps.files.tables import Row, Table, read_table
 from apps.ontologies.names import Resolution, key_of, typed_id
+from apps.ontologies.records import LOCAL_PREFIX, Record
 
 Resolver = Callable[[Collection[str]], Resolution]
+TermsById = Callable[[Collection[str]], Mapping[str, Record]]
 Replacements = Mapping[str, Mapping[str, str]]  # by column, then by value
 
 
@@ -30,6 +32,7 @@ class Role(TextChoices):
     PATIENT = "patient", gettext_lazy("Patient code")
     PATIENT_AND_REFERENCE = "patient+reference", gettext_lazy("Patient code and reference")
     TERMS = "terms", gettext_lazy("Terms")
+    TERMS_AND_REFERENCE = "terms+reference", gettext_lazy("Terms and reference")
     OUTCOME = "outcome", gettext_lazy("Outcome")
     NOTES = "notes", gettext_lazy("Notes")
     IMAGE = "image", gettext_lazy("Image file")
@@ -50,10 +53,11 @@ HEADINGS = {
 # CBIS-DDSM has no reference: a row is one view of one abnormality.
 CBIS_DDSM = {
     "patientid": Role.PATIENT_AND_REFERENCE,
-    **dict.fromkeys(
-        ["leftorrightbreast", "imageview", "abnormalityid", "abnormalitytype"], Role.REFERENCE
-    ),
+    **dict.fromkeys(["leftorrightbreast", "imageview", "abnormalityid"], Role.REFERENCE),
+    "abnormalitytype": Role.TERMS_AND_REFERENCE,
 }
+# A table with these columns is an export, whose values are taken exactly as they stand.
+EXPORT_COLUMNS = ["reference", "patient", "terms", "labels", "outcome", "notes"]
 BLANKS = {"n/a", "#n/a", "na", "?", "-", "–"}
 SAME_OUTCOME = {"benign without callback": "benign"}
 _MARK = r"(?:region=\d{1,6}(?:,\d{1,6}){3}|(?!region=)[a-z]{1,20}=\d)"
@@ -123,15 +127,11 @@ def check_fields(fields: Mapping[str, Any]) -> None:
 
 
 def open_table(data: bytes) -> Table:
-    """Knowing one heading lets the reader pass over a title above the header."""
-    attempts = [("reference", HEADINGS[Role.REFERENCE][1:]), ("patient_id", []), ("terms", [])]
-    for heading, others in attempts:
-        with suppress(MissingColumnsError):
-            return read_table(data, [heading], {heading: others})
-    with suppress(MissingColumnsError):
-        if (table := read_table(data, [])).rows:
-            return table
-    raise RefusedError(_("The table is empty."))
+    aliases = {"reference": HEADINGS[Role.REFERENCE][1:], "patient_id": [], "terms": []}
+    table = read_table(data, [], aliases, known=[*chain(*HEADINGS.values()), *CBIS_DDSM])
+    if not table.rows:
+        raise RefusedError(_("The table is empty."))
+    return table
 
 
 def guess_roles(columns: list[str]) -> dict[str, str]:
@@ -152,6 +152,7 @@ def read_cases(
     resolve: Resolver,
     roles: Mapping[str, str] | None = None,
     replacements: Replacements | None = None,
+    terms_by_id: TermsById = lambda ids: {},
 ) -> CaseTable:
     """`roles` corrects the guessed ones. A replacement of "" leaves a value out on purpose."""
     chosen = guess_roles(table.columns) | _checked(table, roles or {})
@@ -173,11 +174,17 @@ def read_cases(
         if any(row[column] == "+" for row in table.rows):
             # Beside a plus, a minus is an outcome and not a blank.
             replacements[key_of(column)] = {"-": "-", **replacements.get(key_of(column), {})}
-    terms = _TermReader(table, columns[Role.TERMS], resolve, replacements)
+    is_export = set(EXPORT_COLUMNS) <= set(table.columns)
+    values = {
+        row.line: [(name, value) for name in columns[Role.TERMS] for value in row.items_in(name)]
+        for row in table.rows
+    }
+    exported = _exported_terms(table, values, terms_by_id) if is_export else set()
+    terms = _TermReader(values, exported, resolve, replacements)
     seen: dict[str, CaseRow] = {}
     refused = defaultdict(list)
     for row in table.rows:
-        case = _case(row, columns, terms, replacements)
+        case = _case(row, columns, terms, replacements, is_export=is_export)
         try:
             check_fields(case.fields)
         except RefusedError as error:
@@ -194,18 +201,37 @@ def read_cases(
     return result
 
 
+def _exported_terms(
+    table: Table, values: dict[int, list[tuple[str, str]]], terms_by_id: TermsById
+) -> set[str]:
+    """Put its label in place of each id that means another term here. Return the retired ids.
+
+    Every site numbers its own terms alike, so such an id counts only if the row has its label too.
+    """
+    terms = terms_by_id({value for own in values.values() for _column, value in own})
+    for row in table.rows:
+        own, labels = values[row.line], row.items_in("labels")
+        for at, (column, code) in enumerate(own):
+            names = [terms[code].label, *terms[code].synonyms] if code in terms else []
+            is_paired = len(labels) == len(own)
+            its_labels = {labels[at]} if is_paired else set(labels)
+            if code.startswith(LOCAL_PREFIX) and labels and its_labels.isdisjoint(names):
+                own[at] = column, labels[at] if is_paired else f"{code} (?)"
+    return {code for code, term in terms.items() if term.obsolete}
+
+
 class _TermReader:
     """Resolves all the values of the term columns at once."""
 
     def __init__(
-        self, table: Table, columns: list[str], resolve: Resolver, replacements: Replacements
+        self,
+        by_line: Mapping[int, list[tuple[str, str]]],
+        retired: Collection[str],
+        resolve: Resolver,
+        replacements: Replacements,
     ) -> None:
-        self.replacements = replacements
+        self.values, self.replacements = by_line, replacements
         self.unknown: dict[tuple[str, str], list[int]] = defaultdict(list)
-        self.values = {
-            row.line: [(column, value) for column in columns for value in row.items_in(column)]
-            for row in table.rows
-        }
         values = set().union(*self.values.values())
         readings = {each: list(self._readings(*each)) for each in values}
         self.resolution = resolve({t for ways in readings.values() for way in ways for t in way})
@@ -216,6 +242,7 @@ class _TermReader:
             )
             for value, ways in readings.items()
         }
+        self.meanings |= {(column, text): [text] for column, text in values if text in retired}
 
     def ids_in(self, row: Row) -> list[str]:
         ids = []
@@ -263,15 +290,22 @@ def _replaced(replacements: Replacements, column: str, value: str) -> str:
 
 
 def _case(
-    row: Row, columns: Mapping[str, list[str]], terms: _TermReader, replacements: Replacements
+    row: Row,
+    columns: Mapping[str, list[str]],
+    terms: _TermReader,
+    replacements: Replacements,
+    *,
+    is_export: bool,
 ) -> CaseRow:
     fields: dict[str, Any] = {}
     for role, joiner in [(Role.REFERENCE, "_"), (Role.PATIENT, "_"), (Role.NOTES, "\n")]:
         if columns[role]:
             fields[role.value] = joiner.join(filter(None, (row[name] for name in columns[role])))
-    if fields.get("patient", "").lower() in BLANKS:
+    if not is_export and fields.get("patient", "").lower() in BLANKS:
         fields["patient"] = ""
-    if columns[Role.OUTCOME]:
+    if is_export and columns[Role.OUTCOME] == [Role.OUTCOME]:
+        fields["outcome"] = replacements.get("outcome", {}).get(row["outcome"], row["outcome"])
+    elif columns[Role.OUTCOME]:
         values = (_replaced(replacements, name, row[name]) for name in columns[Role.OUTCOME])
         outcome = next(filter(None, values), "").rstrip(".")
         fields["outcome"] = SAME_OUTCOME.get(key_of(outcome), outcome)

@@ -57,6 +57,9 @@ def explain(clash: Clash, label_of: LabelOf) -> str:
         return _("The release retires this term, which was edited here.")
     if clash.kind == "orphaned":
         return _("Its parent is retired with no replacement, so it moves to the top of the tree.")
+    if clash.kind == "namesake":
+        message = _("The release gives this label to %s too. Merge the two, or rename this one.")
+        return message % clash.theirs[0]
     if clash.kind == "cycle":
         message = _("It is not placed under “%s”: with the local edits that would make a cycle.")
         return message % label_of(clash.theirs[0])

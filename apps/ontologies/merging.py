@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from apps.ontologies.graph import parents_first, shortest_path, successor
+from apps.ontologies.names import key_of
 from apps.ontologies.records import STATE_FIELDS, Record, State
 from apps.ontologies.tidying import normalise
 
@@ -72,7 +73,7 @@ def repointed(
 @dataclass(frozen=True)
 class Clash:
     code: str
-    kind: str  # a field on which the sides differ, or "dropped", "orphaned" or "cycle"
+    kind: str  # a field on which the sides differ, or "dropped", "orphaned", "cycle", "namesake"
     theirs: Any = None
 
 
@@ -84,9 +85,17 @@ class MergedRelease:
 
 
 def merge_release(
-    current: Mapping[str, Record], edited: Mapping[str, State], release: Mapping[str, Record]
+    current: Mapping[str, Record],
+    edited: Mapping[str, State],
+    release: Mapping[str, Record],
+    *,
+    is_new_version: bool,
 ) -> MergedRelease:
-    """Lay a release under the local edits. `edited` has the last release's state of each."""
+    """Lay a release under the local edits. `edited` has the last release's state of each.
+
+    A new version that agrees with a local edit has adopted it. Any other file may be the site's
+    own export, so the edit stays local, and outlasts the next release.
+    """
     result = MergedRelease()
     heirs = {alt_id: code for code, term in release.items() for alt_id in term.alt_ids}
     for code, ours in current.items():
@@ -100,6 +109,16 @@ def merge_release(
             theirs = replace(base, replaced_by=heir) if base.obsolete else retired(base, heir)
         result.terms[code], fields = merge(base, ours, theirs)
         result.baselines[code] = theirs.state()
+        if code in edited and not is_new_version:
+            result.baselines[code] = _without_local_edits(theirs, ours, edited[code])
+        merged = result.terms[code]
+        # One side retired the term and the other gave it links, which a retired term cannot have.
+        is_half_retired = (
+            merged.obsolete and merged.links and not (theirs.obsolete and theirs.links)
+        )
+        if code in edited and is_half_retired:
+            result.terms[code] = retired(merged, merged.replaced_by)
+            fields += ["obsolete"] if ours.obsolete else []
         result.clashes += [Clash(code, name, getattr(theirs, name)) for name in fields]
         if code in edited and result.terms[code].obsolete and not ours.obsolete:
             result.clashes.append(Clash(code, "dropped"))
@@ -108,7 +127,31 @@ def merge_release(
     _keep_merge_targets_live(result, current, edited)
     _follow_retired_terms(result, current, edited)
     _keep_local_side_of_cycles(result, current)
+    _note_namesakes(result, current, edited)
     return result
+
+
+def _without_local_edits(theirs: Record, ours: Record, released: State) -> State:
+    """Take the site's own edits out of a file's term. A term that was added here has no state."""
+    if not released:
+        return {}
+    return merge(base=ours, ours=theirs, theirs=Record(ours.code, **released))[0].state()
+
+
+def _note_namesakes(
+    result: MergedRelease, current: Mapping[str, Record], edited: Mapping[str, State]
+) -> None:
+    """Find the labels that were given here, and that the release now gives to another term."""
+    live = {code: term for code, term in result.terms.items() if not term.obsolete}
+    ours = {
+        key_of(live[code].label): code
+        for code in edited.keys() & live.keys()
+        if live[code].label != edited[code].get("label")
+    }
+    for code, term in live.items() if ours else ():
+        is_new = code not in current or current[code].obsolete or current[code].label != term.label
+        if is_new and ours.get(key_of(term.label), code) != code:
+            result.clashes.append(Clash(ours[key_of(term.label)], "namesake", [code]))
 
 
 def _keep_merge_targets_live(

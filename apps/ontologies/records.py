@@ -11,6 +11,8 @@ from apps.core.errors import TooLargeError
 MAX_ID_LENGTH = 500
 MAX_TITLE_LENGTH = 200
 MAX_TERMS = 500_000
+# A site's own terms get ids with this prefix, which no release uses.
+LOCAL_PREFIX = "LOCAL:"
 # How a synonym relates to the label, where it does not mean the same.
 SCOPES = ("related", "broad", "narrow")
 DEFAULT_RELATION = "related"

@@ -102,6 +102,13 @@ def touched_by(ontology: Ontology, edits: Iterable[tuple[str, State, State]]) ->
     return _leading_to(ontology, touched, LinkKind.REPLACED_BY)
 
 
+def last_parents(ontology: Ontology, code: str) -> list[str]:
+    """Return the parents that a retired term had."""
+    entries = TermChange.objects.filter(term__ontology=ontology, term__code=code).order_by("-pk")
+    states = entries.values_list("before", flat=True)
+    return next((state["parents"] for state in states if "parents" in state), [])
+
+
 def touched_since(ontology: Ontology, revision: int) -> set[str]:
     entries = TermChange.objects.filter(change__ontology=ontology, change__revision__gt=revision)
     return touched_by(ontology, entries.values_list("term__code", "before", "after"))

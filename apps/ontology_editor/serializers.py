@@ -45,6 +45,8 @@ class NewOntologySerializer(serializers.Serializer):
 
 
 class OntologyEditSerializer(serializers.Serializer):
+    also_accepts = OntologySerializer.Meta.fields
+
     title = serializers.CharField(max_length=MAX_TITLE_LENGTH)
     description = _long_text()
     curators = _texts("Members' names. Replaces the whole list.")
@@ -147,6 +149,8 @@ class NewTermSerializer(TermFieldsSerializer):
 
 
 class TermEditSerializer(TermFieldsSerializer, ConfirmedEditSerializer):
+    also_accepts = list(OntologyTermSerializer().fields)
+
     label = serializers.CharField(max_length=MAX_NAME_LENGTH, required=False)  # type: ignore[assignment]
     revision = serializers.IntegerField(
         help_text="The term's, as you read it. An old one gets 409."

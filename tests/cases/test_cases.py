@@ -1,5 +1,9 @@
 from html import escape
 
+import pytest
+
+from tests.support.forms import fields_of
+
 
 def test_a_case_takes_ids_labels_and_synonyms(study):
     terms = ["BI:0131", "Grouped distribution", "category 4a", "clustered"]
@@ -76,3 +80,39 @@ def test_a_lesson_goes_through_the_ticked_cases_in_order_and_hides_each_answer(s
     assert "at most 200 cases" in too_long.text
     assert "End the lesson" in pages.get(f"/cases/study/quiz/{second}/{lesson}").text
     assert "Tick the cases" in pages.get("/cases/study/quiz/?lesson=", follow=True).text
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("pleomorphic -malignant", ["b"]),
+        ("pleomorphic AND benign", ["b"]),
+        ("vascular OR segmental", ["d", "e"]),
+        ('clustered -(amorphous OR "last Röntgen")', ["a2", "b"]),
+        ("BI:0131", ["c"]),
+    ],
+)
+def test_the_list_takes_the_operators_of_a_search(study, query, found):
+    assert list(study.cases(q=query)) == found
+
+
+def test_two_people_who_edit_different_fields_both_keep_their_edits(study):
+    case = study.id_of("d")
+    address = f"/cases/study/{case}/edit/"
+    form = fields_of(study.person.pages.get(address)) | {"notes": "Mine"}
+    study.patch(f"cases/{case}/", outcome="malignant")
+
+    assert study.person.pages.post(address, form).status_code == 302
+    assert (study.cases()["d"]["outcome"], study.cases()["d"]["notes"]) == ("malignant", "Mine")
+
+
+def test_an_edit_of_the_same_field_is_warned_of_and_erases_no_other_field(study):
+    case = study.id_of("d")
+    address = f"/cases/study/{case}/edit/"
+    form = fields_of(study.person.pages.get(address)) | {"notes": "Mine"}
+    study.patch(f"cases/{case}/", outcome="malignant", notes="Theirs")
+
+    warned = study.person.pages.post(address, form)
+    assert (warned.status_code, study.cases()["d"]["notes"]) == (409, "Theirs")
+    study.person.pages.post(address, fields_of(warned))
+    assert (study.cases()["d"]["outcome"], study.cases()["d"]["notes"]) == ("malignant", "Mine")

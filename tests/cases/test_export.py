@@ -57,7 +57,8 @@ def test_a_zip_carries_the_confirmed_images_to_another_base_exactly(pictured, tm
     file = tmp_path / "study.zip"
     call_command("cases", "export", file, "--base", "study")
     call_command("cases", "import", file, "--base", "copy", "--owner", "owner", "--confirm-images")
-    assert len(zipfile.ZipFile(file).namelist()) == 3
+    assert len(zipfile.ZipFile(file).namelist()) == 4
+    assert b"have not confirmed them: 1" in zipfile.ZipFile(file).read("problems.txt")
     assert [image[3:5] for image in images_in("copy")] == [
         ([1, 2, 20, 10], {"roughness": 2}),
         (None, {}),
@@ -133,3 +134,11 @@ def test_a_lost_image_is_named_and_does_not_spoil_the_zip(pictured, tmp_path):
 )
 def test_a_zip_without_one_table_is_refused(empty, data, cause):
     assert cause in empty.send("import/", data).json()["detail"]
+
+
+def test_a_preview_names_the_images_that_an_import_would_refuse(empty):
+    images = SimpleUploadedFile("any", zipped({"good.png": grey(1), "bad.png": b"junk"}))
+    table = "reference,image\nx,good.png\ny,bad.png\nz,absent.png"
+    report = empty.load(table, images=images, preview=True)
+    assert [problem["rows"] for problem in report["problems"]] == [[3], [4]]
+    assert not CaseImage.objects.exists()

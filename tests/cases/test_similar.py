@@ -5,6 +5,9 @@ from apps.cases.demo import load_demo_cases
 from apps.cases.learnt import shelf_of
 from apps.cases.models import CaseBase
 from apps.jobs import scheduler
+from apps.ontologies import builtin
+from tests.ontologies.samples import install_first_version
+from tests.support.files import shared
 
 FINDINGS = ["pleomorphic", "CLUSTERED", "BI:0605"]
 
@@ -71,7 +74,7 @@ def test_the_page_says_when_no_patient_stands_behind_the_shares(study):
     def page(*terms):
         return study.person.pages.get("/cases/study/similar/", {"terms": "\n".join(terms)}).text
 
-    assert "2 patients have all of these findings" in page(*FINDINGS)
+    assert "2 patients who have all of these findings" in page(*FINDINGS)
     assert "the shares are estimated" in page("vascular", "segmental")
 
 
@@ -139,3 +142,43 @@ def test_the_demo_base_is_marked_and_has_a_whole_model(owner):
     s, w, sim = (model["matrices"][name] for name in ("s", "w", "sim"))
     assert sim[0][1] == pytest.approx(s[0][1] * w[0][1], abs=1e-4)
     assert "<polyline" in owner.pages.get(f"/cases/{base.slug}/model/").text
+
+
+@pytest.mark.parametrize("is_upgraded", [False, True])
+def test_a_kind_of_finding_is_found_in_a_base_of_both_kinds(db, request, is_upgraded):
+    if is_upgraded:
+        install_first_version()
+    empty = request.getfixturevalue("empty")
+    for kind in ("calc", "mass"):
+        table = shared(f"cases/cbis-ddsm/{kind}_case_description_train_set.csv").read_bytes()
+        # The first version took the kind for a part of the reference, and not for a term.
+        empty.load(table, columns={"abnormality type": "reference"} if is_upgraded else {})
+    builtin.install()
+    empty.learn()
+
+    for terms, kind in [(["calcification"], "calcification"), (["mass", "spiculated"], "mass")]:
+        assert {name.split("_")[-1] for name in empty.ranks(*terms, limit=20)} == {kind}
+
+
+def test_a_finding_is_not_taken_for_the_outcome_of_the_same_name(empty):
+    rows = [
+        "a,vascular; round,vascular",
+        "b,vascular; oval,Marfan",
+        "c,oval,Marfan",
+        "d,round,other",
+    ]
+    empty.load("\n".join(["reference,terms,outcome", *rows]))
+    empty.learn()
+    for name in ("vascular", "BI:0112"):
+        results = empty.similar(name, limit=2)["results"]
+        assert {each["reference"] for each in results if each["score"] > 0} == {"a", "b"}
+
+
+def test_a_base_that_cannot_learn_does_not_hold_up_the_others(empty, owner, monkeypatch):
+    owner.post("casebases/", slug="later")
+    owner.post("casebases/later/cases/", reference="x", terms=["oval"])
+    empty.load("reference,terms\na,oval")
+    failing, learn = CaseBase.objects.get(slug="study").pk, learning.learn_base
+    monkeypatch.setattr(learning, "learn_base", lambda pk: 1 / 0 if pk == failing else learn(pk))
+    scheduler.run_until_idle()
+    assert learning.due_bases() == [failing]

@@ -277,3 +277,24 @@ def test_a_workbook_without_ids_names_terms_by_their_labels():
 def test_a_label_is_no_formula_in_an_exported_table():
     exported = formats.write(read("[Term]\nid: X:1\nname: =1+1"), "x", "csv")
     assert b'"\'=1+1"' in exported
+
+
+@pytest.mark.parametrize(
+    ("link", "is_plain"),
+    [
+        ('is_a: A:1 {source="a book"}', True),
+        ('is_a: A:1 {gci_relation="part_of", gci_filler="A:3"}', False),
+        ('relationship: has_part A:1 {cardinality="0"}', False),
+        ('relationship: has_part A:1 {cardinality="10"}', True),
+    ],
+)
+def test_a_conditional_or_denied_obo_link_is_left_out_with_a_warning(link, is_plain):
+    text = f"[Term]\nid: A:1\nname: one\n\n[Term]\nid: A:2\nname: two\n{link}\n"
+    document = formats.read(text.encode())
+    assert bool(document.terms["A:2"].links) == is_plain
+    assert ("conditional" in str(document.warnings)) != is_plain
+
+
+def test_an_obo_xref_keeps_its_spaces():
+    text = '[Term]\nid: A:1\nname: one\nxref: KEGG COMPOUND:C00031 "glucose"\n'
+    assert formats.read(text.encode()).terms["A:1"].xrefs == ["KEGG COMPOUND:C00031"]

@@ -232,3 +232,24 @@ def test_evaluate_counts_what_a_format_loses(tmp_path, capsys, monkeypatch):
     figures = json.loads(capsys.readouterr().out)
     assert figures["read"]["a.obo"]["terms"] == 7
     assert figures["changed"]["a.obo"] == dict.fromkeys(formats.FORMATS, 0) | {"csv": 6}
+
+
+def test_local_edits_outlast_a_release_that_is_the_ontologys_own_export(curator):
+    curator.edit("A:3", label="hound")
+    curator.post("terms/", label="kitten", parents=["cat"])
+    curator.load(curator.get("export/", format="obo").getvalue().decode())
+    curator.load(released(more=FISH))
+
+    assert curator.term("A:3")["label"] == "hound"
+    assert curator.finds(parent="A:4") == ["LOCAL:0000001"]
+
+
+def test_a_release_that_brings_a_label_which_was_added_here_is_a_conflict(curator):
+    curator.post("terms/", label="Fish", parents=["animal"])
+    assert curator.load(released(more=FISH))["conflicts"] == ["LOCAL:0000001"]
+
+
+def test_a_release_gives_no_parents_to_a_term_that_was_retired_here(curator):
+    curator.post("retire/", term="A:6", confirm=True)
+    assert curator.load(released((BIRD, BIRD + "is_a: A:2\n")))["conflicts"] == ["A:6"]
+    assert (curator.term("A:6")["obsolete"], curator.term("A:6")["parents"]) == (True, [])

@@ -34,7 +34,7 @@ def edit_case(*, actor: Member, case: Case, version: int | None = None, **fields
         case.refresh_from_db(fields=[*FIELD_NAMES, "version"])
         if version not in (None, case.version):
             raise ConflictError(
-                _("Somebody else changed this case meanwhile. Its history shows how.")
+                _("Somebody else changed this case meanwhile, so your edit is not saved.")
             )
         if changes := _apply(case, fields):
             case.version += 1

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from apps.accounts.models import Member
 from apps.cases import tables
 from apps.cases.exporting import exported_name
-from apps.cases.models import FIELD_NAMES, Access, Action, Case, CaseBase, CaseChange
+from apps.cases.models import FIELD_NAMES, Access, Action, Case, CaseBase, CaseChange, CaseImage
 from apps.cases.services import images
 from apps.cases.services.access import changing, require
 from apps.cases.services.cases import keeping_stored_ids, outcome_spellings, set_fields
@@ -21,6 +21,7 @@ from apps.cases.sources import Source, read_image
 from apps.core.batches import batched
 from apps.core.errors import RefusedError
 from apps.files.entries import Entry
+from apps.files.scans import read_scan
 from apps.ontologies.selectors import current_terms, resolve
 
 BATCH = 500
@@ -44,13 +45,14 @@ def import_cases(
     columns: Mapping[str, str] | None = None,
     values: tables.Replacements | None = None,
     preview: bool = False,
+    check_images: bool = True,
     confirm_images: bool = False,
     progress: Callable[[Sequence[Any]], Iterable[Any]] = iter,
 ) -> Report:
     """Add new references and update known ones, in the fields that the table has columns for."""
     require(actor, base, Access.WRITE)
-    resolver = partial(resolve, base.ontology)
-    table = tables.read_cases(tables.open_table(source.table), resolver, columns, values)
+    resolver, by_id = partial(resolve, base.ontology), partial(current_terms, base.ontology)
+    table = tables.read_cases(tables.open_table(source.table), resolver, columns, values, by_id)
     report = Report(table, problems=list(table.problems))
     outcomes = dict.fromkeys(row.fields.get("outcome", "") for row in table.cases)
     spellings = outcome_spellings(base, outcomes)
@@ -62,7 +64,8 @@ def import_cases(
     for rows in progress(list(batched(table.cases, BATCH))):
         with nullcontext() if preview else changing(actor, base):
             cases += _merge(actor, base, rows, report, preview)
-    if report.added and not {tables.Role.TERMS, tables.Role.IMAGE} & set(table.roles.values()):
+    roles = {part for role in table.roles.values() for part in role.split("+")}
+    if report.added and not {tables.Role.TERMS, tables.Role.IMAGE} & roles:
         report.problems.append(tables.Problem(_("No column is read as terms."), []))
     if cases and source.has_images and tables.Role.IMAGE not in table.roles.values():
         message = _("Images were sent. Choose the column that names them, or name it “image”.")
@@ -73,9 +76,12 @@ def import_cases(
         for cell in row.images
     ]
     failed, files = defaultdict(list), source.images_named(cell.name for *_row, cell in wanted)
-    for case, line, cell in progress([] if preview else wanted):
+    for case, line, cell in progress(wanted if check_images or not preview else []):
         try:
-            _add_image(actor, case, cell, files[cell.name], confirm_images, report)
+            if not preview:
+                _add_image(actor, case, cell, files[cell.name], confirm_images, report)
+            elif not _own_image(actor, case, cell):
+                read_scan(io.BytesIO(read_image(files[cell.name])))
         except RefusedError as error:
             failed[str(error)].append(line)
     report.problems += [tables.Problem(*each) for each in failed.items()]
@@ -122,16 +128,21 @@ def _keep_stored_ids(base: CaseBase, cases: list[Case], rows: list[tables.CaseRo
     ]
     current = current_terms(base.ontology, (code for stored, _row in differing for code in stored))
     for stored, fields in differing:
-        # A table cannot name a retired term, so its silence does not remove one.
+        # Only an export can name a retired term, so a table's silence does not remove one.
         retired = [current[code].code for code in stored if current[code].obsolete]
         fields["terms"] = keeping_stored_ids(stored, fields["terms"] + retired, current)
+
+
+def _own_image(actor: Member, case: Case, cell: tables.ImageCell) -> CaseImage | None:
+    """Return the case's image if the cell names it as an export of this base does."""
+    own = case.images.visible_to(actor) if case.pk else []
+    return next((each for each in own if exported_name(case.base, each.pk) == cell.name), None)
 
 
 def _add_image(
     actor: Member, case: Case, cell: tables.ImageCell, entry: Entry, confirm: bool, report: Report
 ) -> None:
-    own = {exported_name(case.base, each.pk): each for each in case.images.visible_to(actor)}
-    image = own.get(cell.name)
+    image = _own_image(actor, case, cell)
     if image is None:
         file = io.BytesIO(read_image(entry))
         image, is_new = images.add_image(actor=actor, case=case, file=file)

@@ -9,7 +9,8 @@ from apps.accounts.selectors import member_named
 from apps.cases import selectors, serializers
 from apps.cases.models import Access, CaseBase
 from apps.cases.services import bases as services
-from apps.cases.views.common import checked, in_base
+from apps.cases.views.common import in_base
+from apps.core.api import checked
 from apps.core.errors import RefusedError
 from apps.ontologies.models import BUILT_IN, Ontology
 from apps.ontologies.selectors import current_terms

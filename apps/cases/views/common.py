@@ -4,12 +4,9 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext_lazy as _
-from rest_framework.serializers import Serializer, ValidationError
 
 from apps.accounts.access import member_of
 from apps.cases import selectors
-from apps.core.api import reason_of, validated
-from apps.core.errors import RefusedError
 from apps.engine.ontology.ranking import Method
 
 View = Callable[..., HttpResponse]
@@ -28,12 +25,3 @@ def in_base(view: View) -> View:
         return view(request, selectors.base_for(member_of(request), slug), **arguments)
 
     return found
-
-
-def checked(serializer: type[Serializer], data: Any) -> dict[str, Any]:
-    """Return a form's values by the rules of REST, or refuse with its errors."""
-    given = {name: data[name] for name in serializer().fields if name in data}
-    try:
-        return validated(serializer, given)
-    except ValidationError as error:
-        raise RefusedError(reason_of(error)) from error

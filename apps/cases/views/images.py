@@ -9,7 +9,8 @@ from apps.cases import inspection, selectors
 from apps.cases.models import CaseBase, CaseImage
 from apps.cases.serializers import BlackOutSerializer, CaseImageEditSerializer
 from apps.cases.services import images
-from apps.cases.views.common import checked, in_base
+from apps.cases.views.common import in_base
+from apps.core.api import checked
 from apps.core.errors import RefusedError
 from apps.engine.ontology.visual import SCALES
 

@@ -86,6 +86,7 @@ def _run(
             columns=dict(zip(form.getlist("column"), form.getlist("role"), strict=False)),
             values=values,
             preview=is_preview,
+            check_images="table_only" not in form,
             confirm_images="confirm_images" in form,
         )
 

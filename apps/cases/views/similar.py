@@ -9,7 +9,8 @@ from apps.cases import scans, selectors
 from apps.cases.models import CaseBase
 from apps.cases.serializers import SimilarQuerySerializer
 from apps.cases.similar import find_similar
-from apps.cases.views.common import METHOD_LABELS, checked, in_base
+from apps.cases.views.common import METHOD_LABELS, in_base
+from apps.core.api import checked
 from apps.core.errors import RefusedError
 from apps.files.scans import read_scan
 
@@ -31,7 +32,10 @@ def similar(request: HttpRequest, base: CaseBase) -> HttpResponse:
             context["case"] = query["case"] = selectors.case_in(base, query["case"])
         if query["terms"] or query.keys() & {"case", "file"}:
             context["answer"] = answer = find_similar(base, **query)
-            context["results"] = selectors.with_images(answer.results)
+            # A case that scores nothing only fills the limit, and is like the query in no way.
+            context["results"] = selectors.with_images(
+                [each for each in answer.results if each.score]
+            )
     except RefusedError as error:
         return render(request, "cases/similar.html", context | {"error": error}, status=400)
     return render(request, "cases/similar.html", context)

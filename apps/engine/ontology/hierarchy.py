@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, eye_array
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 Indices = NDArray[np.integer]
@@ -37,14 +38,9 @@ class Hierarchy:
     @cached_property
     def ancestors(self) -> csr_array:
         """(term, ancestor): one more than the fewest steps between them. A term is its own."""
-        reached = frontier = eye_array(self.size, dtype=np.float32, format="csr")
-        steps = 1
-        while frontier.nnz:
-            steps += 1
-            frontier = (frontier @ self.parents).sign()
-            frontier = frontier - frontier.multiply(reached.sign())
-            frontier.eliminate_zeros()
-            reached = reached + frontier * steps
+        steps, columns, starts = _walked_up(self.parents.indptr, self.parents.indices)
+        reached = csr_array((steps, columns, starts), shape=(self.size, self.size))
+        reached.sort_indices()
         return reached
 
     @cached_property
@@ -81,6 +77,27 @@ class Hierarchy:
             below = members(self.descendants, ancestors[at])
             best[below], common[below] = values[at], ancestors[at]
         return best, common
+
+
+@njit(cache=True, nogil=True)
+def _walked_up(starts: Indices, parents: Indices) -> tuple[Floats, Indices, Indices]:
+    """Search breadth first from each term. The result, in CSR form, is also the search's queue."""
+    size = len(starts) - 1
+    reached, steps = [np.int32(0)] * 0, [np.float32(0)] * 0
+    ends, seen_from = np.zeros(size + 1, np.int32), np.full(size, -1)
+    for term in range(size):
+        at, seen_from[term] = len(reached), term
+        reached.append(np.int32(term))
+        steps.append(np.float32(1))
+        while at < len(reached):
+            for parent in parents[starts[reached[at]] : starts[reached[at] + 1]]:
+                if seen_from[parent] != term:
+                    seen_from[parent] = term
+                    reached.append(np.int32(parent))
+                    steps.append(np.float32(steps[at] + 1))
+            at += 1
+        ends[term + 1] = at
+    return np.array(steps), np.array(reached), ends
 
 
 def adjacency(edges: Indices, size: int) -> csr_array:

@@ -1,12 +1,12 @@
 """The hierarchy as a Bayesian network: its tables (eq. 3 to 5) and each edge's probabilities."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from apps.engine.ontology.hierarchy import Floats, Hierarchy, Indices, members, off_cycles
+from apps.engine.ontology.junction_tree import JunctionTree, Network
 
 # Cases added to each cell. With 0 the estimate is the paper's, and one unseen pair cuts every path.
 PRIOR = 0.5
@@ -16,58 +16,11 @@ MAX_IN_A_CLIQUE = 18
 
 
 @dataclass(frozen=True)
-class Network:
-    """Each node's table has an axis for each of its parents, in order, and its own last."""
-
-    parents: dict[int, list[int]]
-    tables: dict[int, Floats]
-
-
-@dataclass(frozen=True)
 class EdgeProbabilities:
     """For each of `Hierarchy.edges`: P(upper | lower) and P(lower | upper)."""
 
     up: Floats
     down: Floats
-
-
-class JunctionTree:
-    """Exact inference. pyAgrum is imported here because only workers need it."""
-
-    def __init__(self, network: Network) -> None:
-        import pyagrum
-
-        self._net = net = pyagrum.BayesNet()
-        for node, table in network.tables.items():
-            net.add(pyagrum.RangeVariable(str(node), "", 0, table.shape[-1] - 1), node)
-        for node, parents in network.parents.items():
-            # pyAgrum puts the parent that was added last on the first axis.
-            for parent in reversed(parents):
-                net.addArc(parent, node)
-            net.cpt(node).fillWith(network.tables[node].ravel().tolist())
-        tree = pyagrum.JunctionTreeGenerator().junctionTree(net)
-        self.width = max((len(tree.clique(clique)) for clique in tree.nodes()), default=0)
-        self._engine = pyagrum.LazyPropagation(net)
-        self._engine.setNumberOfThreads(1)
-
-    def posteriors(self, evidence: Mapping[int, int], nodes: list[int]) -> list[Floats]:
-        """Return each node's distribution, given the state of each node in `evidence`."""
-        self._engine.setEvidence(dict(evidence))
-        return [self._engine.posterior(node).toarray() for node in nodes]
-
-    def given_each_other(self, lower: int, upper: int) -> tuple[float, float]:
-        """Return P(upper | lower) and P(lower | upper), for two binary nodes."""
-        if not self._net.existsArc(upper, lower):
-            (up,), (down,) = (
-                self.posteriors({lower: 1}, [upper]),
-                self.posteriors({upper: 1}, [lower]),
-            )
-            return up[1], down[1]
-        # An arc lies within a clique, so one propagation without evidence serves them all.
-        if self._engine.nbrEvidence():
-            self._engine.eraseAllEvidence()
-        both = self._engine.jointPosterior({lower, upper}).putFirst(str(upper)).toarray()
-        return both[1, 1] / both[1].sum(), both[1, 1] / both[:, 1].sum()
 
 
 class Observations:

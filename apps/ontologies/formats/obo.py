@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from apps.core.errors import RefusedError
 from apps.ontologies.records import Document, Record
+from apps.ontologies.tidying import warn
 
 _ESCAPE = re.compile(r"\\(.)")
 _ESCAPED = {"n": "\n", "t": "\t", "W": " "}
@@ -15,6 +16,9 @@ _QUOTED = re.compile(r'"((?:[^"\\]+|\\.)*+)"\s*(\w*)')
 _COMMENT = re.compile(r"\s!(?:\s|$)")
 _MODIFIERS = re.compile(r'\s\{[^{}="]++=(?:[^{}"]|"(?:[^"\\]|\\.)*+")*+\}$')
 _MAX_MODIFIERS_LENGTH = 2000  # The search is quadratic in this.
+# Such a link holds only under a condition, or says that there is none.
+_NO_PLAIN_LINK = re.compile(r'[{,] ?(gci_relation ?=|(maxC|c)ardinality ?= ?"?0\b)')
+_DESCRIPTION = re.compile(r'(?<!\\)\s"')
 _WORD = re.compile(r"(?:[^\s\\!]+|\\.)++")
 _TO_ESCAPE = str.maketrans(
     {"\n": "\\n", "\t": "\\t"} | {character: f"\\{character}" for character in '\\"!{}'}
@@ -32,7 +36,7 @@ _PROPERTIES = {"title": "title", "description": "description", "license": "licen
 
 
 def read(text: str) -> Document:
-    document = Document()
+    document, qualified = Document(), list[str]()
     for kind, line, pairs in _stanzas(text):
         if kind == "":
             _read_header(document, pairs)
@@ -43,8 +47,15 @@ def read(text: str) -> Document:
             codes = [word for tag, value in pairs if tag == "id" for word in _words(value)[:1]]
             if len(codes) != 1:
                 raise RefusedError(_("Line %(line)d: a [Term] needs one id.") % {"line": line})
-            _read_term(document.term(codes[0]), pairs)
+            plain = [pair for pair in pairs if not _is_qualified_link(*pair)]
+            qualified += codes if len(plain) < len(pairs) else []
+            _read_term(document.term(codes[0]), plain)
+    warn(document, _("Terms with links left out, as conditional or denied"), qualified)
     return document
+
+
+def _is_qualified_link(tag: str, value: str) -> bool:
+    return tag in ("is_a", "relationship", "intersection_of") and bool(_NO_PLAIN_LINK.search(value))
 
 
 def _stanzas(text: str) -> Iterator[tuple[str, int, list[tuple[str, str]]]]:
@@ -81,7 +92,10 @@ def _read_header(document: Document, pairs: list[tuple[str, str]]) -> None:
 
 def _read_term(term: Record, pairs: list[tuple[str, str]]) -> None:
     for tag, value in pairs:
-        if tag in _ID_LISTS:
+        if tag == "xref":
+            # Some databases have a space in their name. A description in quotes may follow.
+            term.xrefs.append(_plain(_DESCRIPTION.split(value, maxsplit=1)[0]))
+        elif tag in _ID_LISTS:
             getattr(term, _ID_LISTS[tag]).extend(_words(value)[:1])
         elif tag == "name":
             term.label = term.label or _plain(value)

@@ -15,13 +15,11 @@ from apps.core.errors import RefusedError
 from apps.ontologies.merging import repointed, retired
 from apps.ontologies.models import Action, LinkKind, Name, Ontology, Term
 from apps.ontologies.names import Kind, key_of
-from apps.ontologies.records import Record
+from apps.ontologies.records import LOCAL_PREFIX, Record
 from apps.ontologies.selectors import codes_of, pointing_at, records_of
 from apps.ontologies.services.changes import commit, lock, refuse_cycles, refuse_if_changed
 from apps.ontologies.tidying import normalise, one_line
 
-# No release uses this prefix, so none will bring a term with a curator's id.
-LOCAL_PREFIX = "LOCAL"
 # What a form or a request may hold.
 MAX_NAME_LENGTH = 1000
 MAX_TEXT_LENGTH = 20_000
@@ -151,7 +149,7 @@ def _neighbours(term: Term) -> list[Record]:
 
 
 def _unused_code(ontology: Ontology) -> str:
-    number = ontology.terms.filter(code__startswith=f"{LOCAL_PREFIX}:").count() + 1
-    while _holder_of(ontology, code := f"{LOCAL_PREFIX}:{number:07d}", Kind.ID, Kind.ALT_ID):
+    number = ontology.terms.filter(code__startswith=LOCAL_PREFIX).count() + 1
+    while _holder_of(ontology, code := f"{LOCAL_PREFIX}{number:07d}", Kind.ID, Kind.ALT_ID):
         number += 1
     return code

@@ -66,6 +66,13 @@ class Release:
         return touched_by(self.ontology, edits)
 
 
+def versions_of(ontology: Ontology) -> set[str]:
+    """Return every version that the ontology has or had."""
+    headers = ontology.changes.values_list("header_before", flat=True)
+    earlier = headers.filter(header_before__isnull=False)
+    return {ontology.version, *(header["version"] for header in earlier if header)}
+
+
 def plan_release(ontology: Ontology, document: Document) -> Release:
     """Work it out without a lock. Loading checks that the ontology has not moved on."""
     ontology.refresh_from_db()
@@ -77,7 +84,8 @@ def plan_release(ontology: Ontology, document: Document) -> Release:
             _("The file shares no id with “%s”, so it is not a release of it. Give it a new name.")
             % ontology.slug
         )
-    merged = merge_release(current, edited, document.terms)
+    is_new_version = document.version not in {"", *versions_of(ontology)}
+    merged = merge_release(current, edited, document.terms, is_new_version=is_new_version)
     records = {
         code: term
         for code, term in merged.terms.items()

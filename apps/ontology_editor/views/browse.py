@@ -58,8 +58,8 @@ def search(request: HttpRequest, slug: str) -> HttpResponse:
     terms = browsing.search(ontology, text) if text else ontology.terms.order_by("code")
     if "under" in request.GET:
         terms = browsing.linked_to(ontology, request.GET["under"])
-    elif only == "retired":
-        terms = terms.filter(obsolete=True)
+    elif only in ("live", "retired"):
+        terms = terms.filter(obsolete=only == "retired")
     elif only == "edited":
         terms = terms.filter(released__isnull=False)
     return show(

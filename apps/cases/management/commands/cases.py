@@ -114,6 +114,8 @@ class Command(SiteCommand):
         if images:
             said += f", with {images:,} images" if is_zip else ". A .zip would also hold the images"
         self.stderr.write(f"{said}.", str)
+        if is_zip and (note := exporting.note_on_unconfirmed(base)):
+            self.stderr.write(note, str)
         if problems:
             raise CommandError("\n".join(problems))
 
