@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from apps.engine.tags import learning, measures
 from apps.jobs.published import Arrays, Shelf
@@ -29,7 +30,13 @@ class TagModel:
 
     @classmethod
     def learn(cls, lists: TagLists, owners: NDArray[np.int64]) -> "TagModel":
-        matrix = learning.as_matrix(lists.offsets, lists.tags)
+        offsets, lengths = learning.in_pieces(lists.offsets), np.diff(lists.offsets)
+        if len(offsets) > len(lists.offsets):
+            owners = owners[
+                np.searchsorted(lists.offsets, offsets[:-1], "right").clip(max=len(owners)) - 1
+            ]
+        is_long = lengths > learning.LONGEST_WHOLE_LIST
+        matrix = learning.as_matrix(offsets, lists.tags)
         list_weights = learning.list_weights(matrix, owners)
         damped = learning.count_company(matrix, list_weights)
         vectors, weights = learning.tag_vectors(damped)
@@ -40,6 +47,9 @@ class TagModel:
                 "starts": counts.indptr,
                 "companions": counts.indices.astype(np.int32, copy=False),
                 "counts": counts.data,
+                # The pairs between the pieces of a long list are counted when they are asked for.
+                "long_starts": np.cumsum([0, *lengths[is_long]]),
+                "long_tags": lists.tags[np.repeat(is_long, lengths)],
                 "damped": damped.data,
                 "uses": counts.diagonal(),
                 "damped_uses": damped.diagonal(),
@@ -66,7 +76,36 @@ class TagModel:
     def company_of(self, tag: int) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
         """Return the tags that share photos with one, itself too, ascending, and N(a and b)."""
         entries = self._entries(tag)
-        return self.arrays["companions"][entries], self.arrays["counts"][entries]
+        others, both = self.arrays["companions"][entries], self.arrays["counts"][entries]
+        if not (self.knows(tag) and len(self.arrays["long_tags"])):
+            return others, both
+        counts = self._between_pieces(np.array([tag])).toarray()[0]
+        counts[others] += both
+        others = np.flatnonzero(counts).astype(np.int32)
+        return others, counts[others]
+
+    def together(self, tags: NDArray[np.integer]) -> NDArray[np.float32]:
+        """Return N(a and b) for all pairs of some tags that the model knows."""
+        entries = self.arrays["counts"], self.arrays["companions"], self.arrays["starts"]
+        counts = csr_array(entries, (self.size, self.size))[tags] + self._between_pieces(tags)
+        return counts[:, tags].toarray()
+
+    def _between_pieces(self, tags: NDArray[np.integer]) -> csr_array:
+        """Count the pairs that `learn` left out: those in two pieces of one long list."""
+        whole, pieces = (by_tag[tags] @ lists for lists, by_tag in self._long_lists)
+        return whole - pieces
+
+    @cached_property
+    def _long_lists(self) -> list[tuple[csr_array, csr_array]]:
+        """The lists whole and in pieces, each with its transpose."""
+        starts, tags = self.arrays["long_starts"], self.arrays["long_tags"]
+        found = []
+        for offsets in (starts, learning.in_pieces(starts)):
+            lists = csr_array(
+                (np.ones(len(tags), np.float32), tags, offsets), (len(offsets) - 1, self.size)
+            )
+            found.append((lists, lists.T.tocsr()))
+        return found
 
     def measured(self, measure: str, tag: int) -> NDArray[np.float32]:
         """Return one of the papers' count measures between a tag and every tag."""
@@ -102,7 +141,7 @@ class TagModel:
         return slice(*self.arrays["starts"][tag : tag + 2]) if tag < self.size else slice(0)
 
 
-shelf: Shelf[TagModel] = Shelf("tags", format=1, build=lambda arrays, facts: TagModel(arrays))
+shelf: Shelf[TagModel] = Shelf("tags", format=2, build=lambda arrays, facts: TagModel(arrays))
 UNLEARNT = TagModel.empty()
 
 

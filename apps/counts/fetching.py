@@ -31,7 +31,7 @@ def visit_due_sources() -> None:
             if source.wants_test:
                 _test_connection(visit)
             sampling.fetch_samples(visit)
-            if source.may_fetch and counting.is_due(source):
+            if source.may_count and counting.is_due(source):
                 counting.fetch_counts(visit)
 
 
@@ -55,9 +55,8 @@ def drop_outdated() -> None:
 def _has_work(source: Source) -> bool:
     if source.wants_test:
         return True
-    return source.may_fetch and (
-        counting.is_due(source) or source.sample_sets.filter(is_complete=False).exists()
-    )
+    wants_samples = source.may_call and source.sample_sets.filter(is_complete=False).exists()
+    return wants_samples or (source.may_count and counting.is_due(source))
 
 
 def _test_connection(visit: Visit) -> None:
@@ -67,4 +66,9 @@ def _test_connection(visit: Visit) -> None:
             visit.provider.count([visit.provider.term(TEST_WORD)])
     except ServiceError as error:
         outcome = {"test_error": str(error)}
+    else:
+        # What failed while the service was away need not wait out its hours.
+        now = timezone.now()
+        visit.source.counts.filter(pages=None).update(renews=now)
+        outcome |= {"counts_due": now} | ({} if visit.source.total else {"total_renews": None})
     visit.note(wants_test=False, tested=timezone.now(), **outcome)

@@ -59,8 +59,13 @@ class Source(models.Model):
         return self.budget_spent if self.budget_day == timezone.localdate() else 0
 
     @property
-    def may_fetch(self) -> bool:
-        return self.is_on and not self.is_stopped and self.calls_today < self.daily_budget
+    def may_call(self) -> bool:
+        return self.is_on and not self.is_stopped
+
+    @property
+    def may_count(self) -> bool:
+        """Only counts take from the budget. Samples are fetched whatever is left of it."""
+        return self.may_call and self.calls_today < self.daily_budget
 
 
 class Pace(models.Model):

@@ -43,10 +43,11 @@ def all_reports() -> list[Report]:
 def report_on(source: Source) -> Report:
     is_failing = pacing.pace_of(source.provider).failures > 0
     resumes = pacing.resumes_at(source.provider) if is_failing else None
-    return Report(source, *_state(source, is_paused=bool(resumes)), resumes, _coverage(source))
+    coverage = _coverage(source)
+    return Report(source, *_state(source, coverage, is_paused=bool(resumes)), resumes, coverage)
 
 
-def _state(source: Source, *, is_paused: bool) -> tuple[str, str]:
+def _state(source: Source, coverage: Coverage, *, is_paused: bool) -> tuple[str, str]:
     if not source.is_on:
         return "off", _("Nothing is sent to this service.")
     if source.is_stopped:
@@ -54,8 +55,10 @@ def _state(source: Source, *, is_paused: bool) -> tuple[str, str]:
     if is_paused:
         return "paused", _("The site will try again by itself.")
     if not counting.is_due(source):
+        if coverage.unanswered > coverage.tags + coverage.pairs or not source.total:
+            return "paused", _("Its calls failed. The site waits six hours, or for a test to pass.")
         return "current", _("Counts are renewed before they expire.")
-    if not source.may_fetch:
+    if not source.may_count:
         return "paused", _("Today's budget is spent. Fetching goes on tomorrow.")
     return "fetching", _("The most useful pairs come first.")
 

@@ -12,6 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from apps.core.errors import RefusedError
+from apps.core.text import clean_line
 from apps.counts.errors import NoAnswerError, ServiceError, ThrottledError
 from apps.counts.models import Sample, SampleSet
 from apps.counts.providers.base import Listed
@@ -19,7 +20,6 @@ from apps.counts.visit import Visit, WithheldError
 from apps.files import isolation
 from apps.files.local import on_disk
 from apps.files.media import read_media
-from apps.photos.tags import clean_line
 
 BOX = (500, 500)
 # However many downloads fail, a set ends after looking at this many times what was wanted.
@@ -60,7 +60,7 @@ def _step(visit: Visit, sample_set: SampleSet) -> None:
 def _list_more(visit: Visit, sample_set: SampleSet) -> None:
     if len(sample_set.seen) > LISTED_PER_WANTED * sample_set.wanted:
         raise NoAnswerError(sample_set.error)
-    with visit.call(sample_set.tag):
+    with visit.call(sample_set.tag, is_budgeted=False):
         listed = visit.provider.pictures(visit.provider.term(sample_set.tag), sample_set.next_page)
     new = {each.identifier: each for each in listed if each.identifier not in sample_set.seen}
     if not new:
@@ -78,7 +78,7 @@ def _download(visit: Visit, sample_set: SampleSet, listed: Listed) -> None:
     if sample_set.samples.filter(identifier=listed.identifier).exists():
         return
     try:
-        with visit.call(sample_set.tag, is_budgeted=False):
+        with visit.call(sample_set.tag, is_budgeted=False, is_download=True):
             data = visit.provider.download(listed.address)
         with on_disk(io.BytesIO(data)) as path:
             (jpeg,) = isolation.run(read_media, path, [BOX]).jpegs

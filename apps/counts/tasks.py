@@ -19,8 +19,6 @@ def fetch() -> None:
         raise PostponedError(timedelta(seconds=1))
 
 
-@task(
-    "counts.tidy", label=_("Clear old page counts"), queue=Queue.FETCHING, every=timedelta(hours=1)
-)
+@task("counts.tidy", label=_("Clear old page counts"), queue=Queue.BULK, every=timedelta(hours=1))
 def tidy() -> None:
     fetching.drop_outdated()

@@ -1,6 +1,7 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -29,7 +30,10 @@ def configure(request: HttpRequest, name: str) -> HttpResponse:
             if "test" in request.POST:
                 services.request_test(source=source)
             messages.success(request, _("Saved."))
-            return redirect("page-counts")
+            # The answer to a test appears in the source's own section.
+            return redirect(
+                reverse("page-counts", fragment=name if "test" in request.POST else None)
+            )
     except RefusedError as error:
         form.add_error(None, str(error))
     return _overview(request, **{name: form})

@@ -13,7 +13,7 @@ from apps.counts.errors import ServiceError, SetupError
 from apps.counts.models import Source, shareable_tags
 from apps.counts.providers.base import Options
 
-# The default site has one worker for fetching, training and imports, so it must take turns.
+# The sources share one worker, so they take turns.
 VISIT_SECONDS = 10
 # A question that the service fails on this often in a row is set aside, to let the rest through.
 TRIES_IN_A_ROW = 3
@@ -51,21 +51,24 @@ class Visit:
         self.row().update(**fields)
 
     @contextmanager
-    def call(self, *tags: str, is_budgeted: bool = True) -> Iterator[None]:
+    def call(
+        self, *tags: str, is_budgeted: bool = True, is_download: bool = False
+    ) -> Iterator[None]:
         """Surround one call that names these tags."""
         if time.monotonic() > self._ends:
             raise VisitOverError
         with pacing.turn(self.source.provider):
             # After the wait, so that a switch or a photo changed a moment ago is respected.
             current = self.row().defer("tags").first()
-            if current is None or not current.may_fetch:
+            if current is None or not (current.may_count if is_budgeted else current.may_call):
                 raise VisitOverError
             if shareable_tags().filter(key__in=tags).count() < len(tags):
                 raise WithheldError
-            if not is_budgeted:
+            if is_budgeted:
+                self.note(budget_day=timezone.localdate(), budget_spent=current.calls_today + 1)
+            if is_download:  # One picture that fails says nothing about the service.
                 yield
                 return
-            self.note(budget_day=timezone.localdate(), budget_spent=current.calls_today + 1)
             try:
                 yield
             except ServiceError as error:

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from apps.core.errors import RefusedError
 from apps.curation.models.edits import Left
+from apps.photos.details import joined_paths
 from apps.photos.models import MAX_TAGS_PER_PHOTO, Visibility
 from apps.photos.rules import Rules
 from apps.photos.tags import clean_tags, key_of
@@ -22,6 +23,7 @@ class State:
     paths: list[list[str]]
     visibility: str
     trashed: str  # when, as ISO text
+    details: dict[str, Any] = field(default_factory=dict)  # the title and such, if they are needed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +35,10 @@ class PhotoChange:
     replace_tags: dict[str, str] = field(default_factory=dict)  # each in its place
     visibility: str = ""
     delete: bool = False
+    # For near-duplicates: the photos that were chosen to stay, and by id the `tags`, `paths` and
+    # `details` that some of them gain in place of being deleted.
+    kept: list[int] = field(default_factory=list)
+    gains: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     def cleaned(self) -> "PhotoChange":
         """Return the change with each tag under its current name, or refuse it."""
@@ -53,7 +59,8 @@ class PhotoChange:
 
     @property
     def tag_names(self) -> list[str]:
-        return [*self.add_tags, *self.remove_tags, *self.replace_tags.values()]
+        gained = [name for gain in self.gains.values() for name in gain["tags"]]
+        return [*self.add_tags, *self.remove_tags, *self.replace_tags.values(), *gained]
 
     def __str__(self) -> str:
         parts = []
@@ -79,7 +86,15 @@ class Editor:
         self.removing = {key_of(rules.current_name(name)) for name in change.remove_tags}
         self.replacing = {key_of(old): new for old, new in change.replace_tags.items()}
 
-    def edited(self, before: State, *, is_own: bool) -> tuple[State, Left | None]:
+    def edited(self, photo: int, before: State, *, is_own: bool) -> tuple[State, Left | None]:
+        if gain := self.change.gains.get(str(photo)):
+            tags = self.rules.applied([*before.tags, *map(key_of, gain["tags"])])
+            paths, details = (
+                joined_paths(before.paths, gain["paths"]),
+                before.details | gain["details"],
+            )
+            after = replace(before, tags=tags[:MAX_TAGS_PER_PHOTO], paths=paths, details=details)
+            return after, Left.FULL if len(tags) > MAX_TAGS_PER_PHOTO else None
         if self.change.delete:
             return replace(before, trashed=self.now), None
         tags, left = self._tags(before.tags)
@@ -89,7 +104,7 @@ class Editor:
         paths = before.paths
         if self.rules.aliases or self.replacing:
             paths = [list(dict.fromkeys(map(self._level, path))) for path in paths]
-        return State(tags, paths, visibility, before.trashed), left
+        return replace(before, tags=tags, paths=paths, visibility=visibility), left
 
     def _level(self, name: str) -> str:
         return self.replacing.get(key_of(name)) or self.rules.current_name(name)
@@ -116,6 +131,12 @@ def note_of(before: State, after: State) -> Note:
         for name in ("paths", "visibility", "trashed")
         if getattr(before, name) != getattr(after, name)
     }
+    if before.details != after.details:
+        note["details"] = {
+            name: [before.details[name], value]
+            for name, value in after.details.items()
+            if value != before.details[name]
+        }
     if before.tags != after.tags:
         both = set(before.tags) & set(after.tags)
         if [key for key in before.tags if key in both] != [k for k in after.tags if k in both]:
@@ -133,6 +154,11 @@ def reverted(now: State, note: Note, rules: Rules) -> tuple[State, Left | None]:
         if getattr(now, name) == after:
             parts[name] = before
         elif getattr(now, name) != before:
+            left = Left.CHANGED_SINCE
+    for name, (before, after) in note.get("details", {}).items():
+        if now.details[name] == after:
+            parts["details"] = parts.get("details", now.details) | {name: before}
+        elif now.details[name] != before:
             left = Left.CHANGED_SINCE
     if "added" in note:
         tags = [key for key in now.tags if key not in note["added"]]

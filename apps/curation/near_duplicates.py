@@ -1,5 +1,6 @@
 """Groups of photos that are copies of one another, or nearly."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,6 @@ from apps.accounts.models import Member
 from apps.curation.models import KeptCopy
 from apps.curation.models.selections import Ids
 from apps.curation.selectors.review import editable_rows
-from apps.engine.arrays import Mask
 from apps.engine.pictures.duplicates import near_duplicates
 from apps.engine.pictures.vectors import NO_SLOT
 from apps.jobs.published import Shelf
@@ -19,7 +19,7 @@ from apps.photos.selectors import integer_columns
 from apps.search.scope import scope_of
 from apps.vision import store
 from apps.vision.models import PhotoVector
-from apps.vision.selectors import current_sight
+from apps.vision.selectors import Sight, current_sight
 
 SHOWN_IN_A_GROUP = 24
 # All photos are compared afresh, so a large site waits for one new photo in this many.
@@ -32,25 +32,31 @@ class Copies:
 
     ids: Ids  # ascending
     pairs: Ids  # of places in `ids`
-    is_kept: Mask
-    last_kept: int  # the `KeptCopy` up to which `is_kept` goes
 
 
-NO_COPIES = Copies(np.zeros(0, np.int64), np.zeros((0, 2), np.int64), np.zeros(0, bool), 0)
+NO_COPIES = Copies(np.zeros(0, np.int64), np.zeros((0, 2), np.int64))
 
 shelf: Shelf[Copies] = Shelf(
-    "near-duplicates",
-    format=2,
-    build=lambda arrays, facts: Copies(**arrays, last_kept=facts["last_kept"]),
+    "near-duplicates", format=2, build=lambda arrays, facts: Copies(arrays["ids"], arrays["pairs"])
 )
 
 
+def is_behind() -> bool:
+    """Whether some photos have still to be compared."""
+    now = current_sight()
+    return now is not None and _has_new_vectors(now)
+
+
 def is_stale() -> bool:
-    now, facts = current_sight(), shelf.facts()
-    if now is None or not now.model.last_photo_vector or store.PHOTOS.is_due(now.model):
-        return False
-    newer = now.model.last_photo_vector - facts.get("last_vector", 0)
-    return facts.get("model") != now.model.key or newer > facts["photos"] // PHOTOS_PER_NEW_ONE
+    now = current_sight()
+    return now is not None and _has_new_vectors(now) and not store.PHOTOS.is_due(now.model)
+
+
+def _has_new_vectors(now: Sight) -> bool:
+    facts, last = shelf.facts(), now.model.last_photo_vector
+    if facts.get("model") != now.model.key:
+        return last > 0
+    return last - facts["last_vector"] > facts["photos"] // PHOTOS_PER_NEW_ONE
 
 
 def find() -> None:
@@ -60,10 +66,8 @@ def find() -> None:
         has_vector = now.photos.slots_of(ids) != NO_SLOT
         pairs = near_duplicates(now.photos, ids[has_vector], layouts[has_vector])
         copies, ends = np.unique(pairs, return_inverse=True)
-        decisions, kept = integer_columns(KeptCopy.objects.all(), "id", "photo_id")
         shelf.publish(
-            {"ids": copies, "pairs": ends.reshape(-1, 2), "is_kept": np.isin(copies, kept)},
-            last_kept=int(decisions.max(initial=0)),
+            {"ids": copies, "pairs": ends.reshape(-1, 2)},
             model=now.model.key,
             last_vector=now.model.last_photo_vector,
             photos=len(ids),
@@ -86,11 +90,11 @@ class Groups:
         pairs = copies.pairs[np.isin(self._ids, ids[scope.visible])[copies.pairs].all(axis=1)]
         links = coo_array((np.ones(len(pairs)), pairs.T), shape=(len(self._ids),) * 2)
         self._group_of = connected_components(links, directed=False)[1]
-        [kept] = integer_columns(KeptCopy.objects.filter(pk__gt=copies.last_kept), "photo_id")
+        [kept] = integer_columns(KeptCopy.objects.all(), "photo_id")
         self._is_open = (
             (np.bincount(self._group_of)[self._group_of] > 1)
             & np.isin(self._ids, ids[editable_rows(scope, member)])
-            & ~(copies.is_kept | np.isin(self._ids, kept))
+            & ~np.isin(self._ids, kept)
         )
         self._groups = list(dict.fromkeys(self._group_of[self._is_open][::-1].tolist()))
 
@@ -103,9 +107,17 @@ class Groups:
         visible = Photo.objects.visible_to(self.member)
         photos = visible.for_showing([pk for ids in shown for pk in ids])
         return [
-            Group(len(every), sorted((photos[pk] for pk in ids if pk in photos), key=_smallness))
+            Group(len(every), sorted((photos[pk] for pk in ids if pk in photos), key=smallness))
             for every, ids in zip(members, shown, strict=True)
         ]
+
+    def fellows_of(self, photos: Iterable[int]) -> dict[int, set[int]]:
+        """Return, for each photo, the others in its group."""
+        groups = {pk: self._group_of[self._ids == pk] for pk in photos}
+        return {
+            pk: set(self._ids[np.isin(self._group_of, group)].tolist()) - {pk}
+            for pk, group in groups.items()
+        }
 
     def _members(self, group: int) -> np.ndarray:
         """Undecided photos first, so that a large group can be worked through."""
@@ -113,5 +125,5 @@ class Groups:
         return self._ids[places[np.argsort(~self._is_open[places], kind="stable")]]
 
 
-def _smallness(photo: Photo) -> tuple[int, int]:
+def smallness(photo: Photo) -> tuple[int, int]:
     return -photo.width * photo.height, -photo.byte_size

@@ -24,6 +24,7 @@ pages = [
     path("tags/", tags.tags, name="tags"),
     path("tags/tag/", tags.tag, name="tag"),
     path("tags/duplicates/", tags.duplicates, name="duplicate-tags"),
+    path("tags/duplicates/again/", tags.propose_again, name="propose-tags-again"),
     path("tags/rules/", tags.rules, name="tag-rules"),
     path("tags/rules/<int:pk>/remove/", tags.remove_rule, name="remove-tag-rule"),
 ]

@@ -19,7 +19,8 @@ def largest(values: np.ndarray, most: int, above: float = -np.inf) -> Rows:
     stride = len(values) // (8 * most)
     # A sample gives a floor that few pass, which spares partitioning a million values.
     rank = 2 * most // max(stride, 1) + 16
-    floor = np.partition(values[::stride], -rank)[-rank] if stride > 4 else above
+    is_worth_sampling = stride > 4 and len(values) // stride > rank
+    floor = np.partition(values[::stride], -rank)[-rank] if is_worth_sampling else above
     places = np.flatnonzero(values > max(floor, above))
     if len(places) < most and floor > above:
         places = np.flatnonzero(values > above)

@@ -74,20 +74,28 @@ class Shelf(Generic[Model]):
         return latest.facts if latest else {}
 
     def current(self) -> Model | None:
-        """Return the current model. A damaged one is withdrawn, which makes its learner due."""
-        latest = self.latest()
-        if latest is None:
-            return None
+        """Return the current model.
+
+        A damaged version is removed, which makes its learner due. Any older one serves meanwhile.
+        """
+        while latest := self.latest():
+            try:
+                return self._load(latest)
+            except (FileNotFoundError, DamagedError) as error:
+                logger.warning("%s is damaged and will be learnt again: %s", latest, error)
+                _remove(latest)
+        return None
+
+    def _load(self, publication: Publication) -> Model:
         with self._lock:
             held = self._loaded
-            if held is None or held.publication.folder != latest.folder or not held.is_intact():
-                try:
-                    files = {path: _signature(path) for path in _local_files(latest)}
-                    held = Loaded(latest, self.build(_open(latest), latest.facts), files)
-                except (FileNotFoundError, DamagedError) as error:
-                    logger.warning("%s is damaged and will be learnt again: %s", latest, error)
-                    self.withdraw()
-                    return None
+            if (
+                held is None
+                or held.publication.folder != publication.folder
+                or not held.is_intact()
+            ):
+                files = {path: _signature(path) for path in _local_files(publication)}
+                held = Loaded(publication, self.build(_open(publication), publication.facts), files)
             self._loaded = held
             return held.model
 

@@ -49,6 +49,13 @@ def report_progress(done: int, total: int) -> None:
         job.steps_done, job.steps_total = done, total
 
 
+def others_wait() -> bool:
+    """Whether other work is due in the running job's queue."""
+    job = _current.get()
+    same = [name for name, task in TASKS.items() if job and task.queue == TASKS[job.task].queue]
+    return Job.objects.filter(status=Status.QUEUED, due__lte=timezone.now(), task__in=same).exists()
+
+
 def run_job(job_id: int) -> None:
     """Run a job if it is waiting and due. A message delivered twice finds it taken."""
     now = timezone.now()

@@ -13,7 +13,7 @@ from django.utils import timezone
 from apps.core.outages import is_outage
 from apps.jobs import services
 from apps.jobs.models import Job, Status
-from apps.jobs.registry import TASKS, Task
+from apps.jobs.registry import TASKS, Queue, Task
 from apps.jobs.running import record_failure, run_job
 from apps.jobs.selectors import due_learners, last_job
 
@@ -35,6 +35,7 @@ class Scheduler:
     def __init__(self) -> None:
         self._idle_at: object = None
         self._swept = 0.0
+        self.busy_queues: set[Queue] = set()  # as of the last sweep
 
     def sweep(self) -> None:
         """Do one round. An outage is logged, and the next round tries again."""
@@ -46,7 +47,11 @@ class Scheduler:
             recover_stalled_jobs()
             queue_due_work()
             send_waiting_jobs()
-            self._idle_at = None if Job.objects.pending().exists() else mark
+            pending = set(
+                Job.objects.pending().order_by().values_list("task", flat=True).distinct()
+            )
+            self.busy_queues = {TASKS[name].queue for name in pending if name in TASKS}
+            self._idle_at = None if pending else mark
             self._swept = time.monotonic()
         except Exception as error:
             logger.error("The scheduler failed: %s", error, exc_info=not is_outage(error))

@@ -15,11 +15,15 @@ def last_job(task: Task) -> Job | None:
     return Job.objects.filter(task=task.name).first()
 
 
+def jobs_holding_back() -> QuerySet[Job]:
+    """Return the jobs whose work is not to be queued again yet: pending, or lately failed."""
+    failed_lately = Q(status=Status.FAILED, finished__gt=timezone.now() - FAILED_LEARNER_WAITS)
+    return Job.objects.pending() | Job.objects.filter(failed_lately)
+
+
 def due_learners() -> list[Task]:
     """Return the learners that have something new to learn and no job for it yet."""
-    failed_lately = Q(status=Status.FAILED, finished__gt=timezone.now() - FAILED_LEARNER_WAITS)
-    held_back = Job.objects.pending() | Job.objects.filter(failed_lately)
-    busy = set(held_back.order_by().values_list("task", flat=True).distinct())
+    busy = set(jobs_holding_back().order_by().values_list("task", flat=True).distinct())
     return [
         task for task in TASKS.values() if task.is_due and task.name not in busy and task.is_due()
     ]

@@ -5,6 +5,7 @@ however fast or slow the machine is. Only sustained parallel use runs an allowan
 """
 
 import math
+import re
 import threading
 import time
 from collections.abc import Callable
@@ -30,6 +31,7 @@ COSTLY = Limit(parallel=2, burst_seconds=60)
 UPLOADS = Limit(parallel=4, burst_seconds=1800)
 
 REMEMBERED_CALLERS = 1_000
+CHEAP_PARTS_OF_A_SEARCH = 3
 
 UPLOAD_ROUTES = {"upload", "api:photo-list"}
 # Any other request that carries a file is costly too.
@@ -99,7 +101,9 @@ def _limit_of(request: HttpRequest) -> Limit | None:
         return UPLOADS if request.method == "POST" else None
     if route in COSTLY_ROUTES or request.content_type == "multipart/form-data":
         return COSTLY
-    return None
+    # The picture model may have to read each part of a search.
+    parts = len(re.findall(r"\b(?:OR|AND)\b|\(", request.GET.get("q", ""))) + 1
+    return COSTLY if parts > CHEAP_PARTS_OF_A_SEARCH else None
 
 
 def _caller_of(request: HttpRequest) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from apps.core.text import clean_line, clean_text
 from apps.files.metadata import Metadata
 from apps.photos.models import (
     MAX_CREDIT_LENGTH,
@@ -13,7 +14,7 @@ from apps.photos.models import (
     MAX_TAGS_PER_PHOTO,
     MAX_TITLE_LENGTH,
 )
-from apps.photos.tags import clean_line, clean_text, distinct
+from apps.photos.tags import distinct
 
 
 @dataclass(frozen=True)

@@ -228,6 +228,14 @@ class TagRule(models.Model):
         return f"“{self.name}” {self.get_kind_display()} “{self.target}”"
 
 
+class Removal(models.Model):
+    """Stored files that are being deleted now, so that no new photo may adopt them meanwhile."""
+
+    sha256 = models.CharField(max_length=64, db_index=True)
+    # After a crash the row stays, and only this tells that nobody is deleting any more.
+    until = models.DateTimeField()
+
+
 class Revision(models.Model):
     """The one row that numbers writes to photos. See `changes`."""
 

@@ -1,7 +1,9 @@
 """A photo's files: the original, stored under its hash, and what is made from it."""
 
 import tempfile
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
 from enum import Enum
 from pathlib import Path
 from typing import IO
@@ -9,12 +11,16 @@ from typing import IO
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.utils import timezone
+from django.utils.translation import gettext as _
 
+from apps.core.batches import batched
+from apps.core.errors import ConflictError
 from apps.files import isolation
 from apps.files.local import on_disk
 from apps.files.media import Media, read_media
 from apps.photos.changes import changing_photos
-from apps.photos.models import Photo
+from apps.photos.models import Photo, Removal
 
 
 class Rendition(Enum):
@@ -29,6 +35,8 @@ class Rendition(Enum):
 
 
 BOXES = [rendition.value for rendition in Rendition]
+REMOVED_AT_ONCE = 20
+REMOVAL_TAKES_AT_MOST = timedelta(minutes=10)
 
 
 def original_path(sha256: str) -> str:
@@ -49,16 +57,19 @@ def derived_paths(sha256: str, *, has_playback: bool) -> list[str]:
     return [each.path(sha256) for each in Rendition] + [playback_path(sha256)] * has_playback
 
 
-def store_original(sha256: str, file: IO[bytes]) -> None:
+def store_original(sha256: str, path: Path) -> None:
     if not default_storage.exists(original_path(sha256)):
-        default_storage.save(original_path(sha256), File(file))
+        with path.open("rb") as file:
+            default_storage.save(original_path(sha256), File(file))
 
 
 def make_renditions(sha256: str, path: Path, turn: int) -> Media:
     """Decode a file and store all that is made from it. Threads may call this."""
     with tempfile.TemporaryDirectory(prefix="tagsite-") as folder:
         playback = Path(folder, "playback")
-        media = isolation.run(read_media, path.absolute(), BOXES, turn, playback)
+        media = isolation.run(
+            read_media, path.absolute(), BOXES, turn, playback, size=path.stat().st_size
+        )
         if media.has_playback:
             with playback.open("rb") as file:
                 default_storage.save(playback_path(sha256), File(file))
@@ -101,11 +112,30 @@ def delete_unused(hashes: Collection[str]) -> None:
     Call it once the rows are committed, so that a crash leaves a spare file and never a photo
     without one.
     """
-    if not hashes:
-        return
-    # Under the writers' lock, since a new upload of the same bytes would adopt the files.
+    for batch in batched(set(hashes), REMOVED_AT_ONCE):
+        with removing(batch) as unused:
+            for sha256 in unused:
+                for name in [original_path(sha256), *derived_paths(sha256, has_playback=True)]:
+                    default_storage.delete(name)
+
+
+@contextmanager
+def removing(hashes: Collection[str]) -> Iterator[set[str]]:
+    """Yield those hashes that no photo has, and keep it so until the block ends.
+
+    The block runs outside the writers' lock, so that a slow storage holds up nobody's edit.
+    """
     with changing_photos():
+        Removal.objects.filter(until__lt=timezone.now()).delete()
         in_use = Photo.objects.filter(sha256__in=hashes).values_list("sha256", flat=True)
-        for sha256 in set(hashes) - set(in_use):
-            for name in [original_path(sha256), *derived_paths(sha256, has_playback=True)]:
-                default_storage.delete(name)
+        unused, until = set(hashes) - set(in_use), timezone.now() + REMOVAL_TAKES_AT_MOST
+        rows = Removal.objects.bulk_create(Removal(sha256=each, until=until) for each in unused)
+    try:
+        yield unused
+    finally:
+        Removal.objects.filter(pk__in=[row.pk for row in rows]).delete()
+
+
+def check_not_being_removed(sha256: str) -> None:
+    if Removal.objects.filter(sha256=sha256, until__gte=timezone.now()).exists():
+        raise ConflictError(_("A copy of this photo is being deleted just now. Try again shortly."))

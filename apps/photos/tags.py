@@ -1,27 +1,16 @@
 """What a tag is: its spelling, its key and its limits."""
 
-import re
 import unicodedata
 from collections.abc import Iterable
 
 from django.utils.translation import gettext as _
 
 from apps.core.errors import RefusedError
+from apps.core.text import clean_line
 from apps.photos.models import (
     MAX_TAG_LENGTH,
     MAX_TAGS_PER_PHOTO,
 )
-
-# Controls, lone surrogates, and the invisible marks that come along with pasted text.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\u200b\u202a-\u202e\ufeff]")
-
-
-def clean_text(text: str) -> str:
-    return unicodedata.normalize("NFC", _UNPRINTABLE.sub("", text)).strip()
-
-
-def clean_line(text: str) -> str:
-    return " ".join(clean_text(text).split())
 
 
 def key_of(name: str) -> str:

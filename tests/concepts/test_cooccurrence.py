@@ -23,6 +23,24 @@ def test_counts_equal_set_arithmetic():
     np.testing.assert_allclose(learnt(lists).measured("jaccard", 3), expected, rtol=1e-6)
 
 
+def test_long_lists_are_counted_exactly_in_a_model_that_grows_with_their_length():
+    def lists_of(length):
+        random = np.random.default_rng(3)
+        return [random.choice(20 * length, length, replace=False) for _ in range(30)]
+
+    lists = lists_of(400)
+    model, tag = learnt(lists), lists[0][0]
+    photos = [set() for _ in range(model.size)]
+    for at, tags in enumerate(lists):
+        for each in tags:
+            photos[each].add(at)
+    expected = [len(photos[tag] & other) / len(photos[tag] | other) for other in photos]
+    np.testing.assert_allclose(model.measured("jaccard", tag), expected, rtol=1e-6)
+
+    short, long = (sum(a.nbytes for a in m.arrays.values()) for m in (learnt(lists_of(50)), model))
+    assert long < 10 * short
+
+
 def test_planted_topics_are_recovered():
     random = np.random.default_rng(2)
     vectors = learnt(

@@ -154,3 +154,16 @@ def test_the_connection_test_sends_no_tag_and_explains_a_refusal(admin, service,
     assert outcomes[1] == ""
     assert service.searches == ['"tree"', '"tree"']
     assert "(ops@example.org)" in service.calls[0].agent
+
+
+def test_a_service_that_answers_nothing_is_not_up_to_date_and_a_test_retries(
+    admin, service, pets, switch_on
+):
+    service.faults.extend([Answer({"batchcomplete": True})] * 50)
+    assert switch_on()["state"] == "paused"
+    service.faults.clear()
+
+    admin.post("count-sources/wikipedia/test/")
+    scheduler.run_until_idle()
+    assert admin.get("count-sources/wikipedia/").json()["state"] == "current"
+    assert not Count.objects.filter(pages=None).exists()

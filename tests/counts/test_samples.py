@@ -109,3 +109,10 @@ def test_the_page_does_all_of_it(admin, other, service, pets):
     assert other.pages.get(address).status_code == 403
     admin.pages.post(f"{address}remove/")
     assert selectors.sample_stamps() == {}
+
+
+def test_samples_are_fetched_though_the_days_budget_is_spent(admin, pets, switch_on):
+    switch_on("commons", daily_budget=1)
+    made = admin.post("sample-sets/", tag="cat", provider="commons", wanted=2).json()
+    scheduler.run_until_idle()
+    assert admin.get(f"sample-sets/{made['id']}/").json()["size"] == 2

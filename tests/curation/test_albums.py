@@ -77,3 +77,9 @@ def test_pages_explain_a_search_option_that_they_cannot_read(owner):
         (owner.pages.get("/", {"q": "dog", "without": ["", "cat"]}), "may not be blank"),
     ]:
         assert (response.status_code, cause in response.text) == (400, True)
+
+
+def test_in_a_shared_album_mine_means_its_owners(owner, other):
+    photo, _theirs = owner.upload(), other.upload()
+    album = created(owner.post("albums/", name="By me", q="is:mine", is_shared=True))["id"]
+    assert photos_in(other, album) == [photo]

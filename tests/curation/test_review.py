@@ -96,3 +96,48 @@ def test_the_pages_open_on_an_empty_site_without_the_model(owner, settings):
     settings.VISION_MODEL = "off"
     for path in ("/review/", "/review/?tag=dog", "/near-duplicates/", "/by-picture/"):
         assert b"switched off" in owner.pages.get(path).content
+
+
+@pytest.fixture
+def twins(owner):
+    data = coloured("red")
+    kept = owner.upload("sea", data=data, description="Kept")
+    copy = owner.upload("Rex", data=smaller(data), title="Walk", description="Lost", rating=4)
+    scheduler.run_until_idle()
+    return kept, copy
+
+
+def described(person, photo):
+    fields = person.get(f"photos/{photo}/").json()
+    return [fields[name] for name in ("tags", "title", "description", "rating")]
+
+
+def test_the_copy_that_stays_gains_what_it_lacked_until_that_is_undone(owner, twins):
+    kept, copy = twins
+    assert "Rex" in owner.pages.get("/near-duplicates/").text
+    page = owner.pages.post("/near-duplicates/", {"ticked": copy, "shown": twins}, follow=True)
+    assert described(owner, kept) == [["sea", "Rex"], "Walk", "Kept", 4]
+
+    owner.pages.post(undo_offered(page))
+    assert described(owner, kept) == [["sea"], "", "Kept", 0]
+    assert groups(owner) == [[kept, copy]]
+
+
+def test_a_private_copy_gives_nothing_to_a_shared_one(owner, twins):
+    kept, copy = twins
+    owner.patch(f"photos/{copy}/", visibility="private")
+    owner.post("near-duplicates/", keep=[kept], trash=[copy])
+    assert described(owner, kept) == [["sea"], "", "Kept", 0]
+
+
+def test_ticking_every_copy_or_none_changes_nothing_and_keeping_all_can_be_undone(owner, twins):
+    def settle(**form):
+        return owner.pages.post("/near-duplicates/", {"shown": twins, **form}, follow=True)
+
+    assert "Every copy is ticked" in settle(ticked=twins).text
+    assert "No copy is ticked" in settle().text
+    assert groups(owner) == [list(twins)]
+    page = settle(keep_all="")
+    assert groups(owner) == []
+    owner.pages.post(undo_offered(page))
+    assert groups(owner) == [list(twins)]

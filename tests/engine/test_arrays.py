@@ -4,10 +4,12 @@ import pytest
 from apps.engine.arrays import largest
 
 
+@pytest.mark.parametrize("most", [1, 20])
+@pytest.mark.parametrize("size", [1, 2, 65, 5000])
 @pytest.mark.parametrize("above", [-np.inf, 0.5])
 @pytest.mark.parametrize("kind", ["random", "rising", "mostly hidden", "all equal", "many ties"])
-def test_largest_agrees_with_a_full_sort(kind, above):
-    values = np.random.default_rng(0).random(5000, np.float32)
+def test_largest_agrees_with_a_full_sort(kind, above, size, most):
+    values = np.random.default_rng(0).random(size, np.float32)
     values = {
         "random": values,
         "rising": np.sort(values),
@@ -16,5 +18,5 @@ def test_largest_agrees_with_a_full_sort(kind, above):
         "many ties": (values * 400).astype(int),
     }[kind]
     ranked = sorted(range(len(values)), key=lambda place: -values[place])
-    expected = [place for place in ranked if values[place] > above][:20]
-    assert largest(values, 20, above).tolist() == expected
+    expected = [place for place in ranked if values[place] > above][:most]
+    assert largest(values, most, above).tolist() == expected

@@ -55,3 +55,11 @@ def test_damage_is_noticed_by_a_reader_that_has_the_version_open(harm):
     harm(file_of(reader.latest()))
     assert reader.current() is None
     assert reader.latest() is None
+
+
+def test_a_damaged_version_leaves_the_healthy_one_before_it():
+    for size in (2, 3):
+        shelf().publish({"values": np.arange(size)})
+    file_of(shelf().latest()).write_bytes(b"")
+    shelf().current()
+    assert shelf().current() == [0, 1]

@@ -20,6 +20,7 @@ PAGES = [
     ("/messages.js", ANYONE, NOBODY),
     ("/sign-in/", ANYONE, ANYONE),
     ("/sign-out/", NOBODY, MEMBERS),
+    ("/send-again/", MEMBERS, MEMBERS),
     ("/account/", MEMBERS, MEMBERS),
     ("/account/password/", MEMBERS, MEMBERS),
     ("/account/tokens/{token}/revoke/", NOBODY, OWNER),
@@ -56,6 +57,7 @@ PAGES = [
     ("/imports/{import}/", OWNER, OWNER),
     ("/imports/{import}/undo/", NOBODY, OWNER),
     ("/imports/{import}/share/", NOBODY, OWNER),
+    ("/imports/{import}/confirm/", NOBODY, OWNER),
 
     ("/review/?tag=cat", MEMBERS, MEMBERS),
     ("/near-duplicates/", MEMBERS, MEMBERS),
@@ -74,6 +76,7 @@ PAGES = [
     ("/tags/", ADMIN, ADMIN),
     ("/tags/tag/?name=cat", ADMIN, ADMIN),
     ("/tags/duplicates/", ADMIN, ADMIN),
+    ("/tags/duplicates/again/", NOBODY, ADMIN),
     ("/tags/rules/", ADMIN, ADMIN),
     ("/tags/rules/{rule}/remove/", NOBODY, ADMIN),
 
@@ -184,6 +187,7 @@ ENDPOINTS = [
     ("imports/{import}/files/", OWNER, NOBODY),
     ("imports/{import}/undo/", NOBODY, OWNER),
     ("imports/{import}/share/", NOBODY, OWNER),
+    ("imports/{import}/confirm/", NOBODY, OWNER),
 
     ("search/?q=cat", VISITORS, NOBODY),
     ("search/?q=hushwork&weak=true", VISITORS, NOBODY),

@@ -11,7 +11,7 @@ from apps.concepts.models import KeptTag
 from apps.counts.models import Count, Pace
 from apps.curation.models import KeptCopy
 from apps.jobs import published, scheduler
-from apps.photos.models import Tag
+from apps.photos.models import Removal, Tag
 from apps.vision.models import Rejection
 from tests.operations import world
 from tests.support.counts import store_counts
@@ -103,6 +103,7 @@ def _after_learning(owner, ids):
     far_off = datetime(2999, 1, 1, tzinfo=UTC)
     Count.objects.update(expires=far_off, renews=far_off)
     Pace.objects.create(operator="wikimedia")
+    Removal.objects.create(sha256="0" * 64, until=far_off)
     KeptCopy.objects.create(photo_id=ids["shared"])
     KeptTag.objects.create(photo_id=ids["shared"], tag=Tag.objects.get(key="dog"))
     Rejection.objects.create(photo_id=ids["shared"], key="owl")

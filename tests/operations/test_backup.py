@@ -193,7 +193,17 @@ def test_a_damaged_original_harms_neither_a_good_backup_nor_a_mended_site(owner,
     run("verify")
 
 
-def test_an_empty_site_replaces_no_backup(file):
-    run("backup", file)
-    with pytest.raises(CommandError, match="This site is empty"):
+def test_an_empty_site_is_not_backed_up(file):
+    with pytest.raises(CommandError, match="is empty, so no backup was written"):
         run("backup", file)
+    assert not file.exists()
+
+
+def test_an_older_backup_of_an_empty_site_does_not_empty_a_full_one(file, monkeypatch, request):
+    with monkeypatch.context() as patch:
+        patch.setattr(backup, "is_site_in_use", lambda: True)
+        run("backup", file)
+    request.getfixturevalue("owner").upload()
+    with pytest.raises(CommandError, match="backup of an empty site"):
+        run("restore", file, "--overwrite")
+    assert Photo.objects.count() == 1

@@ -14,6 +14,8 @@ from django.core.management import call_command
 
 from apps.accounts.selectors import member_named
 from apps.jobs import scheduler
+from apps.ontologies.builtin import ADDED_PARENTS
+from apps.ontologies.models import BUILT_IN
 from tests.operations import stored
 from tests.support.people import Person
 from tests.support.site import Site
@@ -43,6 +45,8 @@ def test_a_stored_site_opens_whole(version, form, settings, tmp_path):
     for name, answers in record["answers"].items():
         for address, then in answers.items():
             now = stored.answer_of(people[name].get(address))
+            if address == f"ontologies/{BUILT_IN}/changes/":
+                now = without_upgrades(now)
             assert only_fields_of(then, now) == then, address
     check_that_it_still_works(people["owner"], people["editor"], record["ids"])
 
@@ -60,6 +64,12 @@ def with_stored_token(name):
     person = Person(None)
     person.api.credentials(HTTP_AUTHORIZATION=f"Token {stored.token_of(name)}")
     return person
+
+
+def without_upgrades(changes):
+    """A later release of the built-in ontology joins its history."""
+    kept = [each for each in changes["results"] if each["subject"] not in ADDED_PARENTS]
+    return changes | {"count": len(kept), "results": kept}
 
 
 def only_fields_of(then, now):
@@ -92,3 +102,9 @@ def check_that_it_still_works(owner, editor, ids):
     assert owner.get("ontologies/animals/terms/", q="owl").json()["count"] == 1
     similar = owner.post("casebases/study/similar/", terms=["pleomorphic"]).json()
     assert similar["results"][0]["reference"] == "hushword1"
+    assert (
+        owner.post("casebases/study/similar/", terms=["calcification"]).json()["results"][0][
+            "score"
+        ]
+        > 0
+    )

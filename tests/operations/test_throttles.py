@@ -55,6 +55,15 @@ def test_a_refusal_says_when_to_return_and_spares_other_members(owner, other, cl
     assert owner.send_file(picture()).status_code == 201
 
 
+def test_a_search_of_many_parts_counts_as_costly(owner, clock, monkeypatch):
+    allowances = throttle.Allowances()
+    monkeypatch.setattr(throttle, "Allowances", lambda: allowances)
+    for _ in range(200):
+        allowances.charge(throttle.COSTLY, f"member {owner.member.pk}", clock.now - 1)
+    queries = ["cat OR dog", " OR ".join("abcdefgh")]
+    assert [owner.get("search/", q=q).status_code for q in queries] == [200, 429]
+
+
 def test_downloads_count_for_as_long_as_they_are_being_sent(owner, clock):
     owner.upload("cat")
     downloads = [owner.get("download/", q="cat") for _ in range(4)]

@@ -190,3 +190,8 @@ def test_a_video_whose_frames_can_hold_a_location_is_not_handed_out(shown, other
 @pytest.mark.parametrize("data", [video()[:900], b"#EXTM3U\n#EXTINF:1,\nclip.ts\n"])
 def test_a_cut_video_or_a_playlist_is_refused(owner, data):
     assert owner.send_file(data, "clip.mp4").status_code == 400
+
+
+def test_a_video_whose_details_are_not_utf8_is_read(shown):
+    data = video(title="Caf?").replace(b"Caf?", "Café".encode("latin-1"))
+    assert shown(data, "old.mp4")[0]["duration"] == pytest.approx(3, abs=0.1)

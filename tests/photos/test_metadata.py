@@ -201,3 +201,10 @@ def test_previews_hold_no_metadata(read, owner):
     for name in ("thumbnail", "preview"):
         preview = Image.open(io.BytesIO(owner.api.get(photo[name]).getvalue()))
         assert [marker for marker, _data in preview.applist] == ["APP0"]
+
+
+def test_darktables_notes_on_its_own_doings_are_not_tags(read):
+    paths = ["darktable|format|jpg", "darktable|exported", "Wren"]
+    flat = ["darktable", "format", "jpg", "exported", "Wren", "dusk"]
+    packet = xmp(lr_hierarchicalSubject=paths, dc_subject=flat)
+    assert read(picture(xmp=packet))["tags"] == ["Wren", "dusk"]

@@ -1,8 +1,10 @@
+import hashlib
 from datetime import timedelta
 
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
+from apps.photos import renditions
 from apps.photos.models import Photo
 from apps.photos.renditions import original_path
 from apps.photos.services.trash import purge_expired
@@ -55,3 +57,11 @@ def test_deleting_on_the_page_offers_an_undo_that_leads_back_to_the_photo(owner)
     assert "<b>" not in page.text
     assert owner.pages.post(undo_offered(page)).url == f"/photos/{photo}/"
     assert owner.finds() == [photo]
+
+
+def test_files_that_are_being_deleted_are_not_adopted_and_hold_up_no_other_write(owner):
+    data = picture()
+    with renditions.removing([hashlib.sha256(data).hexdigest()]):
+        assert owner.send_file(data).status_code == 409
+        assert owner.send_file(picture()).status_code == 201
+    assert owner.send_file(data).status_code == 201

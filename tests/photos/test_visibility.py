@@ -62,3 +62,16 @@ def test_editors_edit_but_only_the_owner_widens(owner, other, editor):
     assert editor.patch(address, title="x").status_code == 200
     assert editor.patch(address, visibility="public").status_code == 403
     assert owner.patch(address, visibility="public").status_code == 200
+
+
+def test_a_browser_asks_again_before_it_shows_a_page_or_picture_that_it_has(owner, other):
+    photo = owner.upload()
+    assert "no-store" in other.pages.get(f"/photos/{photo}/")["Cache-Control"]
+    address = other.get(f"photos/{photo}/").json()["preview"]
+    seen = other.pages.get(address)
+    again = {"If-None-Match": seen["ETag"]}
+    assert "no-cache" in seen["Cache-Control"]
+    assert other.pages.get(address, headers=again).status_code == 304
+
+    owner.patch(f"photos/{photo}/", visibility="private")
+    assert other.pages.get(address, headers=again).status_code == 404

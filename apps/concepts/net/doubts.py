@@ -21,6 +21,7 @@ from apps.photos.changes import changed_since, changing_photos, current_revision
 from apps.photos.models import Photo, Tagging
 from apps.photos.selectors import integer_columns
 from apps.photos.services.editing import remove_tag
+from apps.photos.tags import key_of
 from apps.vision.selectors import current_sight
 
 PHOTOS_AT_ONCE = 500
@@ -53,6 +54,11 @@ def settle(*, actor: Member, doubt: Doubt, is_right: bool) -> None:
         KeptTag.objects.get_or_create(photo=doubt.photo, tag=doubt.tag)
     else:
         remove_tag(actor=actor, photo=doubt.photo, name=doubt.tag.name)
+
+
+def ask_again(*, photo: Photo, name: str) -> None:
+    """Take back a “keep”."""
+    KeptTag.objects.filter(photo=photo, tag__key=key_of(name)).delete()
 
 
 def is_stale() -> bool:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from apps.concepts.cooccurrence import TagModel
 from apps.concepts.net import appearance
@@ -74,9 +73,7 @@ class Evidence:
         return distances
 
     def _together(self) -> NDArray[np.float32]:
-        arrays, size = self.tag_model.arrays, self.tag_model.size
-        counts = csr_array((arrays["counts"], arrays["companions"], arrays["starts"]), (size, size))
         both = np.full((len(self.tags), len(self.tags)), np.nan, np.float32)
         known = np.flatnonzero(taken_or_zeros(self.tag_model.uses, self.tags))
-        both[np.ix_(known, known)] = counts[self.tags[known]][:, self.tags[known]].toarray()
+        both[np.ix_(known, known)] = self.tag_model.together(self.tags[known])
         return both

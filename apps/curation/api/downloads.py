@@ -18,4 +18,6 @@ class DownloadView(APIView):
     def get(self, request: Request) -> StreamingHttpResponse:
         """All the results of a search as a zip, with sidecars and a manifest."""
         member = member_of(request)
-        return zip_response(Export(results_of(member, asked_in(request.query_params)), member))
+        return zip_response(
+            Export(results_of(member, asked_in(request.query_params, strict=True)), member)
+        )

@@ -30,6 +30,9 @@ class DuplicateGroupSerializer(serializers.Serializer):
 class SettlementSerializer(StrictSerializer):
     keep = photo_ids()
     trash = photo_ids()
+    carry_over = serializers.BooleanField(
+        default=True, help_text="Give the copy that stays the tags and details of the others."
+    )
 
 
 class ReviewView(ResultsView):
@@ -57,6 +60,9 @@ class NearDuplicatesView(GenericAPIView):
 
     @extend_schema(request=SettlementSerializer, responses={204: None})
     def post(self, request: Request) -> Response:
-        """Keep some photos, which are then not asked about again, and move others to the trash."""
+        """Keep some photos, which are then not asked about again, and move others to the trash.
+
+        It is listed among the bulk edits, and can be undone there.
+        """
         settle_copies(actor=member_of(request), **validated(SettlementSerializer, request.data))
         return Response(status=204)

@@ -6,6 +6,7 @@ from django.urls import reverse
 from django.utils.http import urlencode
 
 from apps.accounts.models import Member
+from apps.core.query import Filter, parse, with_filters
 
 MAX_ALBUM_NAME_LENGTH = 200
 
@@ -44,9 +45,21 @@ class Album(models.Model):
         return reverse("album", args=[self.pk])
 
     @property
+    def query(self) -> str:
+        """In an album that others open, “mine” has to go on meaning its owner's."""
+        if not self.is_shared or "mine" not in self.q.lower():
+            return self.q
+        owners = Filter("owner", self.owner.username)
+
+        def fixed(clause: Filter) -> Filter:
+            return owners if (clause.name, clause.value.lower()) == ("is", "mine") else clause
+
+        return str(with_filters(parse(self.q), fixed))
+
+    @property
     def parameters(self) -> QueryDict:
         """The search, as the address of a results page gives it."""
         widening = {"expand": "true", "without": self.without} if self.expand else {}
-        named = {"q": self.q, "method": self.method, "measure": self.measure, "sort": self.sort}
+        named = {"q": self.query, "method": self.method, "measure": self.measure, "sort": self.sort}
         given = {name: value for name, value in (named | widening).items() if value}
         return QueryDict(urlencode(given, doseq=True))

@@ -6,10 +6,7 @@ from apps.photos.models import Photo
 
 
 class KeptCopy(models.Model):
-    """Someone saw this photo beside its near-duplicates and chose to keep it.
-
-    Rows are made inside `changing_photos`, so their ids rise in commit order.
-    """
+    """Someone saw this photo beside its near-duplicates and chose to keep it."""
 
     photo = models.OneToOneField(Photo, models.CASCADE, related_name="+")
 

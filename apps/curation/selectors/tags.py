@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from apps.accounts.models import Member
+from apps.core.query import Filter
 from apps.photos.models import Photo, TagRule
 from apps.photos.tags import key_of
-from apps.search.query import Filter
 from apps.search.scope import Scope
 
 

@@ -7,9 +7,11 @@ from django.utils.translation import gettext as _
 
 from apps.accounts.models import Member
 from apps.core.errors import ConflictError, NotAllowedError, RefusedError
+from apps.core.query import Filter, with_filters
+from apps.core.text import clean_line
 from apps.curation.models import Album
 from apps.curation.models.albums import MAX_ALBUM_NAME_LENGTH
-from apps.photos.tags import clean_line, key_of
+from apps.photos.tags import key_of
 from apps.search.clauses import match_query
 from apps.search.scope import scope_of
 from apps.search.serializers import asked_in
@@ -31,6 +33,8 @@ def save_album(*, actor: Member, album: Album | None = None, **fields: Any) -> A
     asked = asked_in(album.parameters)
     # A filter is only checked when it is run.
     match_query(scope_of(actor), asked.q, asked.ranking_method(), infer=False)
+    if album.is_shared:
+        with_filters(asked.q, _check_shareable)
     album.q, album.method, album.sort = str(asked.q), asked.method, asked.sort
     album.without = list(asked.without)
     try:
@@ -47,6 +51,12 @@ def delete_album(*, actor: Member, album: Album) -> None:
     """The photos stay."""
     _check_owner(actor, album)
     album.delete()
+
+
+def _check_shareable(clause: Filter) -> Filter:
+    if clause.name == "import":
+        raise RefusedError(_("Only you see your imports. Tag the photos, and share that search."))
+    return clause
 
 
 def _check_owner(actor: Member, album: Album) -> None:

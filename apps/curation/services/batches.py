@@ -14,6 +14,7 @@ from apps.curation.changes import Editor, PhotoChange, State, note_of, reverted
 from apps.curation.models import Edit, EditBatch
 from apps.curation.models.edits import Left
 from apps.curation.models.selections import unpacked
+from apps.files.metadata import SINGLE_FIELDS
 from apps.photos.changes import changing_photos
 from apps.photos.models import Photo, TagRule, Visibility
 from apps.photos.rules import Rules
@@ -69,12 +70,12 @@ def _apply(edit: Edit, ids: list[int]) -> tuple[dict[int, Found], Outcomes]:
     # Tag rules hold for every photo, private or deleted.
     allowed = Photo.objects.all() if edit.rules else Photo.objects.editable_by(edit.actor)
     change = PhotoChange(**edit.change)
-    with_tags = bool(edit.rules or change.tag_names)
-    found = _read(allowed.filter(pk__in=ids), with_tags)
+    with_tags = bool(edit.rules or change.tag_names or change.gains)
+    found = _read(allowed.filter(pk__in=ids), with_tags, with_details=bool(change.gains))
     rules = Rules(_keys_of(found) | set(map(key_of, change.tag_names)))
     editor = Editor(change, rules, timezone.now().isoformat())
     return found, {
-        pk: editor.edited(photo.state, is_own=photo.owner == edit.actor_id)
+        pk: editor.edited(pk, photo.state, is_own=photo.owner == edit.actor_id)
         for pk, photo in found.items()
     }
 
@@ -82,7 +83,9 @@ def _apply(edit: Edit, ids: list[int]) -> tuple[dict[int, Found], Outcomes]:
 def _undo(edit: Edit, batch: EditBatch) -> tuple[dict[int, Found], Outcomes]:
     notes = {int(pk): note for pk, note in batch.journal.items()}
     found = _read(
-        Photo.objects.filter(pk__in=notes), any("added" in note for note in notes.values())
+        Photo.objects.filter(pk__in=notes),
+        any("added" in note for note in notes.values()),
+        with_details=any("details" in note for note in notes.values()),
     )
     returning = {key for note in notes.values() for _at, key in note.get("removed", ())}
     rules = Rules(_keys_of(found) | returning)
@@ -102,13 +105,25 @@ def _undo(edit: Edit, batch: EditBatch) -> tuple[dict[int, Found], Outcomes]:
     }
 
 
-def _read(photos: QuerySet[Photo], with_tags: bool) -> dict[int, Found]:
+def _read(photos: QuerySet[Photo], with_tags: bool, *, with_details: bool) -> dict[int, Found]:
     """Tags are most of the reading, so an edit that leaves them alone sees none."""
     fields = ["pk", "keyword_paths", "visibility", "trashed", "owner", "version"]
     rows = list(photos.values_list(*fields))
     tags = read_tag_keys([row[0] for row in rows]) if with_tags else defaultdict(list)
+    details = (
+        {row.pop("pk"): row for row in photos.values("pk", *SINGLE_FIELDS)} if with_details else {}
+    )
     return {
-        pk: Found(State(tags[pk], paths, visibility, trashed.isoformat() if trashed else ""), *rest)
+        pk: Found(
+            State(
+                tags[pk],
+                paths,
+                visibility,
+                trashed.isoformat() if trashed else "",
+                details.get(pk, {}),
+            ),
+            *rest,
+        )
         for pk, paths, visibility, trashed, *rest in rows
     }
 
@@ -128,6 +143,8 @@ def _write(actor: Member, found: dict[int, Found], after: dict[int, State]) -> N
     )
     alike = defaultdict(list)
     for pk, state in after.items():
+        if state.details != before[pk].details:
+            Photo.objects.filter(pk=pk).update(**state.details)
         trashed = state.trashed if state.trashed != before[pk].trashed else None
         alike[state.visibility, trashed].append(pk)
     for (visibility, trashed), ids in alike.items():

@@ -13,7 +13,7 @@ from apps.accounts.models import Member
 from apps.core.errors import NotAllowedError, RefusedError
 from apps.curation import rulebook
 from apps.curation.changes import PhotoChange
-from apps.curation.models import Edit, EditBatch
+from apps.curation.models import Edit, EditBatch, KeptCopy
 from apps.curation.models.edits import EDIT_KEEPS
 from apps.curation.models.selections import Ids, packed
 from apps.curation.selectors.selections import Seen
@@ -68,6 +68,7 @@ def undo(*, actor: Member, edit: Edit) -> Edit:
             changed.add(NO_PHOTO)
         if edit.rejections:
             _take_back_rejections(actor, **edit.rejections)
+        KeptCopy.objects.filter(photo__in=edit.change.get("kept", [])).delete()
         edit.is_undone, edit.left = True, {}
         edit.save()
         return _set_going(edit)

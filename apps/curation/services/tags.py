@@ -9,6 +9,7 @@ photos carry makes no rule: it is a plain edit of those photos.
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 from django.db.models import QuerySet
@@ -113,8 +114,16 @@ def remove_rule(*, actor: Member, rule: TagRule) -> None:
 
 def keep_apart(*, name: str, other: str) -> None:
     """Stop proposing two tags as duplicates."""
+    DistinctTags.objects.get_or_create(**_pair(name, other))
+
+
+def propose_again(*, name: str, other: str) -> None:
+    DistinctTags.objects.filter(**_pair(name, other)).delete()
+
+
+def _pair(name: str, other: str) -> dict[str, Any]:
     first, second = sorted([key_of(_one(name)), key_of(_one(other))])
-    DistinctTags.objects.get_or_create(first=first, second=second)
+    return {"first": first, "second": second}
 
 
 def _merge(book: Rulebook, old: str, new: str) -> None:

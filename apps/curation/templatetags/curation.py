@@ -3,9 +3,11 @@
 from typing import Any
 
 from django import template
+from django.utils.http import urlencode
 
 from apps.curation.models import Album
 from apps.curation.selectors.selections import literal_matches
+from apps.search.selectors import Asked
 
 register = template.Library()
 
@@ -17,6 +19,13 @@ def open_album(context: template.RequestContext) -> Album | None:
     if not (pk.isdecimal() and user.is_authenticated):
         return None
     return Album.objects.visible_to(user).filter(pk=pk).first()
+
+
+@register.filter
+def as_parameters(asked: Asked) -> str:
+    """Return a search as REST takes it, without whatever else the page's address holds."""
+    given = {name: value for name, value in vars(asked).items() if value is not None}
+    return urlencode(given | {"q": str(asked.q)}, doseq=True)
 
 
 @register.simple_tag(takes_context=True)

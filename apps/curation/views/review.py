@@ -47,16 +47,32 @@ def review_tag(request: HttpRequest) -> HttpResponse:
 def duplicates(request: HttpRequest) -> HttpResponse:
     member = member_of(request)
     if request.method == "POST":
-        ticked, others = _ticks(request)
-        edit = services.settle_copies(actor=member, keep=others, trash=ticked)
-        return go_on(request, edit, request.get_full_path())
+        return go_on(request, _settle(request), request.get_full_path())
     page = page_of(request, near_duplicates.Groups(member), GROUPS_ON_A_PAGE)
     groups = [
         (group, [(each, each.is_editable_by(member)) for each in group.photos])
         for group in page.object_list
     ]
-    context = {"page": page, "groups": groups, "sight": vision.state()}
+    sight = vision.state()
+    is_waiting = sight in vision.AT_WORK or near_duplicates.is_behind()
+    context = {"page": page, "groups": groups, "sight": sight, "is_waiting": is_waiting}
     return render(request, "curation/near_duplicates.html", context)
+
+
+def _settle(request: HttpRequest) -> Edit | None:
+    member, (ticked, others) = member_of(request), _ticks(request)
+    if "keep_all" in request.POST:
+        return services.settle_copies(actor=member, keep=ticked | others)
+    if not ticked:
+        messages.warning(request, _("No copy is ticked, so nothing was changed."))
+    elif not (others or "has_more" in request.POST):
+        messages.error(request, _("Every copy is ticked. Leave the one that you want to keep."))
+    else:
+        carry_over = "without_details" not in request.POST
+        return services.settle_copies(
+            actor=member, keep=others, trash=ticked, carry_over=carry_over
+        )
+    return None
 
 
 def _decide(request: HttpRequest, name: str) -> Edit | None:

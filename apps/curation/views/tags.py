@@ -9,14 +9,14 @@ from django.views.decorators.http import require_POST
 
 from apps.accounts.access import admins_only, member_of
 from apps.core.errors import RefusedError
-from apps.core.pages import onward, page_of
+from apps.core.pages import offer_undo, onward, page_of
+from apps.core.query import And
 from apps.curation import duplicate_tags
 from apps.curation.models import Edit
 from apps.curation.selectors.tags import entries, rules_seen_by
 from apps.curation.services import tags as services
 from apps.curation.views.edits import go_on
 from apps.search.index import live
-from apps.search.query import And
 from apps.search.scope import scope_of
 from apps.search.selectors import Asked, search
 from apps.search.tag_lookup import completions
@@ -55,6 +55,13 @@ def duplicates(request: HttpRequest) -> HttpResponse:
     page = page_of(request, duplicate_tags.likely_duplicates(member_of(request)), ROWS_ON_A_PAGE)
     is_looking = not page and (live.is_stale() or duplicate_tags.is_stale())
     return render(request, "curation/duplicate_tags.html", {"page": page, "is_looking": is_looking})
+
+
+@admins_only
+@require_POST
+def propose_again(request: HttpRequest) -> HttpResponse:
+    services.propose_again(name=request.GET.get("name", ""), other=request.GET.get("other", ""))
+    return redirect("duplicate-tags")
 
 
 @admins_only
@@ -101,4 +108,7 @@ def _edit_asked_for(request: HttpRequest, name: str, other: str) -> Edit | None:
             return services.remove_tag(actor=admin, name=name)
         case "apart":
             services.keep_apart(name=name, other=other)
+            pair = {"name": name, "other": other}
+            text = _("“%(name)s” and “%(other)s” are not the same.") % pair
+            offer_undo(request, text, reverse("propose-tags-again", query=pair))
     return None

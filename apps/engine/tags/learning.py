@@ -8,6 +8,7 @@ from scipy import sparse
 from apps.engine.arrays import Floats, Rows, unit
 
 DIMENSIONS = 64
+LONGEST_WHOLE_LIST, PIECE = 100, 50
 # A list of n tags gives n² pairs. Each counts n^-0.75, so that long lists do not drown short ones.
 LENGTH_DAMPING = 0.75
 # Added to observed and expected counts alike, which shrinks the PMI of rare pairs toward 0.
@@ -26,6 +27,13 @@ def as_matrix(offsets: NDArray[np.int64], tags: NDArray[np.int32]) -> sparse.csr
     # With 32-bit offsets, SciPy keeps every product's indices at 32 bits too.
     entries = (np.ones(len(tags), np.float32), tags, offsets.astype(np.int32))
     return sparse.csr_array(entries, shape=shape)
+
+
+def in_pieces(offsets: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Return offsets at which each long list is several short ones, since pairs grow squared."""
+    long = np.flatnonzero(np.diff(offsets) > LONGEST_WHOLE_LIST)
+    cuts = [np.arange(offsets[row] + PIECE, offsets[row + 1], PIECE) for row in long]
+    return np.sort(np.concatenate([offsets, *cuts])) if cuts else offsets
 
 
 def list_weights(lists: sparse.csr_array, owners: NDArray[np.int64]) -> Floats:

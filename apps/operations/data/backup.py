@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from django.apps import apps
+from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
@@ -49,9 +50,10 @@ def back_up(target: Path) -> tuple[Path, Summary]:
     """Return where the backup went. A failed, empty or incomplete one never replaces another."""
     if target.exists() and not is_backup(target):
         raise RefusedError(f"{target} exists and is not a backup. Choose another name.")
-    if target.exists() and not is_site_in_use():
+    if not is_site_in_use():
         raise RefusedError(
-            f"This site is empty, so {target} is kept. Check TAGSITE_HOME and the database address."
+            f"The site in {settings.HOME} is empty, so no backup was written. "
+            "Check TAGSITE_HOME and the database address."
         )
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".backup-") as scratch:

@@ -38,6 +38,8 @@ def restore(source: Path, *, overwrite: bool) -> Summary:
     if is_site_in_use() and not overwrite:
         raise RefusedError("There is a site here already. To replace it, add --overwrite.")
     with _site_stopped(), _checked_archive(source) as (archive, manifest):
+        if is_site_in_use() and _is_of_an_empty_site(manifest):
+            raise RefusedError(f"{source} is a backup of an empty site, so this site is kept.")
         names = json.loads(archive.read(FILE_LIST))
         # Names come from content or chance, so no file of the site that is being replaced changes.
         _restore_files(archive, names)
@@ -45,6 +47,11 @@ def restore(source: Path, *, overwrite: bool) -> Summary:
         migrate()
         scheduler.release_running_jobs()
     return Summary(sum(table["rows"] for table in manifest["tables"].values()), len(names), [])
+
+
+def _is_of_an_empty_site(manifest: dict[str, Any]) -> bool:
+    rows = {label: table["rows"] for label, table in manifest["tables"].items()}
+    return not rows["accounts.member"] and rows["ontologies.ontology"] <= 1
 
 
 def _restore_files(archive: zipfile.ZipFile, names: list[str]) -> None:

@@ -10,10 +10,11 @@ import xxhash
 from django.core.files.storage import default_storage
 from django.db import connection
 
+from apps.core.batches import batched
 from apps.core.commands import with_progress
 from apps.files.storage import StoredFile, site_storage
 from apps.operations.data.inventory import referenced_files
-from apps.photos.changes import changing_photos
+from apps.photos import renditions
 
 # A file is stored before its row, so a young orphan may be an upload that is under way.
 ORPHAN_SETTLES_SECONDS = 3600
@@ -70,15 +71,20 @@ def remove_orphans(orphans: list[str]) -> list[str]:
     """
     cutoff = time.time() - ORPHAN_SETTLES_SECONDS
     settled = {file.name for file in site_storage().walk() if file.modified < cutoff}
-    # Under the writers' lock, since a new upload of the same bytes would adopt the file.
-    with changing_photos():
-        needed = referenced_files()
-        spare = [name for name in orphans if name in settled and name not in needed]
-        suspect = Counter(map(_top_folder, spare)) - Counter(map(_top_folder, needed))
-        doomed = [name for name in spare if _top_folder(name) not in suspect]
-        for name in doomed:
-            default_storage.delete(name)
-    return doomed
+    needed = referenced_files()
+    spare = [name for name in orphans if name in settled and name not in needed]
+    suspect = Counter(map(_top_folder, spare)) - Counter(map(_top_folder, needed))
+    removed = []
+    doomed = (name for name in spare if _top_folder(name) not in suspect)
+    for names in batched(doomed, renditions.REMOVED_AT_ONCE):
+        # A photo's files are named by its hash, so a new upload of its bytes would adopt them.
+        hashes = {name: name.rpartition("/")[2][:64] for name in names}
+        with renditions.removing(hashes.values()) as unused:
+            for name in names:
+                if hashes[name] in unused:
+                    default_storage.delete(name)
+                    removed.append(name)
+    return removed
 
 
 def _top_folder(name: str) -> str:

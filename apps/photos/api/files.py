@@ -4,7 +4,8 @@ from django.core.files.storage import default_storage
 from django.http import FileResponse, Http404
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
-from django.utils.cache import patch_cache_control, patch_vary_headers
+from django.utils.cache import get_conditional_response, patch_cache_control, patch_vary_headers
+from django.utils.crypto import salted_hmac
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.views import APIView
@@ -15,8 +16,6 @@ from apps.core.api import AnyContentType
 from apps.files.ranges import file_response
 from apps.photos import renditions
 from apps.photos.models import Photo
-
-BROWSER_KEEPS_SECONDS = 3600
 
 
 class PhotoFileView(APIView):
@@ -35,11 +34,18 @@ class RenditionView(PhotoFileView):
     rendition = renditions.Rendition.THUMBNAIL
 
     @extend_schema(responses={(200, "image/jpeg"): bytes})
-    def get(self, request: Request, pk: int) -> FileResponse:
+    def get(self, request: Request, pk: int) -> HttpResponseBase:
         """An upright sRGB JPEG without camera or location data."""
-        file = renditions.open_rendition(self.photo(pk).sha256, self.rendition)
-        response = FileResponse(file, content_type="image/jpeg", filename=f"photo-{pk}.jpg")
-        patch_cache_control(response, private=True, max_age=BROWSER_KEEPS_SECONDS)
+        photo = self.photo(pk)
+        # A browser asks each time, since the photo may have turned private, but gets it only once.
+        etag = f'"{salted_hmac(__name__, photo.sha256).hexdigest()}"'
+        response = get_conditional_response(request, etag) or FileResponse(
+            renditions.open_rendition(photo.sha256, self.rendition),
+            content_type="image/jpeg",
+            filename=f"photo-{pk}.jpg",
+        )
+        response["ETag"] = etag
+        patch_cache_control(response, private=True, no_cache=True)
         patch_vary_headers(response, ["Cookie", "Authorization"])
         return response
 
@@ -55,7 +61,7 @@ class OriginalView(PhotoFileView):
         response = file_response(
             request, file, photo.media_type, photo.filename, as_attachment=True
         )
-        patch_cache_control(response, private=True)
+        patch_cache_control(response, private=True, no_cache=True)
         return response
 
 

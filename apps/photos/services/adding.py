@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from apps.accounts.models import Member
 from apps.core.errors import RefusedError
+from apps.core.text import clean_line
 from apps.files.limits import check_bytes
 from apps.files.local import on_disk
 from apps.files.media import Media
@@ -22,7 +23,7 @@ from apps.photos.details import Details, details_of, joined_paths
 from apps.photos.models import Photo, Visibility
 from apps.photos.services.editing import clean_fields
 from apps.photos.taggings import store_tags
-from apps.photos.tags import clean_line, clean_tags
+from apps.photos.tags import clean_tags
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,10 @@ class Original:
     sha256: str
     media: Media
 
-    def store(self) -> None:
-        with self.path.open("rb") as file:
-            renditions.store_original(self.sha256, file)
+    def adopt(self) -> None:
+        """Make sure of the stored file, inside `changing_photos`: a purge may have removed it."""
+        renditions.check_not_being_removed(self.sha256)
+        renditions.store_original(self.sha256, self.path)
 
     def fields(self) -> dict[str, Any]:
         return {
@@ -110,7 +112,7 @@ def hash_file(path: Path) -> str:
 def store_files(path: Path, sha256: str, turn: int) -> Original:
     """Store a file and its renditions, or refuse it. Threads may call this."""
     original = Original(path, sha256, renditions.make_renditions(sha256, path, turn))
-    original.store()
+    renditions.store_original(sha256, path)
     return original
 
 
@@ -118,7 +120,7 @@ def create_photo(
     owner: Member, original: Original, filename: str, details: Details, visibility: str
 ) -> Photo:
     """Make the rows of a new photo, inside `changing_photos`."""
-    original.store()  # Purging another copy may have removed the file since.
+    original.adopt()
     note = " ".join(filter(None, [original.media.note, details.note]))
     photo = Photo.objects.create(
         owner=owner,

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from apps.accounts.models import Member
 from apps.core.errors import ConflictError, NotAllowedError, RefusedError
+from apps.core.text import clean_line, clean_text
 from apps.files.metadata import BEST_RATING
 from apps.photos.changes import changing_photos
 from apps.photos.models import (
@@ -19,7 +20,6 @@ from apps.photos.models import (
 )
 from apps.photos.rules import without_tag
 from apps.photos.taggings import store_tags
-from apps.photos.tags import clean_line, clean_text
 
 
 def edit_photo(

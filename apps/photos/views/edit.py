@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -5,6 +7,8 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from apps.accounts.access import member_of
+from apps.accounts.models import Member
+from apps.core.edit_forms import noted_as_opened, opened_with, with_later_edits
 from apps.core.errors import ConflictError, RefusedError
 from apps.core.pages import cleaned
 from apps.photos.forms import PhotoForm
@@ -18,19 +22,27 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
     photo = get_object_or_404(Photo.objects.editable_by(member).with_details(), pk=pk)
     # The parameters hold the photo's place in the results that it was opened from.
     back = reverse("photo", args=[pk], query=request.GET)
-    context = {"photo": photo, "visibilities": Visibility.choices, "back": back}
+    context = {"photo": photo, "visibilities": _visibilities(photo, member), "back": back}
+    stored = {name: getattr(photo, name, "") for name in PhotoForm.base_fields}
+    stored["tags"] = "\n".join(photo.tag_names)
     if request.method != "POST":
-        values = vars(photo) | {"tags": "\n".join(photo.tag_names)}
-        return render(request, "photos/edit.html", context | {"values": values})
+        return render(request, "photos/edit.html", context | {"values": opened_with(stored)})
+    values = with_later_edits(request, stored)
     try:
-        photo = edit_photo(actor=member, photo=photo, **cleaned(PhotoForm(request.POST)))
+        photo = edit_photo(actor=member, photo=photo, **cleaned(PhotoForm(values)))
     except RefusedError as error:
-        values = request.POST.dict()
         is_conflict = isinstance(error, ConflictError)
         if is_conflict:
             # The page now shows the other edit, so saving again is a knowing choice.
-            values["version"] = str(photo.version)
+            values |= noted_as_opened(stored)
         context |= {"values": values, "error": error, "is_conflict": is_conflict}
         return render(request, "photos/edit.html", context, status=error.status)
     messages.success(request, _("Saved."))
     return redirect(back if photo.is_editable_by(member) else "/")
+
+
+def _visibilities(photo: Photo, member: Member) -> list[tuple[str, Any]]:
+    """Only the owner can widen, and “Only me” would hide the photo from an editor for good."""
+    if photo.owner_id == member.pk:
+        return list(Visibility.choices)
+    return [each for each in Visibility.choices if each[0] in (Visibility.SHARED, photo.visibility)]

@@ -13,7 +13,10 @@ from apps.photos.services import trash as services
 
 def trash(request: HttpRequest) -> HttpResponse:
     photos = Photo.objects.in_trash_of(member_of(request)).order_by("-trashed", "id")
-    return render(request, "photos/trash.html", {"page": page_of(request, photos)})
+    has_own = photos.filter(owner=member_of(request)).exists()
+    return render(
+        request, "photos/trash.html", {"page": page_of(request, photos), "has_own": has_own}
+    )
 
 
 @require_POST
@@ -46,4 +49,5 @@ def purge(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def empty(request: HttpRequest) -> HttpResponse:
     services.empty_trash(actor=member_of(request))
+    messages.success(request, _("Your photos in the trash are deleted for good."))
     return redirect("trash")

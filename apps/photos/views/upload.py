@@ -7,6 +7,7 @@ from apps.accounts.access import member_of
 from apps.core.errors import RefusedError
 from apps.core.pages import cleaned
 from apps.files.sidecars import Sidecars, is_sidecar
+from apps.files.tables import TABLE_SUFFIXES
 from apps.photos.forms import UploadForm
 from apps.photos.models import Visibility
 from apps.photos.services.adding import add_photo
@@ -19,6 +20,10 @@ def upload(request: HttpRequest) -> HttpResponse:
     details = cleaned(UploadForm(request.POST))
     files = request.FILES.getlist("file")
     by_name = {file.name or "": file for file in files}
+    if any(name.lower().endswith((".json", *TABLE_SUFFIXES)) for name in by_name):
+        raise RefusedError(
+            _("A table or JSON file among them may say who can see them. Import them as a zip.")
+        )
     sidecars = Sidecars(by_name)
     for file in files:
         name = file.name or ""

@@ -7,6 +7,7 @@ from rich.prompt import Confirm
 from apps.accounts.models import Member
 from apps.accounts.services import owner_for_command
 from apps.core.commands import SiteCommand
+from apps.core.query import parse
 from apps.curation.changes import PhotoChange
 from apps.curation.management.reporting import finished
 from apps.curation.models import Selection
@@ -14,7 +15,6 @@ from apps.curation.selectors.selections import Seen
 from apps.curation.services.edits import edit_photos
 from apps.curation.services.selections import select
 from apps.photos.models import Visibility
-from apps.search.query import parse
 from apps.search.selectors import Asked
 
 PHOTOS_LISTED = 10

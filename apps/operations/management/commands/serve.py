@@ -16,7 +16,8 @@ from apps.jobs.scheduler import SWEEP_SECONDS, Scheduler, release_running_jobs
 from apps.operations import web
 from apps.operations.supervisor import Child
 
-WORKERS = [[Queue.INDEX], [Queue.PICTURES], [Queue.BULK, Queue.TRAINING, Queue.FETCHING]]
+# Each queue has a worker of its own. Most sites never fetch, so that one starts when it has work.
+STARTED_AT_ONCE = [queue for queue in Queue if queue != Queue.FETCHING]
 
 
 class Command(SiteCommand):
@@ -41,24 +42,26 @@ class Command(SiteCommand):
             children = _start_children(listener, stack)
             self.stdout.write(web.greeting(host, listener))
             self.stdout.flush()
-            scheduler = Scheduler()
+            scheduler, fetcher = Scheduler(), None
             while not stopping.wait(SWEEP_SECONDS):
                 scheduler.sweep()
+                if fetcher is None and Queue.FETCHING in scheduler.busy_queues:
+                    children.append(fetcher := _start_worker(Queue.FETCHING, stack))
                 for child in children:
                     child.restart_if_ended()
 
 
 def _start_children(listener: socket.socket, stack: ExitStack) -> list[Child]:
-    server = web.server_arguments(listener, grace=3)
-    children = [Child("The web server", server, grace=5, sockets=[listener.fileno()])]
+    arguments = web.server_arguments(listener, grace=3)
+    server = Child("The web server", arguments, grace=5, sockets=[listener.fileno()])
+    stack.callback(server.stop)
+    return [server, *(_start_worker(queue, stack) for queue in STARTED_AT_ONCE)]
+
+
+def _start_worker(queue: Queue, stack: ExitStack) -> Child:
     # Jobs are safe to repeat, so a worker is not waited for.
-    children += [
-        Child(f"The {queues[0]} worker", ["-m", "tagsite", "worker", "--queues", *queues], grace=0)
-        for queues in WORKERS
-    ]
+    worker = Child(f"The {queue} worker", ["-m", "tagsite", "worker", "--queues", queue], grace=0)
     # At once, so that the web server is the first to finish starting.
-    for worker in children[1:]:
-        give_way(worker.process.pid)
-    for child in children:
-        stack.callback(child.stop)
-    return children
+    give_way(worker.process.pid)
+    stack.callback(worker.stop)
+    return worker
