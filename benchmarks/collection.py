@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from apps.concepts.cooccurrence import TagModel
+from apps.index.batch import Batch, Entry
+from apps.index.cooccurrence import TagModel
+from apps.index.snapshot import Snapshot
+from apps.index.visible import Scope
 from apps.photos.models import Visibility
 from apps.photos.selectors import TagLists
-from apps.search.index.batch import Batch, Entry
-from apps.search.index.snapshot import Snapshot
-from apps.search.scope import Scope
 
 FULL_SIZE = 1_000_000
 OWNERS = 8

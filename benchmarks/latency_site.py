@@ -15,13 +15,12 @@ from django.conf import settings
 from django.test import Client
 
 from apps.accounts.services import first_admin, reset_password
-from apps.concepts import cooccurrence
 from apps.curation.models import Album
+from apps.index import cooccurrence, live
 from apps.photos.changes import changing_photos
 from apps.photos.models import Change, Photo, Tag, Tagging
 from apps.photos.selectors import integer_columns
 from apps.photos.services.trash import trash_photo
-from apps.search.index import live
 from apps.vision.model import source
 from benchmarks.collection import Collection
 from benchmarks.filling import fill_site

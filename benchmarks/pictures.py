@@ -13,12 +13,12 @@ from skimage import data
 from apps.concepts.models import VisualWords
 from apps.concepts.net import plan
 from apps.concepts.net.pictures import words_of_file
-from apps.engine.arrays import unit
 from apps.photos.changes import current_revision
 from apps.vision import selectors, services, store
 from apps.vision.models import PhotoVector, PictureModel, TagVector
 from benchmarks.collection import Collection
 from benchmarks.filling import insert
+from tagsite.methods.arrays import unit
 
 BATCH = 20_000
 # Lengths, from real photos: what all have in common, the subject, the look, and what is its own.

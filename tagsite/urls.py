@@ -1,8 +1,10 @@
 from importlib import import_module
 
+from django.apps import apps
 from django.contrib import admin
 from django.contrib.auth.models import Group
 from django.urls import include, path, re_path
+from django.utils.module_loading import module_has_submodule
 from django.views.decorators.cache import cache_control
 from django.views.generic import RedirectView
 from django.views.i18n import JavaScriptCatalog
@@ -18,20 +20,12 @@ admin.site.unregister(Group)  # Roles replace Django's groups.
 admin.site.site_header = admin.site.site_title = "tagsite"
 
 # Each app's `urls` module lists its `pages` and its REST `endpoints`.
-APPS = [
-    "operations",
-    "curation",
-    "cases",
-    "counts",
-    "search",
-    "search.net",
-    "ontology_editor",
-    "imports",
-    "photos",
-    "jobs",
-    "accounts",
+routes = [
+    import_module(f"{app.name}.urls")
+    for app in apps.get_app_configs()
+    if app.name.startswith("apps.") and module_has_submodule(app.module, "urls")
 ]
-routes = [import_module(f"apps.{app}.urls") for app in APPS]
+
 script_messages = JavaScriptCatalog.as_view(packages=["apps.core"])
 
 endpoints = [

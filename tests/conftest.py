@@ -6,10 +6,10 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 
 from apps.accounts.models import Role
-from apps.search.index import live
+from apps.index import live
 from tests.support.people import Person
 
-pytest_plugins = ["tests.support.browser", "tests.support.vision"]
+pytest_plugins = ["tests.support.browser", "tests.support.server_fixtures", "tests.support.vision"]
 
 hypothesis_settings.register_profile("quick", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("quick")

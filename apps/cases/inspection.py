@@ -8,9 +8,9 @@ from apps.cases.learnt import NO_LEVELS, Levels, shelf_of
 from apps.cases.models import CaseBase, CaseImage
 from apps.cases.snapshots import Snapshot, snapshot_of
 from apps.cases.vocabulary import scale_labels
-from apps.engine.ontology.hierarchy import Indices, members
-from apps.engine.ontology.ranking import Ranker
-from apps.engine.ontology.visual import SCALES
+from tagsite.methods.ontology.hierarchy import Indices, members
+from tagsite.methods.ontology.ranking import Ranker
+from tagsite.methods.ontology.visual import SCALES
 
 HEAT_MAP_TERMS = 24
 MAX_EDGES = 200

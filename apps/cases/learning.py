@@ -12,12 +12,12 @@ from apps.cases.learnt import FORMAT, NO_LEVELS, SHELF_PREFIX, Learnt, Levels, P
 from apps.cases.models import Case, CaseBase, CaseImage
 from apps.cases.vocabulary import Findings, Vocabulary, level_ids
 from apps.core.errors import RefusedError
-from apps.engine.ontology import validation, visual
-from apps.engine.ontology.cases import NO_OUTCOME, Cases, Domain
-from apps.engine.ontology.model import learn
 from apps.jobs.models import Publication
 from apps.ontologies.graph import Graph
 from apps.ontologies.selectors import graph_of, resolve
+from tagsite.methods.ontology import validation, visual
+from tagsite.methods.ontology.cases import NO_OUTCOME, Cases, Domain
+from tagsite.methods.ontology.model import learn
 
 logger = logging.getLogger(__name__)
 

@@ -11,10 +11,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from apps.cases.vocabulary import Vocabulary
-from apps.engine.ontology.hierarchy import Indices
-from apps.engine.ontology.model import Model, sparse_arrays, sparse_from
-from apps.engine.ontology.visual import SCALES, LevelClassifier
 from apps.jobs.published import Arrays, Shelf
+from tagsite.methods.ontology.hierarchy import Indices
+from tagsite.methods.ontology.model import Model, sparse_arrays, sparse_from
+from tagsite.methods.ontology.visual import SCALES, LevelClassifier
 
 FORMAT = 4
 SHELF_PREFIX = "cases-"

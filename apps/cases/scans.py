@@ -13,9 +13,9 @@ from PIL import Image
 
 from apps.cases.models import CaseImage
 from apps.core.errors import RefusedError
-from apps.engine.ontology import visual
 from apps.files import pictures
 from apps.files.dicom import WHITE, Scan, stretched
+from tagsite.methods.ontology import visual
 
 PREVIEW_BOX = (1024, 1024)
 SMALLEST_REGION = 8

@@ -9,9 +9,9 @@ from apps.cases import inspection, selectors, similar
 from apps.cases.models import MAX_TERMS, Access, CaseBase, CaseImage, Membership
 from apps.cases.tables import Role
 from apps.core.api import Choice, Pagination, StrictSerializer
-from apps.engine.ontology.ranking import Method
-from apps.engine.ontology.visual import MEASURES
 from apps.ontologies.models import BUILT_IN
+from tagsite.methods.ontology.ranking import Method
+from tagsite.methods.ontology.visual import MEASURES
 
 LARGEST_ID = 2**63 - 1
 

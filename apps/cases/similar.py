@@ -13,11 +13,11 @@ from apps.cases.selectors import Shown, shown_by_id, terms_of
 from apps.cases.snapshots import Snapshot, snapshot_of
 from apps.cases.vocabulary import level_ids
 from apps.core.errors import RefusedError
-from apps.engine.ontology.hierarchy import members
-from apps.engine.ontology.ranking import Method, Scored
 from apps.files.scans import read_scan
 from apps.ontologies.names import Resolution, key_of, typed_id
 from apps.ontologies.selectors import resolve
+from tagsite.methods.ontology.hierarchy import members
+from tagsite.methods.ontology.ranking import Method, Scored
 
 DEFAULT_LIMIT = 20
 MAX_QUERY_TERMS = MAX_TERMS // 4

@@ -12,8 +12,8 @@ from scipy.sparse import vstack
 from apps.cases import learning
 from apps.cases.learnt import BASES_IN_MEMORY, Learnt, shelf_of
 from apps.cases.models import CaseBase, CaseChange
-from apps.engine.ontology.hierarchy import Indices
-from apps.engine.ontology.ranking import Ranker
+from tagsite.methods.ontology.hierarchy import Indices
+from tagsite.methods.ontology.ranking import Ranker
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ import numpy as np
 from django.utils.translation import gettext as _
 from scipy.sparse import csr_array
 
-from apps.engine.ontology.cases import NO_OUTCOME, Cases, Domain, term_matrix
-from apps.engine.ontology.hierarchy import Hierarchy, members
-from apps.engine.ontology.visual import SCALES
 from apps.ontologies.graph import Graph
+from tagsite.methods.ontology.cases import NO_OUTCOME, Cases, Domain, term_matrix
+from tagsite.methods.ontology.hierarchy import Hierarchy, members
+from tagsite.methods.ontology.visual import SCALES
 
 MAX_OUTCOMES = 50
 OTHER_OUTCOMES = "(other)"

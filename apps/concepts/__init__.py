@@ -1,1 +1,1 @@
-"""How related two tags are, from every source."""
+"""How related two tags are, and the concept net with its pages."""

@@ -7,13 +7,13 @@ import numpy as np
 from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
-from apps.concepts import cooccurrence
 from apps.core.batches import batched
 from apps.core.errors import RefusedError
 from apps.counts.providers import PROVIDERS
 from apps.counts.selectors import PageCounts, counts_stamp, label_of, page_counts
-from apps.engine.tags import measures
+from apps.index import cooccurrence
 from apps.photos.models import Tag
+from tagsite.methods.tags import measures
 
 KEYS_AT_ONCE = 5000
 

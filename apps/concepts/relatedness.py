@@ -6,15 +6,15 @@ from functools import partial
 import numpy as np
 
 from apps.concepts import page_measures
-from apps.concepts.cooccurrence import TagModel
 from apps.concepts.net import appearance, atlas
 from apps.concepts.net.evidence import COUNT_MEASURES, DEFAULT, key_of
 from apps.counts.providers import PROVIDERS
 from apps.counts.selectors import sources_with_counts
-from apps.engine.arrays import Floats, fitted
-from apps.engine.visual import blend
-from apps.engine.visual.blend import Signal
+from apps.index.cooccurrence import TagModel
 from apps.vision.selectors import current_sight
+from tagsite.methods.arrays import Floats, fitted
+from tagsite.methods.visual import blend
+from tagsite.methods.visual.blend import Signal
 
 # Gives a tag's relatedness in [0, 1] to every tag, by id; or None if the tag is unknown to it.
 # The row may be shorter than the vocabulary, and holds NaN where the other tag is unknown.

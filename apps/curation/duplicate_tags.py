@@ -16,13 +16,13 @@ from rapidfuzz.distance import OSA
 from apps.accounts.models import Member, Role
 from apps.core.batches import batched
 from apps.curation.models import DistinctTags
-from apps.engine.pictures.vectors import Vectors
+from apps.index import live
+from apps.index.visible import Scope, scope_of
+from apps.index.words import hash_of, number_forms
 from apps.jobs.published import Arrays, Shelf
 from apps.photos.models import TagRule
-from apps.search.index import live
-from apps.search.scope import Scope, scope_of
-from apps.search.words import hash_of, number_forms
 from apps.vision.selectors import current_sight
+from tagsite.methods.pictures.vectors import Vectors
 
 COMPARED_AT_ONCE = 256
 MOST_USED = 2000  # tags among which meanings are compared, and for which slips are sought

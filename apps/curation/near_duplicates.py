@@ -11,15 +11,15 @@ from apps.accounts.models import Member
 from apps.curation.models import KeptCopy
 from apps.curation.models.selections import Ids
 from apps.curation.selectors.review import editable_rows
-from apps.engine.pictures.duplicates import near_duplicates
-from apps.engine.pictures.vectors import NO_SLOT
+from apps.index.visible import scope_of
 from apps.jobs.published import Shelf
 from apps.photos.models import Photo
 from apps.photos.selectors import integer_columns
-from apps.search.scope import scope_of
 from apps.vision import store
 from apps.vision.models import PhotoVector
 from apps.vision.selectors import Sight, current_sight
+from tagsite.methods.pictures.duplicates import near_duplicates
+from tagsite.methods.pictures.vectors import NO_SLOT
 
 SHOWN_IN_A_GROUP = 24
 # All photos are compared afresh, so a large site waits for one new photo in this many.

@@ -1,1 +1,1 @@
-"""The query language, the index, ranking, facets, and the pages that show them."""
+"""What a query means, ranking, facets, and the pages that show photos."""

@@ -3,11 +3,11 @@
 from django.utils.translation import gettext as _
 
 from apps.core.query import And, Clause, Filter, Not, Or, Phrase, Words
+from apps.index.visible import Scope
 from apps.search import filters
 from apps.search.matches import Match, all_of, any_of, literal
 from apps.search.ranking import exact
 from apps.search.ranking.methods import Method
-from apps.search.scope import Scope
 from apps.search.terms import term_for, terms_of
 
 

@@ -6,11 +6,11 @@ import numpy as np
 from django.utils.translation import gettext as _
 
 from apps.core.errors import RefusedError
-from apps.engine.tags.lists import hold_sequence
 from apps.files.metadata import BEST_RATING
-from apps.search.index.batch import field_codes
+from apps.index.batch import field_codes
+from apps.index.visible import Scope
 from apps.search.matches import Match, literal
-from apps.search.scope import Scope
+from tagsite.methods.tags.lists import hold_sequence
 
 
 def created_by(scope: Scope, text: str) -> Match:

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from apps.accounts.models import Member
 from apps.core.query import Filter
-from apps.engine.arrays import Rows, largest
-from apps.engine.tags.lists import count_values
-from apps.search.scope import Scope
+from apps.index.visible import Scope
+from tagsite.methods.arrays import Rows, largest
+from tagsite.methods.tags.lists import count_values
 
 TAGS_SHOWN = 30
 RELATED_SHOWN = 8

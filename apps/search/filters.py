@@ -10,14 +10,14 @@ from django.utils.translation import gettext as _
 from apps.accounts.models import Member
 from apps.core.errors import RefusedError
 from apps.core.query import Filter
-from apps.engine.arrays import Mask
 from apps.imports.models import Import
 from apps.imports.selectors import photos_of
+from apps.index.batch import seconds_of
+from apps.index.visible import Scope
 from apps.photos.models import Visibility
 from apps.search import credits
-from apps.search.index.batch import seconds_of
 from apps.search.matches import Match, literal
-from apps.search.scope import Scope
+from tagsite.methods.arrays import Mask
 
 DAY = 86400
 END_OF_TIME = seconds_of(datetime.max)

@@ -6,8 +6,8 @@ from functools import reduce
 
 import numpy as np
 
-from apps.engine.arrays import Floats, Mask, Rows
 from apps.photos.models import Photo
+from tagsite.methods.arrays import Floats, Mask, Rows
 
 
 @dataclass(frozen=True)

@@ -9,17 +9,17 @@ from django.utils.translation import gettext as _
 
 from apps.accounts.models import Viewer
 from apps.core.errors import RefusedError
-from apps.engine.arrays import Floats, unit
 from apps.files import isolation
 from apps.files.local import on_disk
 from apps.files.media import read_media
+from apps.index.visible import scope_of
 from apps.photos.renditions import Rendition
 from apps.search import selectors
 from apps.search.ranking.by_picture import like_vector
 from apps.search.results import Results
-from apps.search.scope import scope_of
 from apps.search.seeing import required, seeing_of
 from apps.vision import selectors as vision
+from tagsite.methods.arrays import Floats, unit
 
 
 def vector_of(file: IO[bytes]) -> Floats:

@@ -10,11 +10,11 @@ from django.utils.translation import gettext_lazy as _
 from numpy.typing import NDArray
 
 from apps.accounts.models import Viewer
-from apps.engine.arrays import Floats, Rows, largest
+from apps.index.visible import Scope
 from apps.photos.models import Photo
 from apps.search.facets import Facet, facets_of
 from apps.search.matches import Match
-from apps.search.scope import Scope
+from tagsite.methods.arrays import Floats, Rows, largest
 
 ID_BITS = 32
 # Seconds since the year 1 take 39 bits of a sort key, which leaves these for the id.

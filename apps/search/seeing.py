@@ -7,13 +7,13 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from apps.core.errors import RefusedError
-from apps.engine.arrays import Floats, Rows
-from apps.engine.pictures.fitting import Fits, fit_scene, fit_text
-from apps.engine.pictures.gallery import Gallery
-from apps.engine.pictures.vectors import NO_SLOT, Vectors
-from apps.search.scope import Scope
-from apps.search.words import things_in_scene
+from apps.index.visible import Scope
+from apps.index.words import things_in_scene
 from apps.vision import rejections, selectors
+from tagsite.methods.arrays import Floats, Rows
+from tagsite.methods.pictures.fitting import Fits, fit_scene, fit_text
+from tagsite.methods.pictures.gallery import Gallery
+from tagsite.methods.pictures.vectors import NO_SLOT, Vectors
 
 
 @dataclass(frozen=True)

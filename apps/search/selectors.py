@@ -10,14 +10,14 @@ from django.http import Http404
 from apps.accounts.models import Viewer
 from apps.concepts.relatedness import MEASURES
 from apps.core.query import And
+from apps.index.visible import Scope, scope_of
 from apps.photos.models import Photo
 from apps.search.clauses import match_query
+from apps.search.expansion import Addition, Expanded, additions_to
 from apps.search.matches import Match, all_of
-from apps.search.net.expansion import Addition, Expanded, additions_to
 from apps.search.ranking.by_tags import pairs_between
 from apps.search.ranking.methods import DEFAULT_METHOD, Method, method_named
 from apps.search.results import Hit, Results, Sort
-from apps.search.scope import Scope, scope_of
 
 RELATED_ON_A_PHOTOS_PAGE = 48
 SHOWN_IN_A_GROUP = 12

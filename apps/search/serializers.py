@@ -3,10 +3,10 @@ from typing import Any
 from rest_framework import serializers
 
 from apps.concepts.relatedness import DEFAULT_MEASURE, MEASURES
+from apps.concepts.serializers import AdditionSerializer
 from apps.core.api import Choice, validated
 from apps.core.query import parse
 from apps.photos.serializers import PhotoSerializer
-from apps.search.net.serializers import AdditionSerializer
 from apps.search.ranking.methods import DEFAULT_METHOD, METHOD_LABELS
 from apps.search.results import Sort
 from apps.search.selectors import Asked

@@ -8,10 +8,10 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from apps.core.query import Clause, Phrase, wanted_words
+from apps.index.visible import Scope
+from apps.index.words import LINKING_WORDS, hash_of, plain_text
 from apps.search.filters import FILTERS
-from apps.search.scope import Scope
 from apps.search.terms import Term, term_for, terms_of
-from apps.search.words import LINKING_WORDS, hash_of, plain_text
 from apps.vision.selectors import current_sight
 
 SHORTEST_CORRECTED = 3

@@ -6,12 +6,12 @@ from functools import reduce
 import numpy as np
 from django.utils.translation import gettext as _
 
-from apps.engine.arrays import Mask
-from apps.engine.tags.lists import hold_sequence
+from apps.index.batch import SEARCHED_TEXTS
+from apps.index.visible import Scope
+from apps.index.words import SPELLING_MASK, code_of, number_forms, plain, plain_text, words_of
 from apps.photos.models import Photo
-from apps.search.index.batch import SEARCHED_TEXTS
-from apps.search.scope import Scope
-from apps.search.words import SPELLING_MASK, code_of, number_forms, plain, plain_text, words_of
+from tagsite.methods.arrays import Mask
+from tagsite.methods.tags.lists import hold_sequence
 
 LONGEST_TAG_IN_WORDS = 5
 POSSESSIVES = ("'s", "’s", "'S", "’S")

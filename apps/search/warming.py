@@ -4,19 +4,19 @@ import numpy as np
 from django.db import connection
 from django.urls import reverse
 
-from apps.concepts.cooccurrence import UNLEARNT
 from apps.core.query import parse
-from apps.engine.tags.lists import count_values
+from apps.index import live
+from apps.index.batch import Batch, Entry
+from apps.index.cooccurrence import UNLEARNT
+from apps.index.snapshot import Snapshot
+from apps.index.visible import Scope
 from apps.photos.selectors import TagLists
 from apps.search.clauses import match_query
-from apps.search.index import live
-from apps.search.index.batch import Batch, Entry
-from apps.search.index.snapshot import Snapshot
 from apps.search.ranking import by_tags
 from apps.search.ranking.maxrel import MaxRel
 from apps.search.results import Ranking
-from apps.search.scope import Scope
 from apps.vision.warming import keep_warm
+from tagsite.methods.tags.lists import count_values
 
 
 def warm_up() -> None:

@@ -7,8 +7,6 @@ from django.db import models
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from apps.engine.arrays import Floats
-from apps.engine.pictures.vectors import Vectors
 from apps.jobs.models import Job, Status
 from apps.photos.changes import changed_since, current_revision
 from apps.photos.models import Photo
@@ -16,6 +14,8 @@ from apps.vision import store
 from apps.vision.model import loading, source
 from apps.vision.model.encoder import Encoder
 from apps.vision.models import PhotoVector, PictureModel, TagVector
+from tagsite.methods.arrays import Floats
+from tagsite.methods.pictures.vectors import Vectors
 
 INSTALL_TASK = "vision.install"
 PHOTOS_TASK = "vision.photos"

@@ -12,7 +12,6 @@ from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from apps.core.batches import batched
 from apps.core.errors import RefusedError
-from apps.engine.pictures.duplicates import layout_of
 from apps.jobs.running import report_progress
 from apps.photos import renditions
 from apps.photos.changes import changed_since, current_revision
@@ -21,6 +20,7 @@ from apps.vision import selectors, store
 from apps.vision.model import loading, source
 from apps.vision.model.encoder import DECODED_BOX, Encoder, read_pixels
 from apps.vision.models import PhotoVector, PictureModel, TagVector
+from tagsite.methods.pictures.duplicates import layout_of
 
 logger = logging.getLogger(__name__)
 

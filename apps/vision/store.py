@@ -11,11 +11,11 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from apps.core.batches import batched
-from apps.engine.pictures.codes import Codes
-from apps.engine.pictures.vectors import Vectors
 from apps.jobs.published import Arrays, Shelf
 from apps.jobs.running import report_progress
 from apps.vision.models import PhotoVector, PictureModel, TagVector
+from tagsite.methods.pictures.codes import Codes
+from tagsite.methods.pictures.vectors import Vectors
 
 STORED_TYPE = "<f2"
 ROWS_AT_ONCE = 4096

@@ -7,9 +7,9 @@ import time
 import numpy as np
 from django.db import connection
 
-from apps.engine.pictures.vectors import Vectors
 from apps.vision import selectors
 from apps.vision.model import loading, source
+from tagsite.methods.pictures.vectors import Vectors
 
 logger = logging.getLogger(__name__)
 

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
-from apps.engine.visual import distance, topics
-from apps.engine.visual.words import TEXTURE
 from benchmarks.harness import Row, best_time, time_on_every_core
 from benchmarks.rows.vlm_train import made_up_grids
+from tagsite.methods.visual import distance, topics
+from tagsite.methods.visual.words import TEXTURE
 
 PEER_CONCEPTS = 30
 

@@ -4,12 +4,12 @@ from functools import partial
 
 import numpy as np
 
-from apps.engine.arrays import largest
+from apps.index.visible import Scope
 from apps.search.facets import TAGS_SHOWN
-from apps.search.scope import Scope
 from benchmarks.collection import FULL_SIZE, Collection
 from benchmarks.harness import Row, best_time, summed
 from benchmarks.postgres_peer import TAG_FACETS, postgres_holding
+from tagsite.methods.arrays import largest
 
 
 def run(scale: float) -> list[Row]:

@@ -5,14 +5,14 @@ from functools import cache, partial
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from apps.engine.arrays import Rows
-from apps.engine.tags.matching import TIE_BREAK
+from apps.index.visible import Scope
 from apps.search.ranking.maxrel import MaxRel
 from apps.search.results import Ranking
-from apps.search.scope import Scope
 from apps.search.selectors import match_related
 from benchmarks.collection import FULL_SIZE, Collection
 from benchmarks.harness import Row, best_time, time_on_every_core
+from tagsite.methods.arrays import Rows
+from tagsite.methods.tags.matching import TIE_BREAK
 
 TOP = 20
 QUERIES = 10

@@ -11,12 +11,11 @@ from rest_framework.response import Response
 
 from apps.accounts.models import Member
 from apps.accounts.services import first_admin, issue_token
-from apps.concepts import cooccurrence
 from apps.core.query import Filter, parse
+from apps.index import cooccurrence, live
 from apps.photos.models import Photo, Tag
 from apps.search.api.results import ResultsView
 from apps.search.facets import Facet
-from apps.search.index import live
 from apps.search.results import Hit
 from benchmarks.collection import FULL_SIZE, Collection
 from benchmarks.filling import fill_site

@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from semsimian import Semsimian
 
-from apps.engine.ontology.ranking import Method, Ranker
-from apps.operations.evaluation.phenotypes import Profiles, packaged_folder, read_profiles
+from apps.evaluation.phenotypes import Profiles, packaged_folder, read_profiles
 from benchmarks.harness import Row, best_time
+from tagsite.methods.ontology.ranking import Method, Ranker
 
 QUERIES = 10
 LIMIT = 20

@@ -10,13 +10,13 @@ import faiss
 import numpy as np
 import psycopg
 
-from apps.engine.pictures.codes import Codes
-from apps.engine.pictures.gallery import Gallery
-from apps.engine.pictures.vectors import NO_SLOT, Vectors
 from apps.vision.model import loading, source
 from benchmarks.harness import Row, best_time
 from benchmarks.pictures import made_up_vectors
 from benchmarks.postgres_peer import tuned_postgres
+from tagsite.methods.pictures.codes import Codes
+from tagsite.methods.pictures.gallery import Gallery
+from tagsite.methods.pictures.vectors import NO_SLOT, Vectors
 
 TOP = 100
 LEAST_RECALL = 0.98

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from apps.engine.visual import topics
-from apps.engine.visual.words import PUBLISHED, TEXTURE, Language
 from benchmarks.harness import Row, best_time
+from tagsite.methods.visual import topics
+from tagsite.methods.visual.words import PUBLISHED, TEXTURE, Language
 
 
 def made_up_grids(photos: int, language: Language, seed: int = 0) -> NDArray[np.uint8]:

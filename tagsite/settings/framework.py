@@ -15,21 +15,26 @@ ROOT_URLCONF = "tagsite.urls"
 WSGI_APPLICATION = "tagsite.wsgi.application"
 WEB_SERVER_CONFIG = "tagsite.web_server"
 CELERY_APP = "tagsite.celery.app"
+# Ontologies lie below cases, and learn here how to count the cases that an edit touches.
+CASE_COUNTER = "apps.cases.selectors.count_cases_with"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
     # The URLs look for the `admin` modules, so that a command does not import them.
     "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
-    "apps.operations",
+    "apps.server",
+    "apps.backup",
+    "apps.demo",
+    "apps.evaluation",
     "apps.curation",
-    "apps.ontology_editor",
     "apps.cases",
     "apps.ontologies",
-    "apps.counts",
-    "apps.vision",
     "apps.search",
     "apps.concepts",
+    "apps.index",
+    "apps.counts",
+    "apps.vision",
     "apps.imports",
     "apps.photos",
     "apps.jobs",
@@ -47,13 +52,13 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
-    "apps.operations.middleware.address_behind_proxy",
-    "apps.operations.middleware.record_requests",
+    "apps.server.middleware.address_behind_proxy",
+    "apps.server.middleware.record_requests",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "apps.core.middleware.RequestLimitsMiddleware",
-    "apps.operations.lanes.LanesMiddleware",
+    "apps.server.transfers.LongTransferMiddleware",
     "apps.core.middleware.FreshPagesMiddleware",
     # Around the sessions and messages, whose cookies it has to repeat.
     "apps.core.resubmission.ResubmissionMiddleware",
@@ -61,7 +66,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     # Before the CSRF check, which reads the whole upload.
-    "apps.operations.throttle.ThrottleMiddleware",
+    "apps.server.throttle.ThrottleMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "apps.accounts.access.MembersOnlyMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",

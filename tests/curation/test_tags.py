@@ -3,11 +3,11 @@ import pytest
 
 from apps.core.errors import RefusedError
 from apps.curation.duplicate_tags import Duplicates, pairs_in
-from apps.engine.pictures.vectors import Vectors
+from apps.evaluation.labelled import scope_over
 from apps.jobs.scheduler import run_until_idle
-from apps.operations.evaluation.labelled import scope_over
 from apps.photos.models import Photo
 from apps.photos.services.editing import remove_tag
+from tagsite.methods.pictures.vectors import Vectors
 from tests.support.people import Person
 from tests.support.tidying import bulk, command, created, tags_of, undo, undo_offered
 

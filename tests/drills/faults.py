@@ -80,11 +80,10 @@ def settle(rig):
 
 
 def check(writers, *, is_last):
-    from apps.concepts import cooccurrence
+    from apps.backup.rebuild import rebuild
+    from apps.backup.verify import verify
+    from apps.index import cooccurrence, live
     from apps.jobs.published import withdraw_all
-    from apps.operations.data.rebuild import rebuild
-    from apps.operations.data.verify import verify
-    from apps.search.index import live
 
     for writer in writers:
         writer.check()

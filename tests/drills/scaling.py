@@ -33,9 +33,9 @@ def main():
 def plan_concepts(count):
     """Fill the database with photos whose visual words are stored, as after a first training."""
     from apps.accounts.services import first_admin
-    from apps.concepts import cooccurrence
     from apps.concepts.models import VisualWords
     from apps.concepts.net import pictures, plan
+    from apps.index import cooccurrence
     from apps.photos.changes import changing_photos
     from apps.photos.models import Photo, Tag, Tagging
 

@@ -10,10 +10,11 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from django.urls import resolve
 
+from apps.demo import api
+from apps.demo import services as demo
 from apps.files.storage import DurableFolderStorage
-from apps.operations import api, demo
+from apps.index import live
 from apps.photos.models import Photo
-from apps.search.index import live
 from tests.operations import access_table as table
 from tests.operations.world import SECRET, furnish
 from tests.support.people import Person

@@ -16,9 +16,9 @@ from hypothesis.stateful import (
 )
 
 from apps.accounts.models import Role
+from apps.backup.rebuild import rebuild
+from apps.index import live
 from apps.jobs import scheduler
-from apps.operations.data.rebuild import rebuild
-from apps.search.index import live
 from tests.support.people import Person
 
 WORDS = ["cat", "dog", "sea", "ski", "owl"]

@@ -15,9 +15,9 @@ from schemathesis import GenerationMode
 
 from apps.accounts.models import Role
 from apps.accounts.services import change_member, issue_token
+from apps.demo import api
 from apps.files.storage import DurableFolderStorage
-from apps.operations import api
-from apps.search.index import live
+from apps.index import live
 from tests.operations.world import furnish
 
 EXAMPLES = int(os.environ.get("TAGSITE_TESTS_EXAMPLES", "6"))

@@ -5,8 +5,8 @@ from collections import Counter
 
 import pytest
 
+from apps.index import lists, live
 from apps.jobs.scheduler import run_until_idle
-from apps.search.index import lists, live
 from apps.search.selectors import Asked, search
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from apps.engine.tags.matching import max_rel
+from tagsite.methods.tags.matching import max_rel
 from tests.search.conftest import LISTS
 
 

@@ -11,7 +11,7 @@ from safetensors.numpy import load_file
 from scipy.special import softmax
 
 from apps.core.errors import RefusedError
-from apps.vision import cache
+from apps.evaluation import vector_cache
 from apps.vision.model import loading, tokenizer
 from tests.support.vision import HEADS, LAYERS, PATCH, PLACES, SIDE, coloured, write_model
 
@@ -94,8 +94,8 @@ def test_tokens_match_the_tokenizers_library(both_tokenizers, parts):
 
 
 def test_texts_lie_near_the_pictures_that_they_describe():
-    pictures = cache.file_vectors([coloured("red"), coloured("blue")])
-    words = cache.configured_encoder().words(["Red", "blau", "zebra"])
+    pictures = vector_cache.file_vectors([coloured("red"), coloured("blue")])
+    words = vector_cache.configured_encoder().words(["Red", "blau", "zebra"])
     red, blue, zebra = words @ pictures.T
     assert red[0] > 0.8 > 0 > red[1]
     assert blue[1] > 0.8 > 0 > blue[0]

@@ -7,8 +7,8 @@ import pytest
 from PIL import Image
 from skimage import data
 
-from apps.engine.pictures.fitting import SURE_FIT
 from apps.vision.model import loading, source
+from tagsite.methods.pictures.fitting import SURE_FIT
 
 [NAME] = source.PINNED
 

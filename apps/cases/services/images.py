@@ -16,8 +16,8 @@ from apps.cases import scans
 from apps.cases.models import Access, Action, Case, CaseImage
 from apps.cases.services.access import changing, require
 from apps.core.errors import ConflictError, RefusedError
-from apps.engine.ontology.visual import SCALES
 from apps.files.scans import read_scan
+from tagsite.methods.ontology.visual import SCALES
 
 
 def add_image(*, actor: Member, case: Case, file: IO[bytes]) -> tuple[CaseImage, bool]:

@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.access import member_of
 from apps.cases import selectors
-from apps.engine.ontology.ranking import Method
+from tagsite.methods.ontology.ranking import Method
 
 View = Callable[..., HttpResponse]
 METHOD_LABELS: dict[str, Any] = {

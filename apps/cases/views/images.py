@@ -12,7 +12,7 @@ from apps.cases.services import images
 from apps.cases.views.common import in_base
 from apps.core.api import checked
 from apps.core.errors import RefusedError
-from apps.engine.ontology.visual import SCALES
+from tagsite.methods.ontology.visual import SCALES
 
 
 @require_POST

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from apps.cases import inspection
 from apps.cases.models import CaseBase
 from apps.cases.views.common import METHOD_LABELS, in_base
-from apps.engine.ontology.validation import OVERLAP
+from tagsite.methods.ontology.validation import OVERLAP
 
 SHADES = 10
 

@@ -8,9 +8,9 @@ from django.conf import settings
 from numpy.typing import NDArray
 
 from apps.concepts.net import training
-from apps.engine.visual.annotation import Annotator
-from apps.engine.visual.distance import flickr_distances, visual_distances
 from apps.jobs.published import Arrays, Shelf
+from tagsite.methods.visual.annotation import Annotator
+from tagsite.methods.visual.distance import flickr_distances, visual_distances
 
 MEASURES = ("flickr", "visual")
 

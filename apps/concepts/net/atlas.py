@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from apps.concepts import cooccurrence
 from apps.concepts.net import appearance, plan, training
 from apps.concepts.net.evidence import DEFAULT, Evidence
 from apps.counts.selectors import counts_stamp, page_counts, sources_with_counts
-from apps.engine.visual import blend, graph
-from apps.engine.visual.annotation import word_relations
-from apps.engine.visual.layout import lay_out
+from apps.index import cooccurrence
 from apps.jobs.published import Arrays, Shelf
 from apps.jobs.running import report_progress
 from apps.photos.models import Tag
 from apps.vision.selectors import Sight, current_sight
+from tagsite.methods.visual import blend, graph
+from tagsite.methods.visual.annotation import word_relations
+from tagsite.methods.visual.layout import lay_out
 
 PHOTOS_FOR_A_LOOK = 200
 TYPICAL_PHOTOS = 16

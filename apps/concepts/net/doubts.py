@@ -9,12 +9,10 @@ from django.db.models import Exists, OuterRef, QuerySet
 from numpy.typing import NDArray
 
 from apps.accounts.models import Member
-from apps.concepts import cooccurrence
 from apps.concepts.models import Doubt, KeptTag
 from apps.concepts.net import atlas, pictures, plan
 from apps.core.batches import batched
-from apps.engine.visual import blend, refinement
-from apps.engine.visual.refinement import Look
+from apps.index import cooccurrence
 from apps.jobs.published import Shelf
 from apps.jobs.running import report_progress
 from apps.photos.changes import changed_since, changing_photos, current_revision
@@ -23,6 +21,8 @@ from apps.photos.selectors import integer_columns
 from apps.photos.services.editing import remove_tag
 from apps.photos.tags import key_of
 from apps.vision.selectors import current_sight
+from tagsite.methods.visual import blend, refinement
+from tagsite.methods.visual.refinement import Look
 
 PHOTOS_AT_ONCE = 500
 # A larger site checks only the changed photos, until a tenth have changed since it checked all.

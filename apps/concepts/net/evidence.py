@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from apps.concepts.cooccurrence import TagModel
 from apps.concepts.net import appearance
 from apps.counts.selectors import PageCounts
-from apps.engine.arrays import Floats, taken_or_zeros
-from apps.engine.tags import measures
-from apps.engine.visual import blend
-from apps.engine.visual.blend import Signal
+from apps.index.cooccurrence import TagModel
+from tagsite.methods.arrays import Floats, taken_or_zeros
+from tagsite.methods.tags import measures
+from tagsite.methods.visual import blend
+from tagsite.methods.visual.blend import Signal
 
 DEFAULT = "default"
 COLLECTION = "collection"

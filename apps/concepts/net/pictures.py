@@ -11,11 +11,11 @@ from PIL import Image
 from apps.concepts.models import VisualWords
 from apps.core.errors import RefusedError
 from apps.counts.selectors import samples_of
-from apps.engine.visual.words import SIDE, WORDS_PER_PHOTO, visual_words
 from apps.files import pictures
 from apps.jobs.running import report_progress
 from apps.photos.models import Photo
 from apps.photos.renditions import Rendition, open_rendition
+from tagsite.methods.visual.words import SIDE, WORDS_PER_PHOTO, visual_words
 
 logger = logging.getLogger(__name__)
 

@@ -9,8 +9,8 @@ import xxhash
 from django.conf import settings
 from numpy.typing import NDArray
 
-from apps.concepts import cooccurrence
 from apps.counts.selectors import sample_stamps, samples_stamp
+from apps.index import cooccurrence
 from apps.jobs.published import Shelf
 from apps.photos.changes import changed_since
 from apps.photos.models import Photo, Tag, Tagging

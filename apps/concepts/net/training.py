@@ -6,10 +6,10 @@ from django.db.models import Count, Max, QuerySet
 from numpy.typing import NDArray
 
 from apps.concepts.net import pictures, plan
-from apps.engine.visual.concept import learn_concept
 from apps.jobs.models import Publication
 from apps.jobs.published import Arrays, Shelf
 from apps.photos.models import Photo, Tag
+from tagsite.methods.visual.concept import learn_concept
 
 PREFIX = "concept-model-"
 FORMAT = 1

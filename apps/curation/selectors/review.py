@@ -7,13 +7,13 @@ from django.utils.translation import gettext as _
 from apps.accounts.models import Member
 from apps.core.errors import RefusedError
 from apps.core.query import MAX_TERMS, Words
-from apps.engine.arrays import Mask
+from apps.index.visible import Scope, scope_of
 from apps.photos.tags import clean_tags, key_of
 from apps.search.matches import literal
 from apps.search.ranking.fused import Fused
 from apps.search.results import Results, Sort
-from apps.search.scope import Scope, scope_of
 from apps.vision.rejections import photos_rejected_for
+from tagsite.methods.arrays import Mask
 
 
 @dataclass(frozen=True)

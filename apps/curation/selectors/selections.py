@@ -7,11 +7,11 @@ import numpy as np
 
 from apps.accounts.models import Member
 from apps.curation.models.selections import Ids
-from apps.engine.arrays import Mask, Rows, largest
+from apps.index.visible import Scope, scope_of
 from apps.photos.models import Photo, Visibility
 from apps.search.clauses import match_query
-from apps.search.scope import Scope, scope_of
 from apps.search.selectors import Asked, search
+from tagsite.methods.arrays import Mask, Rows, largest
 
 
 def literal_matches(scope: Scope, asked: Asked, found: Mask) -> Mask:

@@ -6,9 +6,9 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from apps.accounts.models import Member
 from apps.core.query import Filter
+from apps.index.visible import Scope
 from apps.photos.models import Photo, TagRule
 from apps.photos.tags import key_of
-from apps.search.scope import Scope
 
 
 @dataclass

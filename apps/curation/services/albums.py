@@ -11,9 +11,9 @@ from apps.core.query import Filter, with_filters
 from apps.core.text import clean_line
 from apps.curation.models import Album
 from apps.curation.models.albums import MAX_ALBUM_NAME_LENGTH
+from apps.index.visible import scope_of
 from apps.photos.tags import key_of
 from apps.search.clauses import match_query
-from apps.search.scope import scope_of
 from apps.search.serializers import asked_in
 
 

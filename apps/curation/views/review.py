@@ -11,10 +11,10 @@ from apps.curation.models import Edit
 from apps.curation.selectors.review import review_of
 from apps.curation.services import review as services
 from apps.curation.views.edits import go_on
-from apps.engine.arrays import largest
-from apps.search.scope import scope_of
+from apps.index.visible import scope_of
 from apps.search.selectors import nearest_guesses
 from apps.vision import selectors as vision
+from tagsite.methods.arrays import largest
 
 REVIEWED_AT_ONCE = 60
 REJECTED_SHOWN = 30

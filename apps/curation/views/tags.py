@@ -16,8 +16,8 @@ from apps.curation.models import Edit
 from apps.curation.selectors.tags import entries, rules_seen_by
 from apps.curation.services import tags as services
 from apps.curation.views.edits import go_on
-from apps.search.index import live
-from apps.search.scope import scope_of
+from apps.index import live
+from apps.index.visible import scope_of
 from apps.search.selectors import Asked, search
 from apps.search.tag_lookup import completions
 

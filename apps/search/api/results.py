@@ -7,11 +7,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.accounts.access import VisitorsMayRead
+from apps.concepts.serializers import AdditionSerializer
 from apps.core.api import Pagination, PagingSerializer
 from apps.photos.models import Photo
 from apps.photos.serializers import PhotoSerializer
 from apps.search import selectors
-from apps.search.net.serializers import AdditionSerializer
 from apps.search.results import Hit, Results
 from apps.search.serializers import (
     AskedSerializer,

@@ -8,9 +8,9 @@ from rest_framework.views import APIView
 
 from apps.accounts.access import VisitorsMayRead, member_of
 from apps.core.api import Choice, StrictSerializer, validated
+from apps.index.visible import scope_of
 from apps.photos.models import Photo
 from apps.search import selectors
-from apps.search.scope import scope_of
 from apps.search.suggestions import methods, services
 
 

@@ -6,9 +6,9 @@ from rest_framework.views import APIView
 
 from apps.accounts.access import VisitorsMayRead
 from apps.core.api import validated
+from apps.index.visible import scope_of
 from apps.search import selectors
 from apps.search.facets import Facet
-from apps.search.scope import scope_of
 from apps.search.serializers import (
     CompletionQuerySerializer,
     FacetSerializer,

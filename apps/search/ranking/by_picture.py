@@ -7,12 +7,12 @@ import numpy as np
 from django.utils.translation import gettext as _
 
 from apps.core.query import Words
-from apps.engine.arrays import Floats, Mask, Rows
-from apps.engine.pictures import likeness
+from apps.index.visible import Scope
 from apps.photos.models import Photo
 from apps.search.matches import Match
-from apps.search.scope import Scope
 from apps.search.seeing import Seeing, SeeingOf, required, seeing_of
+from tagsite.methods.arrays import Floats, Mask, Rows
+from tagsite.methods.pictures import likeness
 
 WEAKEST = -2
 # A longer text would fill the space under every picture.

@@ -7,14 +7,14 @@ from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
 from apps.core.query import Words
-from apps.engine.arrays import Floats, Rows, taken_or_zeros, unit
-from apps.engine.tags.lists import sum_over_tags
+from apps.index.visible import Scope
+from apps.index.words import LINKING_WORDS
 from apps.photos.models import Photo
 from apps.search.matches import Match
 from apps.search.ranking.pairs import Pair, describe, matched_pairs
-from apps.search.scope import Scope
 from apps.search.terms import Term, terms_of
-from apps.search.words import LINKING_WORDS
+from tagsite.methods.arrays import Floats, Rows, taken_or_zeros, unit
+from tagsite.methods.tags.lists import sum_over_tags
 
 # Added to the length of a photo's vector, so that one weak tag cannot make a perfect match.
 LENGTH_SLACK = 0.25

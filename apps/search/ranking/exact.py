@@ -3,13 +3,13 @@
 import numpy as np
 
 from apps.core.query import Words
-from apps.engine.arrays import Floats, Rows
-from apps.engine.tags.lists import sum_over_tags
+from apps.index.visible import Scope
 from apps.photos.models import Photo
 from apps.search.matches import Match, all_of
 from apps.search.ranking.pairs import Pair, describe
-from apps.search.scope import Scope
 from apps.search.terms import Term, terms_of
+from tagsite.methods.arrays import Floats, Rows
+from tagsite.methods.tags.lists import sum_over_tags
 
 
 def search(scope: Scope, words: Words) -> Match:

@@ -7,19 +7,19 @@ from functools import reduce
 import numpy as np
 
 from apps.core.query import Words
-from apps.engine.arrays import Floats, Mask, Rows
-from apps.engine.pictures import fitting, likeness
-from apps.engine.pictures.fitting import Fits
+from apps.index.visible import Scope
+from apps.index.words import things_in_scene
 from apps.photos.models import Photo
 from apps.photos.tags import key_of
 from apps.search.matches import Match
 from apps.search.ranking import by_tags
 from apps.search.ranking.by_picture import likeness_reasons, looks_like, ranked, score_of
 from apps.search.ranking.own_words import OwnWord, own_word
-from apps.search.scope import Scope
 from apps.search.seeing import Seeing, SeeingOf, seeing_of
 from apps.search.terms import Term
-from apps.search.words import things_in_scene
+from tagsite.methods.arrays import Floats, Mask, Rows
+from tagsite.methods.pictures import fitting, likeness
+from tagsite.methods.pictures.fitting import Fits
 
 # What the score from tags adds to a picture's strength, and its share in related photos.
 TAGS_IN_SEARCH = 0.2

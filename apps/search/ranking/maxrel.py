@@ -6,15 +6,15 @@ import numpy as np
 
 from apps.concepts.relatedness import MEASURES
 from apps.core.query import Words
-from apps.engine.arrays import Floats, Rows
-from apps.engine.tags.lists import sum_over_tags
-from apps.engine.tags.matching import max_rel_scores
+from apps.index.visible import Scope
 from apps.photos.models import Photo
 from apps.search.matches import Match, all_of
 from apps.search.ranking.exact import carrying
 from apps.search.ranking.pairs import describe, matched_pairs
-from apps.search.scope import Scope
 from apps.search.terms import terms_of
+from tagsite.methods.arrays import Floats, Rows
+from tagsite.methods.tags.lists import sum_over_tags
+from tagsite.methods.tags.matching import max_rel_scores
 
 
 @dataclass(frozen=True)

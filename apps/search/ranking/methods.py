@@ -5,12 +5,12 @@ from typing import Protocol
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.query import Words
+from apps.index.visible import Scope
 from apps.search.matches import Match
 from apps.search.ranking import by_tags, exact
 from apps.search.ranking.by_picture import ByPicture
 from apps.search.ranking.fused import Fused
 from apps.search.ranking.maxrel import MaxRel
-from apps.search.scope import Scope
 
 
 class Method(Protocol):

@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 from django.utils.translation import gettext as _
 
-from apps.engine.pictures import fitting
-from apps.engine.pictures.fitting import Fits, Lesson
-from apps.engine.pictures.gallery import Gallery
-from apps.search.scope import Scope
+from apps.index.visible import Scope
 from apps.search.seeing import Seeing
 from apps.search.terms import Term
+from tagsite.methods.pictures import fitting
+from tagsite.methods.pictures.fitting import Fits, Lesson
+from tagsite.methods.pictures.gallery import Gallery
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from django.utils.translation import gettext as _
 
-from apps.engine.tags.matching import best_matching
-from apps.search.scope import Scope
+from apps.index.visible import Scope
+from tagsite.methods.tags.matching import best_matching
 
 PAIRS_SHOWN = 4
 

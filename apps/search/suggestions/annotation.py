@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from apps.concepts.net import appearance, atlas
 from apps.concepts.net.pictures import words_of_photo
-from apps.search.scope import Scope
+from apps.index.visible import Scope
 from apps.search.suggestions.default import Suggestion
 
 

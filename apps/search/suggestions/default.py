@@ -9,14 +9,14 @@ import numpy as np
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from apps.engine.arrays import Floats, Rows, largest
-from apps.engine.pictures import fitting, suggesting
+from apps.index.visible import Scope
+from apps.index.words import number_forms
 from apps.photos.tags import key_of
 from apps.search.ranking import by_tags
-from apps.search.scope import Scope
 from apps.search.seeing import Seeing, SeeingOf, seeing_of
-from apps.search.words import number_forms
 from apps.vision import rejections
+from tagsite.methods.arrays import Floats, Rows, largest
+from tagsite.methods.pictures import fitting, suggesting
 
 CONSIDERED = 600  # more than a photo can carry
 # Stands for the fit of a name that the model has not read, and of all while there is no model.

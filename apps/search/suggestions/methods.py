@@ -7,8 +7,8 @@ from itertools import islice
 import numpy as np
 from django.utils.translation import gettext as _
 
+from apps.index.visible import Scope
 from apps.photos.tags import key_of
-from apps.search.scope import Scope
 from apps.search.suggestions import annotation
 from apps.search.suggestions.default import Suggester, Suggestion
 from apps.vision import rejections

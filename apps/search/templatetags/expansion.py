@@ -12,5 +12,5 @@ def expansion(context: template.RequestContext, asked: Asked) -> str:
     additions = expansion_of(context["results"].scope, asked)
     without = {addition.name: [*asked.without, addition.name] for addition in additions}
     return render_to_string(
-        "concepts/expansion.html", {"asked": asked, "without": without}, context.request
+        "search/expansion.html", {"asked": asked, "without": without}, context.request
     )

@@ -3,13 +3,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from apps.accounts.access import open_to_visitors
 from apps.core.query import Filter
+from apps.index.visible import Scope
+from apps.index.words import number_forms, plain_text
 from apps.photos.models import Photo
 from apps.search import selectors
-from apps.search.scope import Scope
 from apps.search.suggestions.default import Suggestion
 from apps.search.suggestions.methods import DEFAULT_METHOD, METHODS, suggestions_for
 from apps.search.views.trail import trail_of
-from apps.search.words import number_forms, plain_text
 
 SUGGESTIONS_SHOWN = 8
 LEAST_SCORE_SHOWN = 0.04

@@ -6,8 +6,8 @@ from weakref import WeakKeyDictionary
 
 from django.http import HttpRequest
 
+from apps.index.visible import Scope, scope_of
 from apps.search.results import Results
-from apps.search.scope import Scope, scope_of
 
 # How far other edits may have moved a photo since its link was drawn.
 DRIFT = 60

@@ -15,8 +15,8 @@ from apps.cases.sources import Source, source_of
 from apps.cases.tables import Role
 from apps.core.commands import SiteCommand, with_progress
 from apps.core.errors import RefusedError
-from apps.engine.ontology.ranking import Method
 from apps.ontologies.models import BUILT_IN
+from tagsite.methods.ontology.ranking import Method
 
 
 class Command(SiteCommand):

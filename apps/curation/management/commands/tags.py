@@ -9,8 +9,8 @@ from apps.curation import duplicate_tags
 from apps.curation.management.reporting import finished
 from apps.curation.selectors.tags import rules_seen_by
 from apps.curation.services import tags
+from apps.index.visible import scope_of
 from apps.photos.tags import key_of
-from apps.search.scope import scope_of
 from apps.search.tag_lookup import completions
 
 ACTIONS = {

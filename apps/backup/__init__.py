@@ -1,0 +1,1 @@
+"""Keeping the site's data safe: backup, restore, verify and rebuild."""

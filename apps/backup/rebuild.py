@@ -1,0 +1,89 @@
+"""Learning everything again from the database and the original files."""
+
+import time
+from collections.abc import Iterator
+from datetime import datetime
+
+from django.apps import apps
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.utils import timezone
+
+from apps.backup.inventory import derived_files, stored_photos
+from apps.backup.verify import fault_of
+from apps.core.commands import with_progress
+from apps.core.errors import RefusedError
+from apps.jobs import published, scheduler, selectors, services
+from apps.jobs.models import Job, Status
+from apps.jobs.registry import TASKS, Queue
+from apps.jobs.running import run_job
+from apps.photos import renditions
+from apps.photos.models import Photo
+
+POLL_SECONDS = 0.1
+
+
+def rebuild(*, quick: bool = False) -> list[str]:
+    """Return what failed. Running workers share the work; without any, this process does it."""
+    started = timezone.now()
+    failures = list(_mend_renditions())
+    if not quick:
+        _empty_derived_tables()
+    published.withdraw_all()
+    # A learner that failed lately would otherwise sit out its wait.
+    Job.objects.filter(status=Status.FAILED, task__in=_learners()).delete()
+    for _job in with_progress(_learn(), "Learning"):
+        pass
+    return failures + _failed_jobs(started)
+
+
+def _mend_renditions() -> Iterator[str]:
+    for sha256, has_playback in with_progress(list(stored_photos()), "Checking previews"):
+        if any(map(fault_of, derived_files(sha256, has_playback))):
+            try:
+                with default_storage.open(renditions.original_path(sha256)) as original:
+                    renditions.store_renditions(sha256, original)
+            except (FileNotFoundError, RefusedError) as error:
+                if Photo.objects.filter(sha256=sha256).exists():
+                    yield f"The previews of {sha256} cannot be made again: {error}"
+
+
+@transaction.atomic
+def _empty_derived_tables() -> None:
+    for model in apps.get_models():
+        if getattr(model, "is_derived", False):
+            model._base_manager.all().delete()
+
+
+def _learners() -> list[str]:
+    return [task.name for task in TASKS.values() if task.is_due and task.queue != Queue.FETCHING]
+
+
+def _learn() -> Iterator[Job]:
+    """Work until nothing is left to learn. Members' imports and fetching are left to workers."""
+    tasks = [
+        task.name for task in TASKS.values() if task.queue != Queue.FETCHING and not task.every
+    ]
+    pending = Job.objects.pending().filter(task__in=tasks, owner=None)
+    # Learners' rests are for merging bursts of edits, and nobody wants to wait for them here.
+    pending.filter(status=Status.QUEUED).update(due=timezone.now())
+    while True:
+        waiting = pending.filter(status=Status.QUEUED, due__lte=timezone.now())
+        if job := waiting.order_by("due").first():
+            run_job(job.pk)
+            yield job
+            continue
+        was_busy = pending.exists()
+        scheduler.recover_stalled_jobs()
+        due = [task for task in selectors.due_learners() if task.name in tasks]
+        for task in due:
+            services.enqueue(task)
+        if not due:
+            if not (was_busy or pending.exists()):
+                return
+            time.sleep(POLL_SECONDS)
+
+
+def _failed_jobs(since: datetime) -> list[str]:
+    failed = Job.objects.filter(status=Status.FAILED, owner=None, finished__gte=since)
+    return [f"{job}: {job.error}" for job in failed]

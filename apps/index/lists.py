@@ -1,0 +1,126 @@
+"""Arrays that grow at the end without disturbing those who are reading them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apps.jobs.published import Arrays
+from tagsite.methods.tags.lists import joined
+
+SPARE_SHARE = 16
+LEAST_SPARE = 1024
+
+
+@dataclass(frozen=True)
+class Column:
+    """The first `size` values of `room`. Only the newest column over a room may be extended."""
+
+    room: np.ndarray
+    size: int
+
+    @classmethod
+    def of(cls, values: np.ndarray) -> "Column":
+        return cls(np.pad(values, (0, len(values) // SPARE_SHARE + LEAST_SPARE)), len(values))
+
+    @classmethod
+    def load(cls, arrays: Arrays, name: str) -> "Column":
+        return cls(arrays[name], int(arrays[f"{name}.size"][0]))
+
+    def arrays(self, name: str) -> dict[str, np.ndarray]:
+        """The spare room is published too, so that a reader copies only the pages it writes to."""
+        return {name: self.room, f"{name}.size": np.array([self.size])}
+
+    @property
+    def values(self) -> NDArray[Any]:
+        return self.room[: self.size]
+
+    def extended(self, more: np.ndarray) -> "Column":
+        size = self.size + len(more)
+        if size > len(self.room):
+            return Column.of(np.concatenate([self.values, more], dtype=self.room.dtype))
+        self.room[self.size : size] = more
+        return Column(self.room, size)
+
+
+@dataclass(frozen=True)
+class Lists:
+    """Each row's terms, in order. The published rows can also be looked up by term."""
+
+    offset_column: Column
+    term_column: Column
+    keys: np.ndarray  # the distinct published terms, ascending
+    starts: NDArray[np.int64]  # of each key's stretch in `postings`
+    postings: NDArray[np.int32]
+
+    @classmethod
+    def of(cls, offsets: NDArray[np.int64], terms: np.ndarray) -> "Lists":
+        order = np.argsort(terms, kind="stable")
+        keys, starts = np.unique(terms[order], return_index=True)
+        rows = np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
+        return cls(
+            Column.of(offsets), Column.of(terms), keys, np.append(starts, len(terms)), rows[order]
+        )
+
+    @classmethod
+    def load(cls, arrays: Arrays, name: str) -> "Lists":
+        return cls(
+            Column.load(arrays, f"{name}.offsets"),
+            Column.load(arrays, f"{name}.terms"),
+            *(arrays[f"{name}.{part}"] for part in ("keys", "starts", "postings")),
+        )
+
+    def arrays(self, name: str) -> dict[str, np.ndarray]:
+        return {
+            **self.offset_column.arrays(f"{name}.offsets"),
+            **self.term_column.arrays(f"{name}.terms"),
+            **{f"{name}.{part}": getattr(self, part) for part in ("keys", "starts", "postings")},
+        }
+
+    @property
+    def offsets(self) -> NDArray[np.int64]:
+        return self.offset_column.values
+
+    @property
+    def terms(self) -> NDArray[Any]:
+        return self.term_column.values
+
+    def __getitem__(self, row: int) -> list[int]:
+        return self.terms[self.offsets[row] : self.offsets[row + 1]].tolist()
+
+    def extended(self, offsets: NDArray[np.int64], terms: np.ndarray) -> "Lists":
+        return Lists(
+            self.offset_column.extended(offsets[1:] + self.term_column.size),
+            self.term_column.extended(terms),
+            self.keys,
+            self.starts,
+            self.postings,
+        )
+
+    def rows_between(self, low: int, high: int) -> NDArray[np.int64]:
+        """Return the rows, dead ones too, once for each of their terms from `low` to `high`."""
+        bounds = np.array([low, high], self.keys.dtype)
+        first, last = (
+            np.searchsorted(self.keys, bounds[0]),
+            np.searchsorted(self.keys, bounds[1], "right"),
+        )
+        tail = self.terms[len(self.postings) :]
+        published = self.postings[self.starts[first] : self.starts[last]]
+        return self._with_tail(published, (tail >= low) & (tail <= high))
+
+    def rows_with(self, terms: NDArray[Any] | list[int]) -> NDArray[np.int64]:
+        """Return the rows, dead ones too, once for each of these terms that they hold."""
+        wanted = np.asarray(terms, self.keys.dtype)
+        firsts = self.starts[np.searchsorted(self.keys, wanted)]
+        lasts = self.starts[np.searchsorted(self.keys, wanted, "right")]
+        published = joined(self.postings, firsts, lasts)
+        tail = self.terms[len(self.postings) :]
+        # `isin` sets up a table, which for one term costs more than the search.
+        return self._with_tail(
+            published, tail == wanted if len(wanted) == 1 else np.isin(tail, wanted)
+        )
+
+    def _with_tail(self, published: np.ndarray, is_wanted: NDArray[np.bool_]) -> NDArray[np.int64]:
+        entries = np.flatnonzero(is_wanted) + len(self.postings)
+        return np.concatenate([published, np.searchsorted(self.offsets, entries, "right") - 1])

@@ -1,1 +1,0 @@
-"""The pages and endpoints of ontologies. They lie above `cases`, to count what an edit touches."""

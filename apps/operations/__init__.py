@@ -1,1 +1,0 @@
-"""What spans the whole site: running it, the demo, and measuring it."""

@@ -1,1 +1,0 @@
-"""Looking after what a site has stored: backup, restore, verify and rebuild."""

@@ -1,1 +1,0 @@
-"""The concept net as one viewer may see it: its pages, endpoints and uses in search."""

@@ -1,0 +1,1 @@
+"""Running the site: the web server, the processes of `serve`, throttles and monitoring."""
