@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from apps.index.batch import Batch, Entry
+from apps.accounts.models import Member
+from apps.index.batch import Batch
 from apps.index.cooccurrence import TagModel
 from apps.index.snapshot import Snapshot
-from apps.index.visible import Scope
-from apps.photos.models import Visibility
+from apps.index.visible import VisibleIndex
+from apps.photos.access import Visibility
 from apps.photos.selectors import TagLists
 
 FULL_SIZE = 1_000_000
@@ -68,14 +69,13 @@ class Collection:
         wanted = np.geomspace(10, uses.max(), how_many)
         return [self.names[int(np.abs(uses - count)[1:].argmin()) + 1] for count in wanted]
 
-    def scope(self) -> Scope:
+    def index(self) -> VisibleIndex:
         """Learn and index it in memory, with no database."""
         model = TagModel.learn(self.lists, self.owners)
-        entries = (
-            Entry(row + 1, owner, self.visibility_of(row), self.taken[row])
-            for row, owner in enumerate(self.owners.tolist())
-        )
-        return Scope(Snapshot.of(Batch.of(entries, self.lists, self.names), model), model, VIEWER)
+        visibility = list(map(self.visibility_of, range(len(self))))
+        fields = {"owner_id": self.owners.tolist(), "visibility": visibility, "taken": self.taken}
+        batch = Batch.of(self.lists, self.names, **fields)
+        return VisibleIndex(Snapshot.of(batch, model), model, Member(pk=VIEWER))
 
 
 def _long_tail(

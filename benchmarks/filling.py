@@ -10,7 +10,7 @@ from django.db import connection, models, transaction
 from apps.accounts.models import Role
 from apps.accounts.services import add_member
 from apps.core.commands import migrate
-from apps.photos.models import Photo, Revision, Tag, Tagging
+from apps.photos.models import Photo, PhotoFile, Revision, Tag, Tagging
 from benchmarks.collection import OWNERS, Collection
 
 
@@ -32,13 +32,15 @@ def fill_site(collection: Collection) -> None:
             ((pk, name, name) for pk, name in collection.names.items()),
         )
         insert(
-            Photo(media_type="image/jpeg", byte_size=3_000_000, width=4000, height=3000),
-            ["id", "owner_id", "visibility", "taken", "filename", "title", "sha256"],
+            Photo(media_type="image/jpeg", width=4000, height=3000),
+            ["id", "owner_id", "visibility", "taken", "filename", "title", "rendition_key"],
             (_photo(collection, row) for row in range(len(collection))),
         )
+        files = ((pk, f"{pk:064}") for pk in lists.ids.tolist())
+        insert(PhotoFile(role="main", byte_size=3_000_000), ["photo_id", "sha256"], files)
         taggings = zip(map(int, photos), map(int, lists.tags), map(int, positions), strict=True)
         insert(Tagging(), ["photo_id", "tag_id", "position"], taggings)
-        Revision.objects.update_or_create(pk=1, defaults={"number": 1})
+        Revision.objects.update_or_create(pk=1, defaults={"number": 1, "by_field": {"added": 1}})
     with connection.cursor() as cursor:
         for statement in connection.ops.sequence_reset_sql(no_style(), [Photo, Tag]):
             cursor.execute(statement)

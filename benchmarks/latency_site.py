@@ -14,13 +14,16 @@ import numpy as np
 from django.conf import settings
 from django.test import Client
 
+from apps.accounts.models import Member
 from apps.accounts.services import first_admin, reset_password
+from apps.core.batches import batched
 from apps.curation.models import Album
 from apps.index import cooccurrence, live
-from apps.photos.changes import changing_photos
-from apps.photos.models import Change, Photo, Tag, Tagging
+from apps.photos import writing
+from apps.photos.models import Event, Photo
 from apps.photos.selectors import integer_columns
 from apps.photos.services.trash import trash_photo
+from apps.photos.writing import Cause, changing_photos
 from apps.vision.model import source
 from benchmarks.collection import Collection
 from benchmarks.filling import fill_site
@@ -72,16 +75,19 @@ def change(size: int) -> dict:
     """Describe and tag some photos."""
     ids = list(Photo.objects.order_by("id").values_list("pk", flat=True)[:size])
     name = f"edited {time.time():.0f}"
-    with changing_photos() as changed:
-        Photo.objects.filter(pk__lte=ids[-1]).update(description=name)
-        tag = Tag.objects.create(name=name, key=name)
-        Tagging.objects.bulk_create(Tagging(photo_id=pk, tag=tag, position=99) for pk in ids)
-        changed.update(ids)
+    for some in batched(ids, 1000):
+        with changing_photos():
+            before = writing.read(Photo.objects.filter(pk__in=some), ["tags", "description"])
+            wanted = {pk: {"description": name, "tags": [*before[pk]["tags"], name]} for pk in some}
+            writing.write(Cause(Event.Cause.BULK_EDIT, Member.objects.get(pk=1)), before, wanted)
     return {}
 
 
 def check(size: int) -> dict:
-    return {"is_stale": live.shelf.facts()["revision"] < Change.objects.get(pk=1).revision}
+    return {
+        "is_stale": live.store.facts()["revision"]
+        < Event.objects.filter(photo=1).latest("revision").pk
+    }
 
 
 if __name__ == "__main__":

@@ -34,10 +34,10 @@ def fill_vectors(collection: Collection) -> None:
     The photos of topic t show the starter tag t modulo their number: search for those.
     """
     services.install_configured_model()
-    sight = selectors.current_sight()
-    if sight is None or sight.model.last_photo_vector:
+    active = selectors.active_encoder()
+    if active is None or active.model.last_photo_vector:
         return
-    model, subjects, random = sight.model, sight.encoder.topics, np.random.default_rng(0)
+    model, subjects, random = active.model, active.encoder.topics, np.random.default_rng(0)
     photos = chain.from_iterable(made_up_vectors(collection.topics, subjects))
     layouts = random.integers(2**63, size=len(collection)).tolist()
     names = unit(
@@ -70,7 +70,7 @@ def fill_visual_words(collection: Collection) -> None:
     random = np.random.default_rng(0)
     crops = [words_of_file(_crop(name, random)).tobytes() for name in SAMPLES for _ in range(CROPS)]
     photos = np.unique(plan.make().photos)
-    plan.shelf.withdraw()  # so that the site plans again, and then trains
+    plan.store.withdraw()  # so that the site plans again, and then trains
     crop_of = collection.topics[photos - 1] * 31 + random.integers(CROPS, size=len(photos))
     with transaction.atomic():
         rows = zip(photos.tolist(), (crops[crop % len(crops)] for crop in crop_of), strict=True)

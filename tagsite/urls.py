@@ -6,14 +6,13 @@ from django.contrib.auth.models import Group
 from django.urls import include, path, re_path
 from django.utils.module_loading import module_has_submodule
 from django.views.decorators.cache import cache_control
-from django.views.generic import RedirectView
+from django.views.generic import RedirectView, TemplateView
 from django.views.i18n import JavaScriptCatalog
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from apps.accounts.access import open_to_anyone
 from apps.core.admin import no_such_page
 from apps.core.api import unknown_endpoint
-from apps.core.reference import reference
 
 admin.autodiscover()
 admin.site.unregister(Group)  # Roles replace Django's groups.
@@ -27,6 +26,7 @@ routes = [
 ]
 
 script_messages = JavaScriptCatalog.as_view(packages=["apps.core"])
+reference = TemplateView.as_view(template_name="server/rest_reference.html")
 
 endpoints = [
     *(endpoint for app in routes for endpoint in app.endpoints),

@@ -58,9 +58,8 @@ class VisitorsMayRead(permissions.BasePermission):
     """The REST counterpart of `open_to_visitors`."""
 
     def has_permission(self, request: Request, view: Any) -> bool:
-        return request.user.is_authenticated or (
-            settings.OPEN_TO_VISITORS and request.method in permissions.SAFE_METHODS
-        )
+        is_reading = request.method in permissions.SAFE_METHODS
+        return request.user.is_authenticated or (settings.OPEN_TO_VISITORS and is_reading)
 
 
 class TokenAuthentication(authentication.TokenAuthentication):
@@ -86,4 +85,4 @@ class TokenAuthentication(authentication.TokenAuthentication):
 
 def attempted_name(request: HttpRequest, credentials: dict[str, str] | None) -> str:
     """Count sign-in attempts per member, however the name is capitalised."""
-    return Member.key_of((credentials or request.POST).get("username") or "")
+    return Member.username_key((credentials or request.POST).get("username") or "")

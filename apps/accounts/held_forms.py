@@ -33,12 +33,8 @@ class HeldForm:
         is_ours = request.headers.get("Origin") == f"{request.scheme}://{request.get_host()}"
         if not (is_ours and request.method == "POST" and request.content_type == FORM):
             return None
-        fields = [
-            (name, value)
-            for name, values in request.POST.lists()
-            for value in values
-            if name != "csrfmiddlewaretoken"
-        ]
+        sent = ((name, value) for name, values in request.POST.lists() for value in values)
+        fields = [(name, value) for name, value in sent if name != "csrfmiddlewaretoken"]
         is_worth_it = request.path != reverse("sign-out")
         if not is_worth_it or any("password" in name for name, _value in fields):
             return None
@@ -66,11 +62,8 @@ class HeldForm:
 
     @property
     def typed(self) -> list[tuple[str, str]]:
-        return [
-            (name.replace("_", " "), text)
-            for name, text in self.fields
-            if text not in ("", "0") and name not in UNSHOWN
-        ]
+        filled = ((name, text) for name, text in self.fields if text not in ("", "0"))
+        return [(name.replace("_", " "), text) for name, text in filled if name not in UNSHOWN]
 
     def page(self, request: HttpRequest) -> HttpResponse:
         """Ask to sign in if need be, and then whether to send the form."""
@@ -89,9 +82,9 @@ def send_again(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return render(request, "accounts/send_again.html", {"held": held})
     del request.session[SESSION_KEY]
-    return (
-        redirect("/") if "discard" in request.GET else redirect(held.address, preserve_request=True)
-    )
+    if "discard" in request.GET:
+        return redirect("/")
+    return redirect(held.address, preserve_request=True)
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:

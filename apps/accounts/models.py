@@ -16,7 +16,7 @@ class Role(models.TextChoices):
 
 class MemberManager(BaseUserManager["Member"]):
     def get_by_natural_key(self, username: str | None) -> "Member":
-        return self.get(key=Member.key_of(username or ""))
+        return self.get(key=Member.username_key(username or ""))
 
 
 class Member(AbstractBaseUser):
@@ -35,7 +35,7 @@ class Member(AbstractBaseUser):
         ordering = ["key"]
 
     @classmethod
-    def key_of(cls, name: str) -> str:
+    def username_key(cls, name: str) -> str:
         """Names are one name whatever their case."""
         return cls.normalize_username(name.strip()).casefold()
 

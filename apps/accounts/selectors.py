@@ -7,7 +7,7 @@ from apps.core.errors import RefusedError
 
 
 def member_named(name: str) -> Member:
-    member = Member.objects.filter(key=Member.key_of(name), is_active=True).first()
+    member = Member.objects.filter(key=Member.username_key(name), is_active=True).first()
     if member is None:
         raise RefusedError(_("There is no member named “%(name)s”.") % {"name": name})
     return member

@@ -20,13 +20,11 @@ def add_member(*, name: str, role: str = Role.MEMBER) -> Member:
     """Add a member, who cannot sign in until `reset_password` gives them a password."""
     name = Member.normalize_username(name.strip())
     if not re.fullmatch(rf"[\w.@+-]{{1,{MAX_NAME_LENGTH}}}", name):
-        raise RefusedError(
-            _("A name has 1 to %(most)d letters, digits or . @ + - _ and no spaces.")
-            % {"most": MAX_NAME_LENGTH}
-        )
-    if Member.objects.filter(key=Member.key_of(name)).exists():
+        message = _("A name has 1 to %(most)d letters, digits or . @ + - _ and no spaces.")
+        raise RefusedError(message % {"most": MAX_NAME_LENGTH})
+    if Member.objects.filter(key=Member.username_key(name)).exists():
         raise RefusedError(_("The name “%(name)s” is taken.") % {"name": name})
-    member = Member(username=name, key=Member.key_of(name), role=role)
+    member = Member(username=name, key=Member.username_key(name), role=role)
     member.set_unusable_password()
     member.save()
     return member
@@ -77,11 +75,8 @@ def change_member(
 
 def _end_sessions(member: Member) -> None:
     """A session names its member only inside its signed data, so each has to be read."""
-    theirs = [
-        session.pk
-        for session in Session.objects.filter(expire_date__gt=timezone.now()).iterator()
-        if session.get_decoded().get(SESSION_KEY) == str(member.pk)
-    ]
+    sessions = Session.objects.filter(expire_date__gt=timezone.now()).iterator()
+    theirs = [each.pk for each in sessions if each.get_decoded().get(SESSION_KEY) == str(member.pk)]
     Session.objects.filter(pk__in=theirs).delete()
 
 

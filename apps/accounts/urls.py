@@ -16,9 +16,9 @@ pages = [
     path("members/<int:pk>/password/", views.reset_password, name="reset-password"),
 ]
 
-router = SimpleRouter()
+router = SimpleRouter(use_regex_path=False)
 router.register("members", api.MemberViewSet)
-router.register("tokens", api.TokenViewSet)
+router.register("tokens", api.TokenViewSet, basename="token")
 endpoints = [
     path("me/", api.MeView.as_view(), name="me"),
     path("me/password/", api.PasswordView.as_view(), name="password"),

@@ -13,11 +13,11 @@ from django.views.decorators.http import require_POST
 
 from apps.accounts import services
 from apps.accounts.access import admins_only, member_of
-from apps.accounts.forms import MemberChangeForm, NewMemberForm, TokenForm
 from apps.accounts.held_forms import HeldForm
 from apps.accounts.models import Member, Role
+from apps.accounts.serializers import MemberSerializer, NewMemberSerializer, TokenSerializer
+from apps.core.api import checked
 from apps.core.errors import RefusedError
-from apps.core.pages import cleaned
 
 
 class SignInView(auth_views.LoginView):
@@ -42,7 +42,7 @@ def account(request: HttpRequest) -> HttpResponse:
     member = member_of(request)
     if request.method != "POST":
         return render(request, "accounts/account.html", {"tokens": member.tokens.all()})
-    _token, secret = services.issue_token(member=member, **cleaned(TokenForm(request.POST)))
+    _token, secret = services.issue_token(member=member, **checked(TokenSerializer, request.POST))
     _show_once(request, _("Copy the new token now. It is not shown again."), secret)
     return redirect("account")
 
@@ -60,7 +60,7 @@ def members(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return render(request, "accounts/members.html", context)
     try:
-        member = services.add_member(**cleaned(NewMemberForm(request.POST)))
+        member = services.add_member(**checked(NewMemberSerializer, request.POST))
     except RefusedError as error:
         refused = {"error": error, "values": request.POST}
         return render(request, "accounts/members.html", context | refused)
@@ -71,7 +71,7 @@ def members(request: HttpRequest) -> HttpResponse:
 @admins_only
 def change_member(request: HttpRequest, pk: int) -> HttpResponse:
     member = get_object_or_404(Member, pk=pk)
-    services.change_member(member=member, **cleaned(MemberChangeForm(request.POST)))
+    services.change_member(member=member, **checked(MemberSerializer, request.POST))
     messages.success(request, _("Saved."))
     return redirect("members")
 

@@ -139,10 +139,6 @@ def _dump_tables(scratch: Path) -> tuple[dict[str, Any], dict[str, StoredFile]]:
             with (scratch / model._meta.label_lower).open("w", encoding="ascii") as file:
                 tables[model._meta.label_lower] = rows.dump(model, file)
         needed = referenced_files()
-    manifest = {
-        "format": FORMAT,
-        "made": timezone.now().isoformat(),
-        "migrations": MigrationLoader(connection).graph.leaf_nodes(),
-        "tables": tables,
-    }
+    made, leaves = timezone.now().isoformat(), MigrationLoader(connection).graph.leaf_nodes()
+    manifest = {"format": FORMAT, "made": made, "migrations": leaves, "tables": tables}
     return manifest, needed

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from django.apps import apps
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils import timezone
 
-from apps.backup.inventory import derived_files, stored_photos
+from apps.backup.inventory import derived_files, rendition_keys
 from apps.backup.verify import fault_of
 from apps.core.commands import with_progress
 from apps.core.errors import RefusedError
@@ -38,14 +37,14 @@ def rebuild(*, quick: bool = False) -> list[str]:
 
 
 def _mend_renditions() -> Iterator[str]:
-    for sha256, has_playback in with_progress(list(stored_photos()), "Checking previews"):
-        if any(map(fault_of, derived_files(sha256, has_playback))):
+    for key, has_playback in with_progress(list(rendition_keys()), "Checking previews"):
+        photos = Photo.objects.filter(rendition_key=key)
+        if any(map(fault_of, derived_files(key, has_playback))) and (photo := photos.first()):
             try:
-                with default_storage.open(renditions.original_path(sha256)) as original:
-                    renditions.store_renditions(sha256, original)
+                renditions.remake_renditions(photo)
             except (FileNotFoundError, RefusedError) as error:
-                if Photo.objects.filter(sha256=sha256).exists():
-                    yield f"The previews of {sha256} cannot be made again: {error}"
+                if photos.exists():
+                    yield f"The previews of {key} cannot be made again: {error}"
 
 
 @transaction.atomic
@@ -61,9 +60,8 @@ def _learners() -> list[str]:
 
 def _learn() -> Iterator[Job]:
     """Work until nothing is left to learn. Members' imports and fetching are left to workers."""
-    tasks = [
-        task.name for task in TASKS.values() if task.queue != Queue.FETCHING and not task.every
-    ]
+    local = (task for task in TASKS.values() if task.queue != Queue.FETCHING)
+    tasks = [task.name for task in local if not task.every]
     pending = Job.objects.pending().filter(task__in=tasks, owner=None)
     # Learners' rests are for merging bursts of edits, and nobody wants to wait for them here.
     pending.filter(status=Status.QUEUED).update(due=timezone.now())

@@ -88,11 +88,8 @@ def _as_text(value: Any) -> str:
 def _for_database(fields: list[Field], lines: Iterable[bytes]) -> Iterator[list[Any]]:
     # Converting every value, through the `connection` proxy, would take most of a restore's time.
     database = connections[connection.alias]
-    converted = [
-        (at, field)
-        for at, field in enumerate(fields)
-        if not isinstance(getattr(field, "target_field", field), PLAIN_FIELDS)
-    ]
+    stored = enumerate(getattr(field, "target_field", field) for field in fields)
+    converted = [(at, fields[at]) for at, field in stored if not isinstance(field, PLAIN_FIELDS)]
     for line in lines:
         row = json.loads(line.decode())
         for at, field in converted:
@@ -107,13 +104,11 @@ def _last_id(model: type[Model]) -> int | None:
         return None
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
-            cursor.execute(
-                "SELECT max(seq) FROM sqlite_sequence WHERE name = %s", _serial(model)[:1]
-            )
+            query = "SELECT max(seq) FROM sqlite_sequence WHERE name = %s"
+            cursor.execute(query, _serial(model)[:1])
         else:
-            cursor.execute(
-                "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, %s))", _serial(model)
-            )
+            query = "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, %s))"
+            cursor.execute(query, _serial(model))
         return cursor.fetchone()[0]
 
 
@@ -124,9 +119,8 @@ def _set_last_id(model: type[Model], last: int) -> None:
             cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [table])
             cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [table, last])
         else:
-            cursor.execute(
-                "SELECT setval(pg_get_serial_sequence(%s, %s), %s)", [table, column, last]
-            )
+            query = "SELECT setval(pg_get_serial_sequence(%s, %s), %s)"
+            cursor.execute(query, [table, column, last])
 
 
 def _serial(model: type[Model]) -> list[str]:

@@ -36,12 +36,9 @@ def verify() -> Findings:
     faults = {file: fault for file in checked if (fault := fault_of(file))}
     # The site may be running, and what was deleted or added meanwhile is no fault.
     still_needed = referenced_files()
-    return Findings(
-        checked=len(needed),
-        faults={file: fault for file, fault in faults.items() if file.name in still_needed},
-        orphans=sorted(set(present) - needed.keys() - still_needed.keys()),
-        database_faults=_database_faults(),
-    )
+    faults = {file: fault for file, fault in faults.items() if file.name in still_needed}
+    orphans = sorted(set(present) - needed.keys() - still_needed.keys())
+    return Findings(len(needed), faults, orphans, _database_faults())
 
 
 def fault_of(file: StoredFile) -> str | None:

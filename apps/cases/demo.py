@@ -9,7 +9,7 @@ from scipy.ndimage import gaussian_filter
 from apps.accounts.models import Member
 from apps.cases.models import CaseBase
 from apps.cases.services import bases, images, importing
-from apps.cases.sources import Source
+from apps.cases.sources import ImportFiles
 from apps.files.tables import write_table
 
 SLUG = "synthetic-demo"
@@ -38,12 +38,9 @@ def load_demo_cases(owner: Member) -> CaseBase | None:
     """Add the base for `owner`, unless the site has it already."""
     if CaseBase.objects.filter(slug=SLUG).exists():
         return None
-    base = bases.create_base(
-        actor=owner,
-        slug=SLUG,
-        title="Synthetic demo cases",
-        description="Made up for the demo: no case, image or outcome here is of a real patient.",
-    )
+    title = "Synthetic demo cases"
+    description = "Made up for the demo: no case, image or outcome here is of a real patient."
+    base = bases.create_base(actor=owner, slug=SLUG, title=title, description=description)
     random = np.random.default_rng(5)
     patterns = [PATTERNS[number % len(PATTERNS)] for number in range(PATIENTS * 4 // 3)]
     rows = [
@@ -57,7 +54,7 @@ def load_demo_cases(owner: Member) -> CaseBase | None:
         for number, (findings, assessment, chance) in enumerate(patterns)
     ]
     table = write_table(["reference", "patient", "terms", "outcome", "notes"], rows)
-    importing.import_cases(actor=owner, base=base, source=Source(b"".join(table)))
+    importing.import_cases(actor=owner, base=base, source=ImportFiles(b"".join(table)))
     for case, (findings, _, _) in zip(base.cases.all()[:WITH_IMAGES], patterns, strict=False):
         image, _is_new = images.add_image(actor=owner, case=case, file=_drawn(findings, random))
         images.confirm_image(actor=owner, image=image)

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from apps.cases.learnt import NO_LEVELS, Levels, shelf_of
+from apps.cases.learnt import NO_LEVELS, Levels, store_of
 from apps.cases.models import CaseBase, CaseImage
-from apps.cases.snapshots import Snapshot, snapshot_of
+from apps.cases.snapshots import BaseSnapshot, snapshot_of
 from apps.cases.vocabulary import scale_labels
 from tagsite.methods.ontology.hierarchy import Indices, members
 from tagsite.methods.ontology.ranking import Ranker
@@ -41,9 +41,8 @@ def describe_model(base: CaseBase) -> dict[str, Any]:
 def describe_levels(levels: Levels, image: CaseImage) -> list[dict[str, Any]]:
     """Return each scale's level, and whether a member, their examples or quantiles gave it."""
     read = levels.read(image.measures)
-    sources = {name: levels.source_of(name) for name in read} | dict.fromkeys(
-        image.set_levels, "set"
-    )
+    sources = {name: levels.source_of(name) for name in read}
+    sources |= dict.fromkeys(image.set_levels, "set")
     return [
         {
             "scale": scale.name,
@@ -57,11 +56,11 @@ def describe_levels(levels: Levels, image: CaseImage) -> list[dict[str, Any]]:
 
 
 def levels_of(base: CaseBase) -> Levels:
-    learnt = shelf_of(base.uid).current()
+    learnt = store_of(base.uid).current()
     return learnt.levels if learnt else NO_LEVELS
 
 
-def _edges(snapshot: Snapshot, counts: np.ndarray) -> list[dict[str, Any]]:
+def _edges(snapshot: BaseSnapshot, counts: np.ndarray) -> list[dict[str, Any]]:
     """Return the probability table of the edges below the commonest terms."""
     model, vocabulary = snapshot.learnt.model, snapshot.learnt.vocabulary
     edges = model.hierarchy.edges
@@ -80,17 +79,14 @@ def _edges(snapshot: Snapshot, counts: np.ndarray) -> list[dict[str, Any]]:
     ]
 
 
-def _matrices(snapshot: Snapshot) -> dict[str, Any]:
+def _matrices(snapshot: BaseSnapshot) -> dict[str, Any]:
     terms = _commonest_in_tree_order(snapshot.ranker)
     rows = [snapshot.learnt.model.row(term) for term in terms.tolist()]
-    return {
-        "terms": [snapshot.learnt.vocabulary.ids[term] for term in terms],
-        "labels": [snapshot.learnt.vocabulary.labels[term] for term in terms],
-        **{
-            name: [getattr(row, name)[terms].round(5).tolist() for row in rows]
-            for name in ("s", "w", "sim")
-        },
-    }
+    matrices = {"terms": [snapshot.learnt.vocabulary.ids[term] for term in terms]}
+    matrices["labels"] = [snapshot.learnt.vocabulary.labels[term] for term in terms]
+    for name in ("s", "w", "sim"):
+        matrices[name] = [getattr(row, name)[terms].round(5).tolist() for row in rows]
+    return matrices
 
 
 def _commonest_in_tree_order(ranker: Ranker) -> Indices:

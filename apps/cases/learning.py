@@ -8,9 +8,9 @@ import numpy as np
 from django.db.models import Max, QuerySet
 
 from apps.cases import scans
-from apps.cases.learnt import FORMAT, NO_LEVELS, SHELF_PREFIX, Learnt, Levels, Position, shelf_of
+from apps.cases.learnt import FORMAT, NO_LEVELS, STORE_PREFIX, Learnt, Levels, Position, store_of
 from apps.cases.models import Case, CaseBase, CaseImage
-from apps.cases.vocabulary import Findings, Vocabulary, level_ids
+from apps.cases.vocabulary import CaseVocabulary, Findings, level_ids
 from apps.core.errors import RefusedError
 from apps.jobs.models import Publication
 from apps.ontologies.graph import Graph
@@ -32,12 +32,10 @@ def due_bases() -> list[int]:
     bases = CaseBase.objects.values_list("pk", "uid", "revision", "ontology__revision")
     if not bases:
         return []
-    published = Publication.objects.filter(name__startswith=SHELF_PREFIX, format=FORMAT)
-    learnt = {
-        name: facts["position"][:2]
-        for name, facts in published.order_by("pk").values_list("name", "facts")
-    }
-    return [pk for pk, uid, *revisions in bases if learnt.get(SHELF_PREFIX + uid.hex) != revisions]
+    published = Publication.objects.filter(name__startswith=STORE_PREFIX, format=FORMAT)
+    versions = published.order_by("pk").values_list("name", "facts")
+    learnt = {name: facts["position"][:2] for name, facts in versions}
+    return [pk for pk, uid, *revisions in bases if learnt.get(STORE_PREFIX + uid.hex) != revisions]
 
 
 def learn_base(pk: int) -> None:
@@ -51,10 +49,10 @@ def learn_base(pk: int) -> None:
     _measure(images.filter(measures__isnull=True))
     levels = _learn_levels(images)
     findings = findings_of(base.cases.all(), levels)
-    shelf = shelf_of(base.uid)
-    shelf.publish(_learnt(base, position, levels, findings).arrays(), position=position)
+    store = store_of(base.uid)
+    store.publish(_learnt(base, position, levels, findings).arrays(), position=position)
     if not bases.exists():
-        shelf.withdraw()
+        store.withdraw()
 
 
 def unlearnt(base: CaseBase) -> Learnt:
@@ -78,7 +76,7 @@ def _learnt(
     outcomes = [case.outcome for case in findings.values()]
     graph = graph_of(base.ontology)
     ids = _outcome_ids(base, graph, list(findings.values()))
-    vocabulary, domain = Vocabulary.with_domain(graph, outcomes, ids)
+    vocabulary, domain = CaseVocabulary.with_domain(graph, outcomes, ids)
     cases, case_ids = vocabulary.cases(list(findings.values())), np.fromiter(findings, np.int64)
     model, figures = learn(domain, cases), _validate(domain, cases)
     return Learnt(position, model, vocabulary, levels, case_ids, cases.terms, figures)

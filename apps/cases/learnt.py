@@ -1,4 +1,4 @@
-"""What a worker learns from a base, and the shelf on which it is published."""
+"""What a worker learns from a base, and the store in which it is published."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -10,14 +10,14 @@ from uuid import UUID
 import numpy as np
 from scipy.sparse import csr_array
 
-from apps.cases.vocabulary import Vocabulary
-from apps.jobs.published import Arrays, Shelf
+from apps.cases.vocabulary import CaseVocabulary
+from apps.jobs.published import Arrays, ModelStore
 from tagsite.methods.ontology.hierarchy import Indices
 from tagsite.methods.ontology.model import Model, sparse_arrays, sparse_from
 from tagsite.methods.ontology.visual import SCALES, LevelClassifier
 
 FORMAT = 4
-SHELF_PREFIX = "cases-"
+STORE_PREFIX = "cases-"
 BASES_IN_MEMORY = 16
 
 
@@ -55,20 +55,18 @@ class Position(NamedTuple):
 class Learnt:
     position: Position
     model: Model
-    vocabulary: Vocabulary
+    vocabulary: CaseVocabulary
     levels: Levels
     case_ids: Indices
     terms: csr_array  # a row for each of `case_ids`
     validation: dict[str, Any]  # by method
 
     def arrays(self) -> dict[str, np.ndarray]:
-        words = {name: getattr(self.vocabulary, name) for name in Vocabulary.__dataclass_fields__}
+        names = CaseVocabulary.__dataclass_fields__
+        words = {name: getattr(self.vocabulary, name) for name in names}
         notes = json.dumps([words, self.levels.curated, self.validation]).encode()
-        arrays = self.model.arrays() | {
-            "notes": np.frombuffer(notes, np.uint8),
-            "case_ids": self.case_ids,
-            **sparse_arrays(self.terms, "terms"),
-        }
+        arrays = self.model.arrays() | sparse_arrays(self.terms, "terms")
+        arrays |= {"notes": np.frombuffer(notes, np.uint8), "case_ids": self.case_ids}
         for scale, classifier in self.levels.classifiers.items():
             arrays |= classifier.arrays(scale)
         return arrays
@@ -76,23 +74,14 @@ class Learnt:
     @classmethod
     def from_arrays(cls, arrays: Arrays, facts: dict[str, Any]) -> Self:
         words, curated, validation = json.loads(arrays["notes"].tobytes())
-        classifiers = {
-            scale.name: LevelClassifier.from_arrays(arrays, scale.name)
-            for scale in SCALES
-            if f"{scale.name}_levels" in arrays
-        }
+        scales = [scale.name for scale in SCALES if f"{scale.name}_levels" in arrays]
+        classifiers = {name: LevelClassifier.from_arrays(arrays, name) for name in scales}
         model = Model.from_arrays(arrays)
-        return cls(
-            Position(*facts["position"]),
-            model,
-            Vocabulary(**words),
-            Levels(classifiers, curated),
-            arrays["case_ids"],
-            sparse_from(arrays, "terms", model.hierarchy.size),
-            validation,
-        )
+        position, levels = Position(*facts["position"]), Levels(classifiers, curated)
+        cases = arrays["case_ids"], sparse_from(arrays, "terms", model.hierarchy.size)
+        return cls(position, model, CaseVocabulary(**words), levels, *cases, validation)
 
 
 @lru_cache(BASES_IN_MEMORY)
-def shelf_of(uid: UUID) -> Shelf[Learnt]:
-    return Shelf(f"{SHELF_PREFIX}{uid.hex}", format=FORMAT, build=Learnt.from_arrays)
+def store_of(uid: UUID) -> ModelStore[Learnt]:
+    return ModelStore(f"{STORE_PREFIX}{uid.hex}", format=FORMAT, build=Learnt.from_arrays)

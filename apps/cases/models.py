@@ -34,9 +34,8 @@ class Access(models.TextChoices):
 class CaseBaseQuerySet(models.QuerySet["CaseBase"]):
     def visible_to(self, member: Member) -> Self:
         """Only membership counts: the site's admins have no way in."""
-        return self.filter(memberships__member=member).annotate(
-            access=models.F("memberships__access")
-        )
+        bases = self.filter(memberships__member=member)
+        return bases.annotate(access=models.F("memberships__access"))
 
 
 class CaseBase(models.Model):
@@ -115,10 +114,8 @@ class Case(models.Model):
 class CaseImageQuerySet(models.QuerySet["CaseImage"]):
     def visible_to(self, member: Member) -> Self:
         """A name may be burned into the pixels, so an image waits for its uploader's word."""
-        return self.filter(
-            models.Q(confirmed=True) | models.Q(uploader=member),
-            case__base__memberships__member=member,
-        )
+        is_shown = models.Q(confirmed=True) | models.Q(uploader=member)
+        return self.filter(is_shown, case__base__memberships__member=member)
 
 
 class CaseImage(models.Model):

@@ -22,9 +22,8 @@ def lesson_of(base: CaseBase, ids: Sequence[int]) -> list[int]:
     """Return those of the chosen cases that the base still has, in the order given."""
     chosen = list(dict.fromkeys(ids))
     if len(chosen) > MAX_LESSON_CASES:
-        raise RefusedError(
-            _("A lesson can hold at most %(most)d cases.") % {"most": MAX_LESSON_CASES}
-        )
+        message = _("A lesson can hold at most %(most)d cases.")
+        raise RefusedError(message % {"most": MAX_LESSON_CASES})
     present = set(base.cases.filter(pk__in=chosen).values_list("pk", flat=True))
     return [pk for pk in chosen if pk in present]
 

@@ -58,10 +58,8 @@ def area_within(area: Sequence[int], width: int, height: int, smallest: int = 1)
     x, y = max(area[0], 0), max(area[1], 0)
     cut = [x, y, min(area[0] + area[2], width) - x, min(area[1] + area[3], height) - y]
     if min(cut[2:]) < smallest:
-        raise RefusedError(
-            _("The area must cover at least %(side)d by %(side)d pixels of the image.")
-            % {"side": smallest}
-        )
+        message = _("The area must cover at least %(side)d by %(side)d pixels of the image.")
+        raise RefusedError(message % {"side": smallest})
     return cut
 
 

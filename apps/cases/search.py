@@ -9,7 +9,7 @@ from apps.cases.models import Case, CaseBase
 from apps.cases.snapshots import snapshot_of
 from apps.core.query import And, Clause, Filter, Not, Or, Phrase, Words, parse
 from apps.ontologies.browsing import codes_holding, holding
-from apps.ontologies.names import key_of
+from apps.ontologies.names import name_key
 from apps.ontologies.selectors import resolve
 
 
@@ -27,9 +27,9 @@ def search(base: CaseBase, text: str, patient: str = "") -> list[int]:
             case Not(inner):
                 return everything - matching(inner)
             case Phrase(phrase):
-                return _with_text(base, cases, phrase, [key_of(phrase)])
+                return _with_text(base, cases, phrase, [name_key(phrase)])
             case Words() | Filter():  # An id such as HP:0001250 has the form of a filter.
-                return _with_text(base, cases, str(clause), key_of(str(clause)).split())
+                return _with_text(base, cases, str(clause), name_key(str(clause)).split())
 
     # A label or a reference may hold brackets, which are then no operators.
     is_label = not text.lstrip().startswith("-") and resolve(base.ontology, [text]).found
@@ -43,7 +43,7 @@ def _with_text(base: CaseBase, cases: QuerySet[Case], text: str, parts: list[str
     found = [
         _having(base, [term.code] if term else codes_holding(base.ontology, part), bool(term))
         | _ids(cases.filter(holding("searchable", part)))
-        for part in ([key_of(text)] if term else parts)
+        for part in ([name_key(text)] if term else parts)
     ]
     return set.intersection(*found) if found else set()
 

@@ -57,7 +57,7 @@ def image_in(base: CaseBase, member: Member, pk: int) -> CaseImage:
 
 
 def member_in(base: CaseBase, name: str) -> Member:
-    return get_object_or_404(base.memberships, member__key=Member.key_of(name)).member
+    return get_object_or_404(base.memberships, member__key=Member.username_key(name)).member
 
 
 def outcomes_of(base: CaseBase) -> list[str]:
@@ -80,10 +80,8 @@ def waiting_images(base: CaseBase, member: Member) -> QuerySet[CaseImage]:
 def shown(base: CaseBase, cases: Iterable[Case]) -> list[Shown]:
     cases = list(cases)
     terms = current_terms(base.ontology, (code for case in cases for code in case.terms))
-    return [
-        Shown(case, list({terms[code].code: terms[code] for code in case.terms}.values()))
-        for case in cases
-    ]
+    distinct = ({terms[code].code: terms[code] for code in case.terms} for case in cases)
+    return [Shown(case, list(own.values())) for case, own in zip(cases, distinct, strict=True)]
 
 
 def terms_of(case: Case) -> list[Record]:

@@ -8,7 +8,7 @@ from rest_framework import serializers
 from apps.cases import inspection, selectors, similar
 from apps.cases.models import MAX_TERMS, Access, CaseBase, CaseImage, Membership
 from apps.cases.tables import Role
-from apps.core.api import Choice, Pagination, StrictSerializer
+from apps.core.api import Choice, Pagination
 from apps.ontologies.models import BUILT_IN
 from tagsite.methods.ontology.ranking import Method
 from tagsite.methods.ontology.visual import MEASURES
@@ -44,7 +44,7 @@ class CaseBaseSerializer(serializers.ModelSerializer):
         fields = ["slug", "title", "description", "ontology", "assessment", "access", "cases"]
 
 
-class NewCaseBaseSerializer(StrictSerializer):
+class NewCaseBaseSerializer(serializers.Serializer):
     slug = serializers.CharField()
     title = text(max_length=200)
     description = text(max_length=5000)
@@ -87,7 +87,7 @@ class CaseSerializer(serializers.Serializer):
         return shown.case.outcome or None
 
 
-class CaseEditSerializer(StrictSerializer):
+class CaseEditSerializer(serializers.Serializer):
     also_accepts = ("id", "labels")  # so that a case can be sent back as it was read
 
     reference = text()
@@ -145,11 +145,7 @@ class CaseImageSerializer(serializers.ModelSerializer):
         return self.context["request"].build_absolute_uri(path)
 
 
-class CaseImageUploadSerializer(serializers.Serializer):
-    file = serializers.FileField()
-
-
-class CaseImageEditSerializer(StrictSerializer):
+class CaseImageEditSerializer(serializers.Serializer):
     region = area(required=False, allow_null=True)
     levels = serializers.DictField(child=serializers.IntegerField(allow_null=True), required=False)
 
@@ -158,7 +154,7 @@ class BlackOutSerializer(serializers.Serializer):
     area = area()
 
 
-class CaseImportSerializer(StrictSerializer):
+class CaseImportSerializer(serializers.Serializer):
     file = serializers.FileField(help_text="A table, or a zip of one with its images.")
     images = serializers.ListField(
         child=serializers.FileField(), default=list, help_text="Images, or zips of them."
@@ -200,7 +196,7 @@ class CaseImportReportSerializer(serializers.Serializer):
     problems = ImportProblemSerializer(many=True)
 
 
-class SimilarQuerySerializer(StrictSerializer):
+class SimilarQuerySerializer(serializers.Serializer):
     terms = term_list(default=list, help_text="Ids, labels or synonyms. One may name an outcome.")
     case = serializers.IntegerField(required=False, min_value=1, max_value=LARGEST_ID)
     file = serializers.FileField(required=False, help_text="An image, which is not stored.")

@@ -10,11 +10,11 @@ from django.utils.translation import gettext as _
 from apps.cases import scans
 from apps.cases.models import MAX_TERMS, Case, CaseBase
 from apps.cases.selectors import Shown, shown_by_id, terms_of
-from apps.cases.snapshots import Snapshot, snapshot_of
+from apps.cases.snapshots import BaseSnapshot, snapshot_of
 from apps.cases.vocabulary import level_ids
 from apps.core.errors import RefusedError
 from apps.files.scans import read_scan
-from apps.ontologies.names import Resolution, key_of, typed_id
+from apps.ontologies.names import Resolution, name_key, typed_id
 from apps.ontologies.selectors import resolve
 from tagsite.methods.ontology.hierarchy import members
 from tagsite.methods.ontology.ranking import Method, Scored
@@ -112,24 +112,23 @@ def find_similar(
     counted = [term for term in query if term < ranker.model.first_visual] or query
     shares, patients = _shares(snapshot, counted, allowed)
     counted_labels = [vocabulary.labels[term] for term in dict.fromkeys(counted)]
-    return Answer(
-        scored.method, labels, results, shares, counted_labels, patients, snapshot.is_learning
-    )
+    is_learning = snapshot.is_learning
+    return Answer(scored.method, labels, results, shares, counted_labels, patients, is_learning)
 
 
 def _read_terms(
-    snapshot: Snapshot, texts: list[str], resolution: Resolution
+    snapshot: BaseSnapshot, texts: list[str], resolution: Resolution
 ) -> tuple[list[int], list[int]]:
     """Return the terms and the outcomes that the texts name."""
     vocabulary, implied = snapshot.learnt.vocabulary, snapshot.learnt.model.hierarchy.implied
-    outcome_keys = {key_of(name): at for at, name in enumerate(vocabulary.outcomes)}
+    outcome_keys = {name_key(name): at for at, name in enumerate(vocabulary.outcomes)}
     terms, outcomes, problems = [], set(), []
     for text in texts:
         found = resolution.found.get(text)
         term = vocabulary.index.get(found.code if found else text)
         is_finding = term is not None and term not in vocabulary.outcome_like
-        if key_of(text) in outcome_keys and not is_finding:
-            outcomes.add(outcome_keys[key_of(text)])
+        if name_key(text) in outcome_keys and not is_finding:
+            outcomes.add(outcome_keys[name_key(text)])
         elif term is None:
             problems.append(resolution.problems[text])
         elif term in vocabulary.outcome_like:
@@ -142,18 +141,17 @@ def _read_terms(
     return terms, sorted(outcomes)
 
 
-def _read_image(snapshot: Snapshot, file: IO[bytes], region: Sequence[int] | None) -> list[int]:
+def _read_image(snapshot: BaseSnapshot, file: IO[bytes], region: Sequence[int] | None) -> list[int]:
     measures = scans.measure(read_scan(file), region)
     levels = snapshot.learnt.levels.read(measures)
     if not levels:
-        raise RefusedError(
-            _("This base cannot be searched by image until it has learnt from four or more.")
-        )
+        message = _("This base cannot be searched by image until it has learnt from four or more.")
+        raise RefusedError(message)
     return snapshot.learnt.vocabulary.numbers(level_ids(levels))
 
 
 def _results(
-    base: CaseBase, snapshot: Snapshot, scored: Scored, rows: list[int], outcomes: list[str]
+    base: CaseBase, snapshot: BaseSnapshot, scored: Scored, rows: list[int], outcomes: list[str]
 ) -> list[Result]:
     row_of = dict(zip(snapshot.case_ids[rows].tolist(), rows, strict=True))
     matches, results = _matches(snapshot, scored, rows), []
@@ -166,7 +164,7 @@ def _results(
     return results
 
 
-def _matches(snapshot: Snapshot, scored: Scored, rows: list[int]) -> dict[int, list[Match]]:
+def _matches(snapshot: BaseSnapshot, scored: Scored, rows: list[int]) -> dict[int, list[Match]]:
     """Go term by term, so that each one's row of the similarity is computed once."""
     ids, labels = snapshot.learnt.vocabulary.ids, snapshot.learnt.vocabulary.labels
     matches: dict[int, list[Match]] = {row: [] for row in rows}
@@ -186,7 +184,7 @@ def _outcome_match(outcome: str, case: Case) -> Match:
 
 
 def _shares(
-    snapshot: Snapshot, terms: list[int], allowed: np.ndarray
+    snapshot: BaseSnapshot, terms: list[int], allowed: np.ndarray
 ) -> tuple[list[OutcomeShare], int]:
     tables = snapshot.learnt.model.outcomes
     found = snapshot.ranker.shares(terms, allowed)

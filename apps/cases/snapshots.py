@@ -10,14 +10,14 @@ import numpy as np
 from scipy.sparse import vstack
 
 from apps.cases import learning
-from apps.cases.learnt import BASES_IN_MEMORY, Learnt, shelf_of
+from apps.cases.learnt import BASES_IN_MEMORY, Learnt, store_of
 from apps.cases.models import CaseBase, CaseChange
 from tagsite.methods.ontology.hierarchy import Indices
 from tagsite.methods.ontology.ranking import Ranker
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class BaseSnapshot:
     learnt: Learnt
     ranker: Ranker
     case_ids: Indices  # of the ranker's rows, ascending
@@ -33,10 +33,10 @@ class Snapshot:
         return self.learnt.position.ontology < self.revisions[1]
 
 
-def snapshot_of(base: CaseBase, *, needing: Iterable[str] = ()) -> Snapshot:
+def snapshot_of(base: CaseBase, *, needing: Iterable[str] = ()) -> BaseSnapshot:
     """`needing` lists term ids that may be newer than the published model."""
     revisions = (base.revision, base.ontology.revision)
-    learnt = shelf_of(base.uid).current()
+    learnt = store_of(base.uid).current()
     is_published = learnt is not None and all(code in learnt.vocabulary.index for code in needing)
     kept = _last_snapshots(base.uid)
     last = kept.get(is_published)
@@ -44,12 +44,12 @@ def snapshot_of(base: CaseBase, *, needing: Iterable[str] = ()) -> Snapshot:
         is_current = last is not None and last.revisions[1] == revisions[1]
         learnt = last.learnt if last and is_current else learning.unlearnt(base)
     if last is None or last.learnt is not learnt or last.revisions != revisions:
-        last = kept[is_published] = Snapshot(learnt, *_cases_now(base, learnt), revisions)
+        last = kept[is_published] = BaseSnapshot(learnt, *_cases_now(base, learnt), revisions)
     return last
 
 
 @lru_cache(BASES_IN_MEMORY)
-def _last_snapshots(uid: UUID) -> dict[bool, Snapshot]:
+def _last_snapshots(uid: UUID) -> dict[bool, BaseSnapshot]:
     """A place for one base's, by whether their model is a published one."""
     return {}
 

@@ -19,7 +19,7 @@ from apps.files.limits import check_bytes
 from apps.files.local import on_disk
 from apps.files.scans import MAX_SCAN_BYTES
 from apps.files.tables import MAX_TABLE_BYTES, TABLE_SUFFIXES, ZIP_START
-from apps.ontologies.names import key_of
+from apps.ontologies.names import name_key
 
 NOT_IMAGES = (*TABLE_SUFFIXES, ".txt", ".md", ".pdf")
 # A workbook is a zip too.
@@ -30,7 +30,7 @@ Parts = tuple[str, ...]  # the keys of a path's last folders and of its file
 
 
 @dataclass
-class Source:
+class ImportFiles:
     table: bytes
     folder: Path | None = None  # that the table's image paths start from
     sent: list[Entry] = field(default_factory=list)
@@ -55,9 +55,9 @@ def read_image(entry: Entry) -> bytes:
 
 
 @contextmanager
-def source_of(
+def files_of(
     file: IO[bytes], images: Sequence[UploadedFile] = (), folder: Path | None = None
-) -> Iterator[Source]:
+) -> Iterator[ImportFiles]:
     """`file` is a table, or a zip of one table with its images. `images` may hold zips too."""
     with Lister() as lister:
         if _is_zip(file):
@@ -66,9 +66,9 @@ def source_of(
             if len(tables) != 1:
                 message = _("The zip must hold one CSV or Excel table, and it holds %d.")
                 raise RefusedError(message % len(tables))
-            source = Source(tables[0].read(MAX_TABLE_BYTES), sent=entries)
+            source = ImportFiles(tables[0].read(MAX_TABLE_BYTES), sent=entries)
         else:
-            source = Source(file.read(MAX_TABLE_BYTES + 1), folder)
+            source = ImportFiles(file.read(MAX_TABLE_BYTES + 1), folder)
         for image in images:
             source.sent += _unzipped(image, lister) if _is_zip(image) else [_loose(image)]
         yield source
@@ -122,7 +122,7 @@ def _paired(paths: set[Parts], sent: list[Entry]) -> dict[Parts, Entry]:
 
 
 def _parts_of(path: str) -> Parts:
-    return tuple(map(key_of, path.split("/")[-PARTS_COMPARED:]))
+    return tuple(map(name_key, path.split("/")[-PARTS_COMPARED:]))
 
 
 def _endings(parts: Parts) -> Iterator[Parts]:

@@ -18,7 +18,7 @@ from django.utils.translation import gettext_lazy
 from apps.cases.models import MAX_CODE_LENGTH, MAX_NOTES_LENGTH, MAX_TERMS
 from apps.core.errors import RefusedError
 from apps.files.tables import Row, Table, read_table
-from apps.ontologies.names import Resolution, key_of, typed_id
+from apps.ontologies.names import Resolution, name_key, typed_id
 from apps.ontologies.records import LOCAL_PREFIX, Record
 
 Resolver = Callable[[Collection[str]], Resolution]
@@ -141,10 +141,8 @@ def guess_roles(columns: list[str]) -> dict[str, str]:
         known |= CBIS_DDSM
     roles: dict[str, str] = {column: known.get(letters[column], Role.IGNORE) for column in columns}
     # Where the plain column is there, its look-alikes are something else.
-    return {
-        column: Role.IGNORE if role in columns and role not in (column, Role.TERMS) else role
-        for column, role in roles.items()
-    }
+    plain = set(columns) - {Role.TERMS}
+    return {name: Role.IGNORE if role in plain - {name} else role for name, role in roles.items()}
 
 
 def read_cases(
@@ -156,10 +154,8 @@ def read_cases(
 ) -> CaseTable:
     """`roles` corrects the guessed ones. A replacement of "" leaves a value out on purpose."""
     chosen = guess_roles(table.columns) | _checked(table, roles or {})
-    examples = {
-        column: next((row[column] for row in table.rows if row[column]), "")[:80]
-        for column in table.columns
-    }
+    filled = {name: next((row[name] for row in table.rows if row[name]), "") for name in chosen}
+    examples = {name: filled[name][:80] for name in table.columns}
     result = CaseTable(chosen, examples)
     columns = defaultdict(list)
     for column, role in chosen.items():
@@ -169,11 +165,11 @@ def read_cases(
         message = _("Choose the column that holds each case's reference, or name it “reference”.")
         result.problems.append(Problem(message, []))
         return result
-    replacements = {key_of(column): values for column, values in (replacements or {}).items()}
+    replacements = {name_key(column): values for column, values in (replacements or {}).items()}
     for column in columns[Role.OUTCOME]:
         if any(row[column] == "+" for row in table.rows):
             # Beside a plus, a minus is an outcome and not a blank.
-            replacements[key_of(column)] = {"-": "-", **replacements.get(key_of(column), {})}
+            replacements[name_key(column)] = {"-": "-", **replacements.get(name_key(column), {})}
     is_export = set(EXPORT_COLUMNS) <= set(table.columns)
     values = {
         row.line: [(name, value) for name in columns[Role.TERMS] for value in row.items_in(name)]
@@ -272,20 +268,18 @@ class _TermReader:
 
 
 def _checked(table: Table, roles: Mapping[str, str]) -> dict[str, str]:
-    columns = {key_of(column): column for column in table.columns}
+    columns = {name_key(column): column for column in table.columns}
     for column, role in roles.items():
-        if key_of(column) not in columns:
+        if name_key(column) not in columns:
             raise RefusedError(_("The table has no column “%(name)s”.") % {"name": column})
         if role not in Role.values:
-            raise RefusedError(
-                _("“%(role)s” is not one of: %(all)s.")
-                % {"role": role, "all": ", ".join(Role.values)}
-            )
-    return {columns[key_of(column)]: role for column, role in roles.items()}
+            message = _("“%(role)s” is not one of: %(all)s.")
+            raise RefusedError(message % {"role": role, "all": ", ".join(Role.values)})
+    return {columns[name_key(column)]: role for column, role in roles.items()}
 
 
 def _replaced(replacements: Replacements, column: str, value: str) -> str:
-    chosen = replacements.get(key_of(column), {}).get(value) if replacements else None
+    chosen = replacements.get(name_key(column), {}).get(value) if replacements else None
     return ("" if value.lower() in BLANKS else value) if chosen is None else typed_id(chosen)
 
 
@@ -308,7 +302,7 @@ def _case(
     elif columns[Role.OUTCOME]:
         values = (_replaced(replacements, name, row[name]) for name in columns[Role.OUTCOME])
         outcome = next(filter(None, values), "").rstrip(".")
-        fields["outcome"] = SAME_OUTCOME.get(key_of(outcome), outcome)
+        fields["outcome"] = SAME_OUTCOME.get(name_key(outcome), outcome)
     if columns[Role.TERMS]:
         fields["terms"] = terms.ids_in(row)
     images = [item for name in columns[Role.IMAGE] for item in row.items_in(name)]

@@ -15,12 +15,7 @@ def _due_bases() -> list[int]:
 
 
 # Every member sees the site's jobs, so these name no base.
-@task(
-    "cases.learn",
-    label=_("Learn from case bases"),
-    queue=Queue.TRAINING,
-    is_due=lambda: bool(_due_bases()),
-)
+@task("cases.learn", _("Learn from case bases"), Queue.TRAINING, is_due=lambda: bool(_due_bases()))
 def learn() -> None:
     due = _due_bases()
     for done, pk in enumerate(due):
@@ -34,6 +29,6 @@ def learn() -> None:
             enqueue(learn_alone, base=pk)
 
 
-@task("cases.learn_alone", label=_("Learn from a case base"), queue=Queue.TRAINING)
+@task("cases.learn_alone", _("Learn from a case base"), Queue.TRAINING)
 def learn_alone(base: int) -> None:
     learning.learn_base(base)

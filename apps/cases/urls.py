@@ -48,6 +48,6 @@ base_endpoints = [
     path("similar/", similar_api.SimilarView.as_view(), name="similar-cases"),
     path("model/", similar_api.ModelView.as_view()),
 ]
-router = SimpleRouter()
-router.register("casebases", bases_api.CaseBaseViewSet)
+router = SimpleRouter(use_regex_path=False)
+router.register("casebases", bases_api.CaseBaseViewSet, basename="casebase")
 endpoints = [path("casebases/<slug:slug>/", include(base_endpoints)), *router.urls]

@@ -1,4 +1,4 @@
-"""From the ids and words that cases hold to the engine's numbers. No database is needed."""
+"""From the ids and words that cases hold to the methods' numbers. No database is needed."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -30,7 +30,7 @@ class Findings:
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class CaseVocabulary:
     """An ontology's live terms, then the visual ones, and a base's outcomes."""
 
     ids: list[str]

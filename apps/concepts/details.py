@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from apps.concepts import labels
-from apps.concepts.graph import Net, Node
+from apps.concepts.graph import Node, VisibleNet
 from apps.concepts.net import appearance
 from apps.concepts.relatedness import measures_in_use
 from apps.counts.selectors import label_of
@@ -80,35 +80,31 @@ class Pair:
     pages: list[PagesFound]
 
 
-def neighbours(net: Net, concept: int, most: int = NEIGHBOURS) -> list[Neighbour]:
+def neighbours(net: VisibleNet, concept: int, most: int = NEIGHBOURS) -> list[Neighbour]:
     found = dict(net.neighbours_of(concept, most))
     return list(map(Neighbour, net.nodes_at(found), found.values()))
 
 
-def concept_named(net: Net, name: str) -> Concept:
+def concept_named(net: VisibleNet, name: str) -> Concept:
     concept, seen = net.named(name), appearance.current()
     tag = int(net.tags[concept])
-    topics = [
-        Topic(share, shown)
-        for share, photos in seen.topics_of(tag)
-        if (shown := net.shown_of(tag, photos, PHOTOS_OF_A_TOPIC))
-    ]
+    examples = seen.topics_of(tag)
+    shown = [(share, net.shown_of(tag, ids, PHOTOS_OF_A_TOPIC)) for share, ids in examples]
+    topics = [Topic(share, photos) for share, photos in shown if photos]
     [node], [photos] = net.nodes_at([concept]), net.typical_photos([concept], PHOTOS)
     return Concept(node, photos, neighbours(net, concept), topics, seen.samples_of(tag))
 
 
-def pair_named(net: Net, a: str, b: str) -> Pair:
+def pair_named(net: VisibleNet, a: str, b: str) -> Pair:
     concepts = [net.named(a), net.named(b)]
-    assert net.atlas is not None
+    assert net.whole is not None
     tags = net.tags[concepts].tolist()
-    place = tuple(net.atlas.place_of[tag] for tag in tags)
-    evidence, shared = net.atlas.evidence(tags), net.photos_with(tags)
-    signals = evidence.signals() | {"visual": net.atlas.visual_signal(tags)}
+    place = tuple(net.whole.place_of[tag] for tag in tags)
+    evidence, shared = net.whole.evidence(tags), net.photos_with(tags)
+    signals = evidence.signals() | {"visual": net.whole.visual_signal(tags)}
     near_a, near_b = (dict(net.neighbours_of(concept, NEIGHBOURS)) for concept in concepts)
-    (one, other), (ones, others) = (
-        net.nodes_at(concepts),
-        net.typical_photos(concepts, PHOTOS_OF_A_SIDE),
-    )
+    one, other = net.nodes_at(concepts)
+    ones, others = net.typical_photos(concepts, PHOTOS_OF_A_SIDE)
     return Pair(
         one,
         other,
@@ -125,7 +121,7 @@ def pair_named(net: Net, a: str, b: str) -> Pair:
         measures=[
             Reading(key, labels.measure_label(key), _score(1 - chart.distances[place]))
             for key in measures_in_use()
-            if (chart := net.atlas.charts.get(key))
+            if (chart := net.whole.charts.get(key))
         ],
         pages=[
             PagesFound(source, label_of(source), *map(int, (table[0, 0], table[1, 1], table[0, 1])))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from xml.sax.saxutils import escape
 
-from apps.concepts.graph import Net
+from apps.concepts.graph import VisibleNet
 from apps.files.tables import write_table
 from tagsite.methods.visual.graph import EdgeRule
 
@@ -13,13 +13,13 @@ NODE_FIELDS = {"name": "string", "count": "int", "cluster": "int", "x": "double"
 _NOT_IN_XML = re.compile("[\ufffe\uffff]")
 
 
-def as_csv(net: Net, rule: EdgeRule) -> Iterator[bytes]:
+def as_csv(net: VisibleNet, rule: EdgeRule) -> Iterator[bytes]:
     names = [node.name for node in net.nodes]
     rows = ([names[a], names[b], distance] for a, b, distance in _edges(net, rule))
     return write_table(["a", "b", "distance"], rows)
 
 
-def as_graphml(net: Net, rule: EdgeRule) -> Iterator[bytes]:
+def as_graphml(net: VisibleNet, rule: EdgeRule) -> Iterator[bytes]:
     keys = [*(("node", *field) for field in NODE_FIELDS.items()), ("edge", "distance", "double")]
     lines = ['<?xml version="1.0" encoding="UTF-8"?>', f'<graphml xmlns="{GRAPHML}">']
     for owner, key, kind in keys:
@@ -29,9 +29,7 @@ def as_graphml(net: Net, rule: EdgeRule) -> Iterator[bytes]:
         data = "".join(_data(key, getattr(node, key)) for key in NODE_FIELDS)
         lines.append(f'<node id="n{at}">{data}</node>')
     for a, b, distance in _edges(net, rule):
-        lines.append(
-            f'<edge source="n{a}" target="n{b}"><data key="distance">{distance}</data></edge>'
-        )
+        lines.append(f'<edge source="n{a}" target="n{b}">{_data("distance", distance)}</edge>')
     yield "\n".join([*lines, "</graph>", "</graphml>", ""]).encode()
 
 
@@ -39,5 +37,5 @@ def _data(key: str, value: object) -> str:
     return f'<data key="{key}">{escape(_NOT_IN_XML.sub("", str(value)))}</data>'
 
 
-def _edges(net: Net, rule: EdgeRule) -> Iterator[tuple[int, int, float]]:
+def _edges(net: VisibleNet, rule: EdgeRule) -> Iterator[tuple[int, int, float]]:
     return zip(*(column.tolist() for column in net.edges(rule)), strict=True)

@@ -11,12 +11,12 @@ from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
 from apps.accounts.models import Viewer
-from apps.concepts.net import atlas
-from apps.concepts.net.atlas import Chart
+from apps.concepts.net import concept_net
+from apps.concepts.net.concept_net import Chart
 from apps.concepts.page_measures import switched_off
 from apps.concepts.relatedness import DEFAULT_MEASURE, measures_in_use
 from apps.core.query import MAX_LENGTH, Filter, Or
-from apps.index.visible import Scope, scope_of
+from apps.index.visible import VisibleIndex, index_for
 from tagsite.methods.visual import graph
 from tagsite.methods.visual.graph import EdgeRule
 
@@ -72,16 +72,16 @@ class Cluster:
         return str(Or(tuple(Filter("tag", node.name) for node in self.searched)))
 
 
-class Net:
+class VisibleNet:
     """Concepts are numbered by their place in `tags`."""
 
-    def __init__(self, scope: Scope, measure: str = DEFAULT_MEASURE) -> None:
-        self.scope, self.measure, self.atlas = scope, measure, atlas.shelf.current()
-        chart = self.atlas and self.atlas.charts.get(measure)
-        tags = self.atlas.tags if self.atlas and chart else np.empty(0, np.int64)
+    def __init__(self, index: VisibleIndex, measure: str = DEFAULT_MEASURE) -> None:
+        self.index, self.measure, self.whole = index, measure, concept_net.store.current()
+        chart = self.whole and self.whole.charts.get(measure)
+        tags = self.whole.tags if self.whole and chart else np.empty(0, np.int64)
         self._chart = chart or Chart(np.empty((0, 0), "f"), tags, np.empty((0, 2), "f"))
-        indexed = np.flatnonzero(tags < len(scope.names))
-        self._places = indexed[scope.tag_counts[tags[indexed]] > 0] if len(indexed) else indexed
+        indexed = np.flatnonzero(tags < len(index.names))
+        self._places = indexed[index.tag_counts[tags[indexed]] > 0] if len(indexed) else indexed
         self.tags: NDArray[np.int64] = tags[self._places]
 
     def __len__(self) -> int:
@@ -100,11 +100,10 @@ class Net:
         places, tags = self._places[chosen], self.tags[chosen].tolist()
         clusters = self._chart.clusters[places].tolist()
         spots = self._chart.places[places].astype(float).round(2).tolist()
+        names, counts = self.index.names, self.index.tag_counts
+        rows = zip(tags, clusters, spots, self.typical_photos(chosen, 1), strict=True)
         return [
-            Node(self.scope.names[tag], int(self.scope.tag_counts[tag]), cluster, x, y, photos[0])
-            for tag, cluster, (x, y), photos in zip(
-                tags, clusters, spots, self.typical_photos(chosen, 1), strict=True
-            )
+            Node(names[tag], int(counts[tag]), at, x, y, own[0]) for tag, at, (x, y), own in rows
         ]
 
     def find(self, tags: list[int]) -> int | None:
@@ -112,7 +111,7 @@ class Net:
         return next((int(at) for tag in tags for at in np.flatnonzero(self.tags == tag)), None)
 
     def named(self, name: str) -> int:
-        concept = self.find(self.scope.tags_named(name))
+        concept = self.find(self.index.tags_named(name))
         if concept is None:
             raise Http404(_("No such concept."))
         return concept
@@ -136,15 +135,15 @@ class Net:
             members = np.flatnonzero(numbers == number)
             spread = np.nan_to_num(self.distances[members][:, members], nan=1).mean(axis=1)
             ranks = spread.argsort().argsort() / len(members)
-            worth = np.log(self.scope.tag_counts[self.tags[members]]) - 2 * ranks
+            worth = np.log(self.index.tag_counts[self.tags[members]]) - 2 * ranks
             found.append(Cluster(number, [self.nodes[at] for at in members[np.argsort(-worth)]]))
         return sorted(found, key=lambda each: (each.id == graph.UNCLUSTERED, -len(each.nodes)))
 
     def typical_photos(self, concepts: list[int], most: int) -> list[list[int]]:
         """Return photo ids for each concept: at least one, and the most typical first."""
-        if self.atlas is None:
+        if self.whole is None:
             return []
-        published = self.atlas.typical[self._places[concepts]]
+        published = self.whole.typical[self._places[concepts]]
         row_of, found = self._visible_rows(published.ravel()), []
         for tag, photos in zip(self.tags[concepts].tolist(), published.tolist(), strict=True):
             kept = self._still_tagged(tag, photos, row_of, most)
@@ -159,26 +158,25 @@ class Net:
 
     def photos_with(self, tags: list[int]) -> NDArray[np.int64]:
         """Return the ids of the visible photos that carry all these tags, the last added first."""
-        rows = self.scope.index.tags.rows_with(tags[:1])
+        rows = self.index.snapshot.tags.rows_with(tags[:1])
         for tag in tags[1:]:
-            rows = np.intersect1d(rows, self.scope.index.tags.rows_with([tag]))
-        return np.sort(self.scope.index["ids"][rows[self.scope.visible[rows]]])[::-1]
+            rows = np.intersect1d(rows, self.index.snapshot.tags.rows_with([tag]))
+        return np.sort(self.index.snapshot["ids"][rows[self.index.visible[rows]]])[::-1]
 
     def _visible_rows(self, photos: NDArray[np.int64]) -> dict[int, int]:
-        rows = self.scope.index.rows_of(photos)
-        rows = rows[self.scope.visible[rows]]
-        return dict(zip(self.scope.index["ids"][rows].tolist(), rows.tolist(), strict=True))
+        rows = self.index.snapshot.rows_of(photos)
+        rows = rows[self.index.visible[rows]]
+        return dict(zip(self.index.snapshot["ids"][rows].tolist(), rows.tolist(), strict=True))
 
     def _still_tagged(
         self, tag: int, photos: list[int], row_of: dict[int, int], most: int
     ) -> list[int]:
-        lists = self.scope.index.tags
-        return list(
-            islice((pk for pk in photos if pk in row_of and tag in lists[row_of[pk]]), most)
-        )
+        lists = self.index.snapshot.tags
+        tagged = (pk for pk in photos if pk in row_of and tag in lists[row_of[pk]])
+        return list(islice(tagged, most))
 
 
-def net_for(viewer: Viewer, measure: str = DEFAULT_MEASURE) -> Net:
+def net_for(viewer: Viewer, measure: str = DEFAULT_MEASURE) -> VisibleNet:
     if measure not in measures_in_use():
         raise switched_off(measure.partition("-")[2])
-    return Net(scope_of(viewer), measure)
+    return VisibleNet(index_for(viewer), measure)

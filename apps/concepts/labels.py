@@ -32,7 +32,5 @@ def measure_label(key: str) -> str:
         return str(MEASURES[key])
     formula, _dash, source = key.partition("-")
     counted = label_of(source) if source else gettext("tags")
-    return gettext("%(formula)s on %(counted)s") % {
-        "formula": FORMULAS[formula],
-        "counted": counted,
-    }
+    names = {"formula": FORMULAS[formula], "counted": counted}
+    return gettext("%(formula)s on %(counted)s") % names

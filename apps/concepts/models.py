@@ -5,7 +5,7 @@ from apps.photos.models import Photo, Tag
 
 
 class VisualWords(models.Model):
-    """A photo as `engine.visual.words` reads it, made when a concept first needs it."""
+    """A photo as `methods.visual.words` reads it, made when a concept first needs it."""
 
     is_derived = True
 
@@ -32,13 +32,3 @@ class Doubt(models.Model):
             "It looks no more like the other “%(tag)s” photos than many that lack the tag,"
             " and no other tag on it speaks for this one."
         ) % {"tag": self.tag}
-
-
-class KeptTag(models.Model):
-    """An owner's word that a doubted tag is right."""
-
-    photo = models.ForeignKey(Photo, models.CASCADE, related_name="+", db_index=False)
-    tag = models.ForeignKey(Tag, models.CASCADE, related_name="+")
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["photo", "tag"], name="kept_once")]

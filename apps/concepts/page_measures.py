@@ -27,7 +27,7 @@ class _Counted:
 def row_of(measure: str, source: str, tag: int) -> NDArray[np.float32] | None:
     """Return a tag's relatedness to every tag, NaN for a pair that has not been counted."""
     # Tags are renamed and merged, which the tag model's revision tells of.
-    counted = _counted(source, counts_stamp(), cooccurrence.shelf.facts().get("revision"))
+    counted = _counted(source, counts_stamp(), cooccurrence.store.facts().get("revision"))
     if counted is None:
         raise switched_off(source)
     counts, tags = counted.counts, counted.tags
@@ -41,17 +41,14 @@ def row_of(measure: str, source: str, tag: int) -> NDArray[np.float32] | None:
     both[own] = alone[own]
     known = np.flatnonzero(~np.isnan(both) & (tags >= 0))
     row = np.full(tags.max() + 1, np.nan, np.float32)
-    row[tags[known]] = measures.relatedness(
-        measure, alone[own], alone[known], both[known], counts.total
-    )
+    scores = measures.relatedness(measure, alone[own], alone[known], both[known], counts.total)
+    row[tags[known]] = scores
     return row
 
 
 def switched_off(source: str) -> RefusedError:
-    return RefusedError(
-        _("The site has no page counts from %(source)s. An admin can switch them on.")
-        % {"source": label_of(source)}
-    )
+    message = _("The site has no page counts from %(source)s. An admin can switch them on.")
+    return RefusedError(message % {"source": label_of(source)})
 
 
 @lru_cache(maxsize=len(PROVIDERS))

@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 
 from apps.concepts import page_measures
-from apps.concepts.net import appearance, atlas
-from apps.concepts.net.evidence import COUNT_MEASURES, DEFAULT, key_of
+from apps.concepts.net import appearance, concept_net
+from apps.concepts.net.evidence import COUNT_MEASURES, DEFAULT, measure_key
 from apps.counts.providers import PROVIDERS
 from apps.counts.selectors import sources_with_counts
 from apps.index.cooccurrence import TagModel
-from apps.vision.selectors import current_sight
+from apps.vision.selectors import active_encoder
 from tagsite.methods.arrays import Floats, fitted
 from tagsite.methods.visual import blend
 from tagsite.methods.visual.blend import Signal
@@ -38,7 +38,7 @@ def _by_everything(model: TagModel, tag: int) -> Floats | None:
     for name, signal in signals.items():
         signals[name] = Signal(fitted(signal.likeness, size), fitted(signal.trust, size))
     row = blend.relatedness_of(blend.mean_likeness(signals))
-    net = atlas.shelf.current()
+    net = concept_net.store.current()
     if net and tag in net.place_of and net.tags[-1] < size:
         row[net.tags] = 1 - net.charts[DEFAULT].distances[net.place_of[tag]]
     if model.knows(tag):
@@ -49,12 +49,12 @@ def _by_everything(model: TagModel, tag: int) -> Floats | None:
 
 
 def _name_likeness(tag: int) -> Floats | None:
-    sight = current_sight()
-    if sight is None or not len(own := sight.tags.find([tag])[1]):
+    active = active_encoder()
+    if active is None or not len(own := active.tags.find([tag])[1]):
         return None
-    slots = sight.tags.slots_of(np.arange(sight.tags.ids.max() + 1))
+    slots = active.tags.slots_of(np.arange(active.tags.ids.max() + 1))
     row = np.full(len(slots), np.nan, np.float32)
-    row[slots >= 0] = sight.tags.exact(slots[slots >= 0], own[0])
+    row[slots >= 0] = active.tags.exact(slots[slots >= 0], own[0])
     return row
 
 
@@ -100,7 +100,7 @@ _OWN_MEASURES: dict[str, Measure] = {
     **{name: partial(_by_appearance, name) for name in appearance.MEASURES},
 }
 MEASURES = _OWN_MEASURES | {
-    key_of(name, source): partial(_by_pages, name, source)
+    measure_key(name, source): partial(_by_pages, name, source)
     for source in PROVIDERS
     for name in COUNT_MEASURES
 }
@@ -109,4 +109,5 @@ MEASURES = _OWN_MEASURES | {
 def measures_in_use() -> list[str]:
     """Return the names of the measures, without those of the sources that are off."""
     sources = sources_with_counts()
-    return [*_OWN_MEASURES, *(key_of(name, each) for each in sources for name in COUNT_MEASURES)]
+    on_pages = [measure_key(name, each) for each in sources for name in COUNT_MEASURES]
+    return [*_OWN_MEASURES, *on_pages]

@@ -11,11 +11,10 @@ pages = [
     path("concepts/pair/", views.pair, name="concept-pair"),
     path("doubtful-tags/", views.doubtful_tags, name="doubtful-tags"),
     path("doubtful-tags/<int:pk>/", views.settle_doubt, name="settle-doubt"),
-    path("doubtful-tags/photos/<int:pk>/restore/", views.restore_tag, name="restore-doubted-tag"),
 ]
 
-router = SimpleRouter()
-router.register("concepts/doubts", api.DoubtViewSet)
+router = SimpleRouter(use_regex_path=False)
+router.register("concepts/doubts", api.DoubtViewSet, basename="doubt")
 endpoints = [
     path("concepts/net/", api.NetView.as_view(), name="concept-net"),
     *(

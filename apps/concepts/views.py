@@ -1,7 +1,5 @@
 from typing import Any
 
-from django import forms
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -11,15 +9,13 @@ from django.views.decorators.http import require_POST
 
 from apps.accounts.access import member_of, open_to_visitors
 from apps.concepts import details, labels
-from apps.concepts.graph import Net, net_for
-from apps.concepts.net import atlas, doubts, plan
+from apps.concepts.graph import VisibleNet, net_for
+from apps.concepts.net import concept_net, doubts, plan
 from apps.concepts.relatedness import DEFAULT_MEASURE, MEASURES, measures_in_use
 from apps.core.errors import RefusedError
-from apps.core.pages import cleaned, offer_undo, onward, page_of
+from apps.core.pages import offer_undo, onward, page_of
 from apps.index import cooccurrence
-from apps.photos.models import MAX_TAGS_PER_PHOTO, Photo
-from apps.photos.services.editing import add_tag
-from apps.photos.tags import key_of
+from apps.photos.tags import tag_key
 
 NEIGHBOURS_IN_A_ROW = 5
 SPARSE_BELOW = 5
@@ -37,18 +33,14 @@ def clusters(request: HttpRequest) -> HttpResponse:
 
 @open_to_visitors
 def net_list(request: HttpRequest) -> HttpResponse:
-    net, wanted = _net(request), key_of(request.GET.get("find", ""))
-    keys = {at: key for at, node in enumerate(net.nodes) if wanted in (key := key_of(node.name))}
+    net, wanted = _net(request), tag_key(request.GET.get("find", ""))
+    keys = {at: key for at, node in enumerate(net.nodes) if wanted in (key := tag_key(node.name))}
     page = page_of(request, sorted(keys, key=keys.__getitem__))
     cluster_of = {cluster.id: cluster for cluster in net.clusters}
-    rows = [
-        (
-            net.nodes[at],
-            cluster_of[net.nodes[at].cluster],
-            [net.nodes[other] for other, _far in net.neighbours_of(at, NEIGHBOURS_IN_A_ROW)],
-        )
-        for at in page
-    ]
+    rows = []
+    for at in page:
+        near = [net.nodes[other] for other, _far in net.neighbours_of(at, NEIGHBOURS_IN_A_ROW)]
+        rows.append((net.nodes[at], cluster_of[net.nodes[at].cluster], near))
     return _page(request, "list", net, page=page, rows=rows)
 
 
@@ -76,48 +68,22 @@ def doubtful_tags(request: HttpRequest) -> HttpResponse:
 def settle_doubt(request: HttpRequest, pk: int) -> HttpResponse:
     member, is_right = member_of(request), request.POST.get("answer") != "remove"
     doubt = get_object_or_404(doubts.doubts_of(member), pk=pk)
-    names = {"tag": doubt.tag, "photo": doubt.photo}
-    place = {"name": doubt.tag.name, "position": doubt.photo.taggings.get(tag=doubt.tag).position}
-    doubts.settle(actor=member, doubt=doubt, is_right=is_right)
     back = onward(request, reverse("doubtful-tags"))
     text = _("“%(tag)s” stays on “%(photo)s”.") if is_right else _("“%(tag)s” is off “%(photo)s”.")
-    # Not by the doubt's id: the next check deletes a doubt whose tag has gone.
-    query = place | {"was_kept": is_right, "next": back}
-    offer_undo(
-        request, text % names, reverse("restore-doubted-tag", args=[doubt.photo_id], query=query)
-    )
+    if event := doubts.settle(actor=member, doubt=doubt, is_right=is_right):
+        undoing = reverse("undo-step", args=[doubt.photo_id, event.pk], query={"next": back})
+        offer_undo(request, text % {"tag": doubt.tag, "photo": doubt.photo}, undoing)
     return redirect(back)
 
 
-class RemovedTagForm(forms.Form):
-    was_kept = forms.BooleanField(required=False)
-    name = forms.CharField()
-    position = forms.IntegerField(min_value=0, max_value=MAX_TAGS_PER_PHOTO)
-
-
-@require_POST
-def restore_tag(request: HttpRequest, pk: int) -> HttpResponse:
-    member = member_of(request)
-    photo = get_object_or_404(Photo.objects.live(), owner=member, pk=pk)
-    place = cleaned(RemovedTagForm(request.GET))
-    if place.pop("was_kept"):
-        doubts.ask_again(photo=photo, name=place["name"])
-        messages.success(request, _("“%(name)s” is among the doubtful tags again.") % place)
-    else:
-        add_tag(actor=member, photo=photo, **place)
-        names = {"tag": place["name"], "photo": photo}
-        messages.success(request, _("“%(tag)s” is back on “%(photo)s”.") % names)
-    return redirect(onward(request, reverse("doubtful-tags")))
-
-
-def _net(request: HttpRequest) -> Net:
+def _net(request: HttpRequest) -> VisibleNet:
     measure = request.GET.get("measure") or DEFAULT_MEASURE
     if measure not in MEASURES:
         raise RefusedError(_("There is no measure “%(name)s”.") % {"name": measure})
     return net_for(request.user, measure)
 
 
-def _page(request: HttpRequest, name: str, net: Net, **context: Any) -> HttpResponse:
+def _page(request: HttpRequest, name: str, net: VisibleNet, **context: Any) -> HttpResponse:
     # The map's other settings pass through the views that have no use for them.
     settings = {key: request.GET[key] for key in ("compare", "edges") if request.GET.get(key)}
     measure = {} if net.measure == DEFAULT_MEASURE else {"measure": net.measure}
@@ -138,4 +104,4 @@ def _page(request: HttpRequest, name: str, net: Net, **context: Any) -> HttpResp
 
 
 def _is_learning() -> bool:
-    return any(step.is_stale() for step in (cooccurrence, plan, atlas))
+    return any(step.is_stale() for step in (cooccurrence, plan, concept_net))

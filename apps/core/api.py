@@ -3,7 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect, JsonResponse
+from django.http import (
+    HttpRequest,
+    HttpResponse,
+    HttpResponsePermanentRedirect,
+    JsonResponse,
+    QueryDict,
+)
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework import exceptions, serializers
 from rest_framework.negotiation import DefaultContentNegotiation
@@ -12,7 +18,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from apps.core.errors import RefusedError
+from apps.core.errors import RefusedError, UnconfirmedError
 
 # Paging, `format=json`, a page's token, and what client libraries add to get past a cache.
 EVERYWHERE = ("limit", "offset", "format", "csrfmiddlewaretoken", "_")
@@ -48,6 +54,14 @@ class PagingSerializer(serializers.Serializer):
     offset = serializers.IntegerField(required=False, help_text=Pagination.offset_query_description)
 
 
+class FileSerializer(serializers.Serializer):
+    file = serializers.FileField()
+
+
+class ConfirmableSerializer(serializers.Serializer):
+    confirm = serializers.BooleanField(default=False, write_only=True, help_text="Despite a 409.")
+
+
 class Choice(serializers.ChoiceField):
     """One of some names. A refusal lists them."""
 
@@ -56,14 +70,6 @@ class Choice(serializers.ChoiceField):
         known = ", ".join(map(str, self.choices))
         message = f"“{{input}}” is unknown. Use one of: {known}."
         self.error_messages = {**self.error_messages, "invalid_choice": message}
-
-
-class StrictSerializer(serializers.Serializer):
-    """For a view that parses its own body. `validated` is as strict with any serializer."""
-
-    def to_internal_value(self, data: Any) -> Any:
-        refuse_unknown(data, self)
-        return super().to_internal_value(data)
 
 
 def refuse_unknown(data: Any, serializer: serializers.Serializer) -> None:
@@ -96,8 +102,17 @@ def validated(
 
 
 def checked(serializer: type[serializers.Serializer], data: Any) -> dict[str, Any]:
-    """Return some of a page's values by the rules of REST, or refuse with their errors."""
-    given = {name: data[name] for name in serializer().fields if name in data}
+    """Return a page's values by the rules of REST, or refuse with their errors.
+
+    A page gives a list as lines of text, or as a field that it repeats.
+    """
+    given = {}
+    for name, field in serializer().fields.items():
+        if name in data:
+            given[name] = data[name]
+            if isinstance(field, serializers.ListField) and isinstance(given[name], str):
+                texts = data.getlist(name) if isinstance(data, QueryDict) else [data[name]]
+                given[name] = list(filter(str.strip, "\n".join(texts).splitlines()))
     try:
         return validated(serializer, given)
     except exceptions.ValidationError as error:
@@ -105,6 +120,8 @@ def checked(serializer: type[serializers.Serializer], data: Any) -> dict[str, An
 
 
 def explain_refusal(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, UnconfirmedError):
+        return Response({"detail": f'{error} To go ahead, add "confirm": true.'}, error.status)
     if isinstance(error, RefusedError):
         return Response({"detail": str(error)}, status=error.status)
     if isinstance(error, RecursionError):

@@ -6,13 +6,13 @@ from typing import Any, TypeVar
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
-from django.db import connection
+from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 from rich.console import Console
 from rich.progress import track
 
-from apps.core.errors import RefusedError
+from apps.core.errors import RefusedError, UnconfirmedError
 from apps.core.outages import is_outage
 
 Item = TypeVar("Item")
@@ -33,9 +33,13 @@ class SiteCommand(BaseCommand):
             if self.needs_database:
                 migrate()
             return super().execute(*args, **options)
+        except UnconfirmedError as error:
+            raise CommandError(f"{error} To go ahead, add --yes.") from error
         except RefusedError as error:
             raise CommandError(str(error)) from error
         except Exception as error:
+            if isinstance(error, OSError) and error.filename:
+                raise CommandError(f"{error.filename}: {error.strerror}") from error
             if not is_outage(error):
                 raise
             raise CommandError(f"The database or the files cannot be used: {error}") from error
@@ -60,12 +64,25 @@ def migrate() -> None:
     with setting_up():
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, skip_checks=True)
+            # One transaction, so that an upgrade that is cut off has changed nothing.
+            with connection.constraint_checks_disabled(), transaction.atomic(), _keeping_last_ids():
+                call_command("migrate", verbosity=0, skip_checks=True)
+
+
+@contextmanager
+def _keeping_last_ids() -> Iterator[None]:
+    """On SQLite a table is altered by copying it, after which deleted rows' ids would be reused."""
+    with connection.cursor() as cursor:
+        has_ids = connection.vendor == "sqlite" and connection.introspection.table_names()
+        last = list(cursor.execute("SELECT name, seq FROM sqlite_sequence")) if has_ids else []
+        yield
+        for name, seq in last:
+            update = "UPDATE sqlite_sequence SET seq = max(seq, %s) WHERE name = %s"
+            cursor.execute(update, [seq, name])
 
 
 def with_progress(items: Iterable[Item], label: str, total: int | None = None) -> Iterable[Item]:
     """Show a bar with the time left, on a terminal only."""
     console = Console(stderr=True)
-    return track(
-        items, label, total, console=console, transient=True, disable=not console.is_terminal
-    )
+    is_hidden = not console.is_terminal
+    return track(items, label, total, console=console, transient=True, disable=is_hidden)

@@ -19,5 +19,9 @@ class ConflictError(RefusedError):
     status = 409
 
 
+class UnconfirmedError(ConflictError):
+    """The message is a warning. The same request goes ahead if it is sent with `confirm`."""
+
+
 class TooLargeError(RefusedError):
     status = 413

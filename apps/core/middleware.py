@@ -1,39 +1,12 @@
-from collections.abc import Callable
-
-from django.conf import settings
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.utils.cache import patch_cache_control
 from django.utils.deprecation import MiddlewareMixin
 from rest_framework.exceptions import ValidationError
 
 from apps.core.api import reason_of
-from apps.core.errors import RefusedError
+from apps.core.errors import RefusedError, UnconfirmedError
 from apps.core.failures import refusal
-
-FORM_OVERHEAD_BYTES = 2**20
-
-
-def body_length(request: HttpRequest) -> int:
-    stated = str(request.META.get("CONTENT_LENGTH", ""))
-    return int(stated) if stated.isdecimal() else 0
-
-
-class RequestLimitsMiddleware:
-    """Turn away what no view could accept, before its body is read."""
-
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponse:
-        is_import = request.path in ("/imports/", "/api/v1/imports/")
-        most = settings.MAX_ARCHIVE_BYTES if is_import else settings.MAX_FILE_BYTES
-        if body_length(request) > most + FORM_OVERHEAD_BYTES:
-            detail = f"The upload is over the limit of {most >> 20} MB."
-            return JsonResponse({"detail": detail}, status=413)
-        # PostgreSQL cannot compare text that holds one.
-        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
-            return JsonResponse({"detail": "The address holds a NUL character."}, status=400)
-        return self.get_response(request)
 
 
 class FreshPagesMiddleware(MiddlewareMixin):
@@ -51,6 +24,9 @@ class RefusalMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, ValidationError):
             error = RefusedError(reason_of(error))
+        if isinstance(error, UnconfirmedError):
+            context = {"warning": error, "fields": request.POST.lists()}
+            return render(request, "confirm.html", context, status=error.status)
         if not isinstance(error, RefusedError):
             return None
         return refusal(request, str(error), error.status)

@@ -130,18 +130,15 @@ _parser = Lark(_GRAMMAR, start="either", parser="lalr", lexer="basic", transform
 def parse(text: str) -> And:
     """Return the clauses that must all hold, or refuse with what to change."""
     if len(text) > MAX_LENGTH:
-        raise RefusedError(
-            _("A search can be at most %(most)d characters long.") % {"most": MAX_LENGTH}
-        )
+        message = _("A search can be at most %(most)d characters long.")
+        raise RefusedError(message % {"most": MAX_LENGTH})
     text = clean_line(text)
     if not text:
         return And(())
     try:
         if sum(1 for _token in _parser.lex(text)) > MAX_TERMS:
-            raise RefusedError(
-                _("A search can have at most %(most)d words, operators and brackets.")
-                % {"most": MAX_TERMS}
-            )
+            message = _("A search can have at most %(most)d words, operators and brackets.")
+            raise RefusedError(message % {"most": MAX_TERMS})
         return And(parts_of(_parser.parse(text)))  # type: ignore[arg-type]
     except UnexpectedInput as error:
         raise RefusedError(_explain(error, text)) from error
@@ -185,10 +182,8 @@ def _explain(error: UnexpectedInput, text: str) -> str:
     if token is None:
         return _("The quote near character %(at)d is never closed.") % {"at": error.column}
     if token.type != "$END":
-        return _("“%(token)s” at character %(at)d is out of place.") % {
-            "token": token,
-            "at": error.column,
-        }
+        message = _("“%(token)s” at character %(at)d is out of place.")
+        return message % {"token": token, "at": error.column}
     if text.count("(") > text.count(")"):
         return _("A bracket is opened and never closed.")
     return _("“%(token)s” needs something after it.") % {"token": text.split()[-1]}

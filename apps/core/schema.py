@@ -36,6 +36,9 @@ class Schema(AutoSchema):
         subject = inspect.cleandoc(type(self.view).__doc__ or f"{self.view.get_view_name()}.")
         return f"{subject} {ACTIONS.get(action, '')}".strip()
 
+    def get_summary(self) -> str:
+        return self.get_description().split("\n")[0].split(". ")[0].strip(".").replace("`", "")
+
     def get_operation(self, *args: Any, **options: Any) -> Any:
         operation = super().get_operation(*args, **options)
         if operation:

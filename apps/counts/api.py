@@ -1,154 +1,93 @@
+from collections.abc import Sequence
+
 from django.db.models import QuerySet
 from django.http import FileResponse
 from django.shortcuts import get_object_or_404
-from django.urls import reverse
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_view
-from rest_framework import mixins, permissions, serializers, status, viewsets
-from rest_framework.decorators import action
-from rest_framework.request import Request
-from rest_framework.response import Response
-from rest_framework.views import APIView
+from rest_framework import mixins, permissions
 
-from apps.core.api import AnyContentType, Choice, StrictSerializer, validated
-from apps.counts import forms, reports, sampling, selectors, services
-from apps.counts.models import MAX_DAILY_BUDGET, MAX_SAMPLES, Sample, SampleSet
+from apps.accounts.endpoints import (
+    GET_OF_ONE,
+    POST_TO_ONE,
+    Endpoint,
+    EndpointSet,
+    ReadableSet,
+    operation,
+)
+from apps.core.api import AnyContentType
+from apps.counts import reports, sampling, selectors, services
+from apps.counts.models import Sample, SampleSet, Source
 from apps.counts.providers import PROVIDERS
-
-
-class CoverageSerializer(serializers.Serializer):
-    tags = serializers.IntegerField()
-    tags_planned = serializers.IntegerField()
-    pairs = serializers.IntegerField()
-    pairs_planned = serializers.IntegerField()
-    unanswered = serializers.IntegerField()
-
-
-class CountSourceSerializer(serializers.Serializer):
-    name = serializers.CharField(source="source.name")
-    is_on = serializers.BooleanField(source="source.is_on")
-    contact = serializers.CharField(source="source.contact")
-    language = serializers.CharField(source="source.language")
-    has_key = serializers.SerializerMethodField()
-    total = serializers.IntegerField(source="source.total", allow_null=True)
-    daily_budget = serializers.IntegerField(source="source.daily_budget")
-    calls_today = serializers.IntegerField(source="source.calls_today")
-    state = serializers.CharField(help_text="off, fetching, current, paused or stopped")
-    explanation = serializers.CharField()
-    error = serializers.CharField(source="source.error")
-    resumes = serializers.DateTimeField(allow_null=True)
-    coverage = CoverageSerializer()
-    is_testing = serializers.BooleanField(source="source.wants_test")
-    tested = serializers.DateTimeField(source="source.tested", allow_null=True)
-    test_error = serializers.CharField(source="source.test_error")
-
-    def get_has_key(self, report: reports.Report) -> bool:
-        return bool(report.source.key)
-
-
-class CountSettingsSerializer(StrictSerializer):
-    also_accepts = CountSourceSerializer().fields.keys()
-
-    is_on = serializers.BooleanField()
-    contact = serializers.RegexField(forms.PRINTABLE, max_length=200, allow_blank=True)
-    language = serializers.RegexField(forms.LANGUAGE_CODE, max_length=20)
-    key = serializers.RegexField(forms.PRINTABLE, max_length=200)
-    total = serializers.IntegerField(min_value=1, max_value=forms.MAX_TOTAL)
-    daily_budget = serializers.IntegerField(min_value=1, max_value=MAX_DAILY_BUDGET)
-
+from apps.counts.serializers import (
+    CountSettingsSerializer,
+    CountSourceSerializer,
+    SampleSerializer,
+    SampleSetSerializer,
+    SampleWishSerializer,
+)
 
 _by_name = extend_schema(parameters=[OpenApiParameter("name", str, "path", enum=list(PROVIDERS))])
 
 
 @extend_schema_view(retrieve=_by_name, partial_update=_by_name, test=_by_name)
-class CountSourceViewSet(viewsets.GenericViewSet):
+class CountSourceViewSet(EndpointSet):
     """Outside services that count pages, for admins."""
 
     permission_classes = [permissions.IsAdminUser]
-    serializer_class = CountSourceSerializer
-    lookup_field = "name"
+    lookup_field, lookup_value_converter = "name", "str"
 
-    def list(self, request: Request) -> Response:
-        page = self.paginate_queryset(reports.all_reports())
-        return self.get_paginated_response(self.get_serializer(page, many=True).data)
+    @operation(CountSourceSerializer, many=True)
+    def list(self) -> Sequence[reports.Report]:
+        return reports.all_reports()
 
-    def retrieve(self, request: Request, name: str) -> Response:
-        return Response(self.get_serializer(reports.report_on(reports.source_named(name))).data)
+    @operation(CountSourceSerializer)
+    def retrieve(self) -> reports.Report:
+        return reports.report_on(self.get_object())
 
-    @extend_schema(request=CountSettingsSerializer)
-    def partial_update(self, request: Request, name: str) -> Response:
-        changes = validated(CountSettingsSerializer, request.data, partial=True)
-        services.configure(name=reports.source_named(name).name, **changes)
-        return self.retrieve(request, name)
+    @operation(CountSourceSerializer, body=CountSettingsSerializer, partial=True)
+    def partial_update(self) -> reports.Report:
+        return reports.report_on(services.configure(name=self.get_object().name, **self.body))
 
-    @extend_schema(request=None, responses={202: CountSourceSerializer})
-    @action(detail=True, methods=["post"])
-    def test(self, request: Request, name: str) -> Response:
+    @operation(CountSourceSerializer, status=202, route=POST_TO_ONE)
+    def test(self) -> reports.Report:
         """Have a worker test the connection. `test_error` holds the result once it is done."""
-        services.request_test(source=reports.source_named(name))
-        return Response(self.retrieve(request, name).data, status.HTTP_202_ACCEPTED)
+        services.request_test(source=self.get_object())
+        return reports.report_on(self.get_object())
+
+    def get_object(self) -> Source:
+        return reports.source_named(self.kwargs["name"])
 
 
-class SampleWishSerializer(serializers.Serializer):
-    tag = serializers.CharField(max_length=200)
-    provider = Choice(forms.PICTURE_SOURCES)
-    wanted = serializers.IntegerField(min_value=1, max_value=MAX_SAMPLES, default=50)
-
-
-class SampleSetSerializer(serializers.ModelSerializer):
-    provider = serializers.CharField(source="source_id")
-    size = serializers.IntegerField()
-
-    class Meta:
-        model = SampleSet
-        fields = ["id", "tag", "provider", "wanted", "size", "is_complete", "error"]
-
-
-class SampleSerializer(serializers.ModelSerializer):
-    picture = serializers.SerializerMethodField()
-
-    class Meta:
-        model = Sample
-        fields = ["id", "picture", "page", "author", "licence", "expires"]
-
-    def get_picture(self, sample: Sample) -> str:
-        return self.context["request"].build_absolute_uri(reverse("api:sample", args=[sample.pk]))
-
-
-class SampleSetViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
+class SampleSetViewSet(mixins.DestroyModelMixin, ReadableSet):
     """Pictures fetched to train a concept that has few photos, for admins."""
 
     permission_classes = [permissions.IsAdminUser]
-    queryset = SampleSet.objects.none()
     serializer_class = SampleSetSerializer
 
     def get_queryset(self) -> QuerySet[SampleSet]:
         return selectors.sample_sets()
 
-    @extend_schema(request=SampleWishSerializer, responses={202: SampleSetSerializer})
-    def create(self, request: Request) -> Response:
+    @operation(SampleSetSerializer, body=SampleWishSerializer, status=202)
+    def create(self) -> SampleSet:
         """Have a worker fetch pictures of a tag that is on a shared photo."""
-        wish = validated(SampleWishSerializer, request.data)
-        made = services.request_samples(source=reports.source_named(wish.pop("provider")), **wish)
-        shown = self.get_serializer(self.get_queryset().get(pk=made.pk))
-        return Response(shown.data, status.HTTP_202_ACCEPTED)
+        source = reports.source_named(self.body.pop("provider"))
+        return self.get_queryset().get(pk=services.request_samples(source=source, **self.body).pk)
 
     def perform_destroy(self, instance: SampleSet) -> None:
         sampling.remove_set(instance)
 
-    @extend_schema(responses=SampleSerializer(many=True))
-    @action(detail=True, serializer_class=SampleSerializer)
-    def pictures(self, request: Request, pk: str) -> Response:
+    @operation(SampleSerializer, many=True, route=GET_OF_ONE)
+    def pictures(self) -> QuerySet[Sample]:
         """The set's pictures, each with its author and licence."""
-        page = self.paginate_queryset(self.get_object().samples.all())
-        return self.get_paginated_response(self.get_serializer(page, many=True).data)
+        return self.get_object().samples.all()
 
 
-class SamplePictureView(APIView):
+class SamplePictureView(Endpoint):
     permission_classes = [permissions.IsAdminUser]
     content_negotiation_class = AnyContentType
 
-    @extend_schema(responses={(200, "image/jpeg"): bytes})
-    def get(self, request: Request, pk: int) -> FileResponse:
+    @operation(responses={(200, "image/jpeg"): bytes})
+    def get(self) -> FileResponse:
         """A sample picture as a JPEG, for admins."""
-        sample = get_object_or_404(Sample, pk=pk, sample_set__in=selectors.sample_sets())
+        sample = get_object_or_404(Sample, **self.kwargs, sample_set__in=selectors.sample_sets())
         return FileResponse(sample.open(), content_type="image/jpeg")

@@ -10,7 +10,7 @@ from apps.counts.errors import NoAnswerError, ThrottledError, UnavailableError
 from apps.counts.models import Count, Source
 from apps.counts.planning import RENEW_AFTER, Question
 from apps.counts.visit import Visit, WithheldError
-from apps.photos.changes import current_revision
+from apps.photos.changes import SHARED_TAGS, current_revision, last_change
 
 REREAD_TAGS_AFTER = timedelta(minutes=2)
 RETRY_FAILED_AFTER = timedelta(hours=6)
@@ -42,7 +42,7 @@ def _tags_are_stale(source: Source) -> bool:
     if source.tags_read is None:
         return True
     has_rested = source.tags_read < timezone.now() - REREAD_TAGS_AFTER
-    return has_rested and source.tags_revision != current_revision()
+    return has_rested and source.tags_revision < last_change(*SHARED_TAGS)
 
 
 def _renew_total(visit: Visit) -> None:
@@ -60,10 +60,7 @@ def _renew_total(visit: Visit) -> None:
 
 def _ask_open_questions(visit: Visit) -> None:
     settled = visit.source.counts.filter(renews__gt=timezone.now())
-    known = {
-        (first, second): pages
-        for first, second, pages in settled.values_list("first", "second", "pages")
-    }
+    known = {(a, b): pages for a, b, pages in settled.values_list("first", "second", "pages")}
     for question in planning.plan_of(visit.source):
         # A pair says nothing while either tag's own count is zero or unknown.
         is_pointless = question[1] and not all(known.get((key, "")) for key in question)
@@ -97,6 +94,5 @@ def _renewal(visit: Visit) -> datetime:
 def _store(visit: Visit, question: Question, **fields: object) -> None:
     # An answer from before a change of language belongs to another set of pages.
     if visit.row().exists():
-        Count.objects.update_or_create(
-            source=visit.source, first=question[0], second=question[1], defaults=fields
-        )
+        first, second = question
+        Count.objects.update_or_create(fields, source=visit.source, first=first, second=second)

@@ -16,11 +16,8 @@ TEST_WORD = "tree"
 
 def due_sources() -> list[Source]:
     candidates = Source.objects.filter(Q(is_on=True) | Q(wants_test=True)).defer("tags")
-    return [
-        source
-        for source in candidates.order_by("-wants_test", "name")
-        if _has_work(source) and not pacing.resumes_at(source.provider)
-    ]
+    busy = filter(_has_work, candidates.order_by("-wants_test", "name"))
+    return [source for source in busy if not pacing.resumes_at(source.provider)]
 
 
 def visit_due_sources() -> None:
@@ -47,9 +44,8 @@ def drop_outdated() -> None:
     expired = Sample.objects.filter(expires__lt=now)
     refilled = list(expired.values_list("sample_set", flat=True))
     sampling.remove_samples(expired)
-    SampleSet.objects.filter(pk__in=refilled).update(
-        is_complete=False, next_page=0, seen=[], waiting=[]
-    )
+    sets = SampleSet.objects.filter(pk__in=refilled)
+    sets.update(is_complete=False, next_page=0, seen=[], waiting=[])
 
 
 def _has_work(source: Source) -> bool:

@@ -69,11 +69,8 @@ def _coverage(source: Source) -> Coverage:
     plan = planning.plan_of(source)
     tags = [question for question in plan if not question[1]]
     # A pair with a tag that is on no page needs no call.
-    covered = sum(
-        (first, second) in known or 0 in (known.get((first, "")), known.get((second, "")))
-        for first, second in plan
-        if second
-    )
+    unused = {first for (first, second), pages in known.items() if pages == 0 and not second}
+    covered = sum((a, b) in known or a in unused or b in unused for a, b in plan if b)
     return Coverage(
         tags=sum(question in known for question in tags),
         tags_planned=len(tags),

@@ -65,12 +65,8 @@ def _list_more(visit: Visit, sample_set: SampleSet) -> None:
     new = {each.identifier: each for each in listed if each.identifier not in sample_set.seen}
     if not new:
         raise NoAnswerError(sample_set.error or _("The service has no more pictures of this."))
-    _update(
-        sample_set,
-        waiting=[asdict(each) for each in new.values()],
-        seen=[*sample_set.seen, *new],
-        next_page=sample_set.next_page + 1,
-    )
+    waiting, seen = list(map(asdict, new.values())), [*sample_set.seen, *new]
+    _update(sample_set, waiting=waiting, seen=seen, next_page=sample_set.next_page + 1)
 
 
 def _download(visit: Visit, sample_set: SampleSet, listed: Listed) -> None:

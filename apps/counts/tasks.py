@@ -9,8 +9,8 @@ from apps.jobs.running import PostponedError
 
 @task(
     "counts.fetch",
-    label=_("Fetch page counts and sample pictures"),
-    queue=Queue.FETCHING,
+    _("Fetch page counts and samples"),
+    Queue.FETCHING,
     is_due=lambda: bool(fetching.due_sources()),
 )
 def fetch() -> None:
@@ -19,6 +19,6 @@ def fetch() -> None:
         raise PostponedError(timedelta(seconds=1))
 
 
-@task("counts.tidy", label=_("Clear old page counts"), queue=Queue.BULK, every=timedelta(hours=1))
+@task("counts.tidy", _("Clear old page counts"), Queue.BULK, every=timedelta(hours=1))
 def tidy() -> None:
     fetching.drop_outdated()

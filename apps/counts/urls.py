@@ -11,9 +11,9 @@ pages = [
     path("page-counts/samples/<int:pk>/remove/", views.remove_samples, name="remove-samples"),
 ]
 
-router = SimpleRouter()
+router = SimpleRouter(use_regex_path=False)
 router.register("count-sources", api.CountSourceViewSet, basename="count-source")
-router.register("sample-sets", api.SampleSetViewSet)
+router.register("sample-sets", api.SampleSetViewSet, basename="sampleset")
 endpoints = [
     path("samples/<int:pk>/picture/", api.SamplePictureView.as_view(), name="sample"),
     *router.urls,

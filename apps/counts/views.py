@@ -6,10 +6,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from apps.accounts.access import admins_only
+from apps.core.api import checked
 from apps.core.errors import RefusedError
-from apps.core.pages import cleaned, page_of
+from apps.core.pages import page_of
 from apps.counts import reports, sampling, selectors, services
 from apps.counts.forms import SamplesForm, SourceForm
+from apps.counts.serializers import SampleWishSerializer
 
 # The most that Flickr's terms allow.
 SAMPLES_A_PAGE = 30
@@ -31,9 +33,8 @@ def configure(request: HttpRequest, name: str) -> HttpResponse:
                 services.request_test(source=source)
             messages.success(request, _("Saved."))
             # The answer to a test appears in the source's own section.
-            return redirect(
-                reverse("page-counts", fragment=name if "test" in request.POST else None)
-            )
+            section = name if "test" in request.POST else None
+            return redirect(reverse("page-counts", fragment=section))
     except RefusedError as error:
         form.add_error(None, str(error))
     return _overview(request, **{name: form})
@@ -43,8 +44,8 @@ def configure(request: HttpRequest, name: str) -> HttpResponse:
 @admins_only
 def request_samples(request: HttpRequest) -> HttpResponse:
     try:
-        wish = cleaned(SamplesForm(request.POST))
-        services.request_samples(source=reports.source_named(wish.pop("source")), **wish)
+        wish = checked(SampleWishSerializer, request.POST)
+        services.request_samples(source=reports.source_named(wish.pop("provider")), **wish)
     except RefusedError as error:
         messages.error(request, str(error))
     return redirect("page-counts")

@@ -57,10 +57,8 @@ class Web:
             url = httpx.URL(address, params=query) if query else httpx.URL(address)
             for _hop in range(MAX_REDIRECTS + 1):
                 if _origin(url) not in {_origin(httpx.URL(allowed)) for allowed in within}:
-                    raise NoAnswerError(
-                        _("The service pointed to %(host)s, which is not one of its hosts.")
-                        % {"host": url.host[:100]}
-                    )
+                    message = _("The service pointed to %(host)s, which is not one of its hosts.")
+                    raise NoAnswerError(message % {"host": url.host[:100]})
                 request = self._client.build_request("GET", url, timeout=TIMEOUT_SECONDS)
                 with closing(self._client.send(request, stream=True)) as response:
                     if not response.has_redirect_location:
@@ -70,9 +68,8 @@ class Web:
         except httpx.TimeoutException:
             raise UnavailableError(_("The service took too long to answer.")) from None
         except httpx.HTTPError:
-            raise UnavailableError(
-                _("The connection failed. Check that this server can reach the service.")
-            ) from None
+            message = _("The connection failed. Check that this server can reach the service.")
+            raise UnavailableError(message) from None
         except (httpx.InvalidURL, UnicodeError):
             raise NoAnswerError(_("The service gave a malformed address.")) from None
         raise NoAnswerError(_("The service redirected too many times."))
@@ -87,10 +84,8 @@ def _read(response: httpx.Response) -> Reply:
     if status == 429 or (status >= 500 and retry_after):
         raise ThrottledError(_("The service asked the site to slow down."), retry_after)
     if status in (401, 403):
-        raise SetupError(
-            _("The service refused this site (HTTP %(status)d). Check the contact and any key.")
-            % {"status": status}
-        )
+        message = _("The service refused this site (HTTP %d). Check the contact and any key.")
+        raise SetupError(message % status)
     if status != 200:
         failure = UnavailableError if status >= 500 else NoAnswerError
         raise failure(_("The service answered with HTTP %(status)d.") % {"status": status})

@@ -16,12 +16,12 @@ from rapidfuzz.distance import OSA
 from apps.accounts.models import Member, Role
 from apps.core.batches import batched
 from apps.curation.models import DistinctTags
-from apps.index import live
-from apps.index.visible import Scope, scope_of
-from apps.index.words import hash_of, number_forms
-from apps.jobs.published import Arrays, Shelf
+from apps.index import cooccurrence
+from apps.index.visible import VisibleIndex, index_for
+from apps.index.words import number_forms
+from apps.jobs.published import Arrays, ModelStore
 from apps.photos.models import TagRule
-from apps.vision.selectors import current_sight
+from apps.vision.selectors import active_encoder
 from tagsite.methods.pictures.vectors import Vectors
 
 COMPARED_AT_ONCE = 256
@@ -64,27 +64,29 @@ class Duplicate:
 REASONS = list(Reason)
 
 # By admin, since each sees their own private tags: rows of two tags and a place in `REASONS`.
-shelf: Shelf[Arrays] = Shelf("duplicate-tags", format=1, build=lambda arrays, facts: arrays)
+store: ModelStore[Arrays] = ModelStore(
+    "duplicate-tags", format=1, build=lambda arrays, facts: arrays
+)
 
 
 def is_stale() -> bool:
     inputs = _inputs()
-    return bool(inputs["index"] and inputs["admins"]) and inputs != shelf.facts()
+    return bool(inputs["tags"] and inputs["admins"]) and inputs != store.facts()
 
 
 def find() -> None:
-    inputs, sight = _inputs(), current_sight()
-    names = sight.tags if sight else None
+    inputs, active = _inputs(), active_encoder()
+    names = active.tags if active else None
     admins = Member.objects.filter(pk__in=inputs["admins"])
-    shelf.publish({str(each.pk): pairs_in(scope_of(each), names) for each in admins}, **inputs)
+    store.publish({str(each.pk): pairs_in(index_for(each), names) for each in admins}, **inputs)
 
 
 def _inputs() -> dict[str, Any]:
-    index, sight = live.shelf.latest(), current_sight()
+    model, active = cooccurrence.store.latest(), active_encoder()
     admins = Member.objects.filter(role=Role.ADMIN, is_active=True).order_by("pk")
     return {
-        "index": index and index.folder,
-        "names": sight and f"{sight.model.key}-{sight.model.last_tag_vector}",
+        "tags": model and model.folder,
+        "names": active and f"{active.model.key}-{active.model.last_tag_vector}",
         "admins": list(admins.values_list("pk", flat=True)),
     }
 
@@ -92,10 +94,10 @@ def _inputs() -> dict[str, Any]:
 class Duplicates:
     """Pairs with their counts as of now, the surest and most used first, for a paginator."""
 
-    def __init__(self, scope: Scope, pairs: NDArray[np.int64]) -> None:
-        uses = scope.tag_counts[pairs[:, :2]].min(axis=1)
+    def __init__(self, index: VisibleIndex, pairs: NDArray[np.int64]) -> None:
+        uses = index.tag_counts[pairs[:, :2]].min(axis=1)
         order = np.lexsort((-uses, pairs[:, 2]))
-        self._scope, self._pairs = scope, pairs[order[uses[order] > 0]]
+        self._photos_to_check, self._pairs = index, pairs[order[uses[order] > 0]]
 
     def __len__(self) -> int:
         return len(self._pairs)
@@ -104,36 +106,32 @@ class Duplicates:
         return [self._described(*pair) for pair in self._pairs[places].tolist()]
 
     def _described(self, a: int, b: int, reason: int) -> Duplicate:
-        names, counts = self._scope.names, self._scope.tag_counts
+        names, counts = self._photos_to_check.names, self._photos_to_check.tag_counts
         less, more = sorted((a, b), key=lambda tag: (counts[tag], -tag))
-        return Duplicate(
-            names[less], int(counts[less]), names[more], int(counts[more]), REASONS[reason]
-        )
+        sides = names[less], int(counts[less]), names[more], int(counts[more])
+        return Duplicate(*sides, REASONS[reason])
 
 
 def likely_duplicates(admin: Member) -> Duplicates:
     """Leave out the pairs that an admin has kept apart, or has linked by a rule."""
-    scope = scope_of(admin)
-    pairs = (shelf.current() or {}).get(str(admin.pk), np.zeros((0, 3), np.int64))
-    pairs = pairs[pairs[:, :2].max(axis=1) < len(scope.names)]
-    decided = chain(
-        DistinctTags.objects.values_list("first", "second"),
-        TagRule.objects.order_by().values_list("key", "target_key"),
-    )
-    ones, others = scope.index.vocabulary.key_hashes[pairs[:, :2].T]
-    is_decided = np.isin(ones ^ others, [hash_of(one) ^ hash_of(other) for one, other in decided])
-    return Duplicates(scope, pairs[~is_decided])
+    index = index_for(admin)
+    pairs = (store.current() or {}).get(str(admin.pk), np.zeros((0, 3), np.int64))
+    pairs = pairs[pairs[:, :2].max(axis=1) < len(index.names)]
+    decided = set(map(frozenset, DistinctTags.objects.values_list("first", "second")))
+    decided.update(map(frozenset, TagRule.objects.values_list("tag", "target")))
+    is_open = [frozenset(pair) not in decided for pair in pairs[:, :2].tolist()]
+    return Duplicates(index, pairs[np.array(is_open, bool)])
 
 
-def pairs_in(scope: Scope, names: Vectors | None) -> NDArray[np.int64]:
+def pairs_in(index: VisibleIndex, names: Vectors | None) -> NDArray[np.int64]:
     """`names` holds the picture model's reading of each tag's name."""
-    counts = scope.tag_counts
+    counts = index.tag_counts
     tags = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-    plain_names = scope.index.vocabulary.plain_names
+    plain_names = index.snapshot.vocabulary.plain_names
     words = {tag: plain_names[tag] for tag in tags.tolist() if plain_names[tag]}
     # Numbers tell tags apart: f/2.8 from f/28, 2007 from 2008, one camera from the next.
     words = {tag: text for tag, text in words.items() if not any(map(str.isdigit, text))}
-    meanings = _Meanings(scope, names)
+    meanings = _Meanings(index, names)
     found: dict[frozenset[int], tuple[int, int, int]] = {}
     for a, b, reason in chain(
         _spelt_alike(words), _slips(words, counts, meanings), meanings.pairs(words)
@@ -178,9 +176,8 @@ def _one_edit_apart(
 ) -> Iterator[tuple[int, int]]:
     texts = [words[tag] for tag in others]
     for some in batched(tags, COMPARED_AT_ONCE):
-        distances = process.cdist(
-            [words[tag] for tag in some], texts, scorer=OSA.distance, score_cutoff=1, dtype=np.uint8
-        )
+        rows = [words[tag] for tag in some]
+        distances = process.cdist(rows, texts, scorer=OSA.distance, score_cutoff=1, dtype=np.uint8)
         for row, column in zip(*np.nonzero(distances == 1), strict=True):
             yield some[row], others[column]
 
@@ -188,8 +185,8 @@ def _one_edit_apart(
 class _Meanings:
     """Company alone puts `cat` beside `dog`, and names alone put `sunset` beside `sunrise`."""
 
-    def __init__(self, scope: Scope, names: Vectors | None) -> None:
-        self.model, self.names = scope.model, names
+    def __init__(self, index: VisibleIndex, names: Vectors | None) -> None:
+        self.model, self.names = index.model, names
 
     def between(self, tags: NDArray[np.int64]) -> NDArray[np.float32]:
         has_company = tags < self.model.size
@@ -206,9 +203,8 @@ class _Meanings:
         tags = np.array(list(words)[:MOST_USED], np.int64)
         closeness = self.between(tags)
         np.fill_diagonal(closeness, -1)
-        least, reason = (
-            (SAME_COMPANY, Reason.COMPANY) if self.names is None else (SAME_MEANING, Reason.MEANING)
-        )
+        least = SAME_COMPANY if self.names is None else SAME_MEANING
+        reason = Reason.COMPANY if self.names is None else Reason.MEANING
         closest = closeness.argmax(axis=1) if len(tags) else tags
         for one, other in enumerate(closest):
             if one < other and closest[other] == one and closeness[one, other] >= least:

@@ -8,18 +8,13 @@ from apps.jobs.registry import Queue, task
 from apps.jobs.running import report_progress
 
 
-@task(edits.EDIT_TASK, label=_("Change many photos"), queue=Queue.BULK)
+@task(edits.EDIT_TASK, _("Change many photos"), Queue.BULK)
 def finish_edit(edit_id: int) -> None:
     for edit in edits.finishing(edit_id):
         report_progress(edit.done, edit.count)
 
 
-@task(
-    "curation.forget",
-    label=_("Clear old selections and edits"),
-    queue=Queue.BULK,
-    every=timedelta(hours=6),
-)
+@task("curation.forget", _("Clear old selections and edits"), Queue.BULK, every=timedelta(hours=6))
 def forget_old() -> None:
     selections.forget_old_selections()
     edits.forget_old_edits()
@@ -27,8 +22,8 @@ def forget_old() -> None:
 
 @task(
     "curation.near_duplicates",
-    label=_("Find near-duplicates"),
-    queue=Queue.TRAINING,
+    _("Find near-duplicates"),
+    Queue.TRAINING,
     is_due=near_duplicates.is_stale,
 )
 def find_near_duplicates() -> None:
@@ -37,8 +32,8 @@ def find_near_duplicates() -> None:
 
 @task(
     "curation.duplicate_tags",
-    label=_("Find duplicate tags"),
-    queue=Queue.TRAINING,
+    _("Find duplicate tags"),
+    Queue.TRAINING,
     is_due=duplicate_tags.is_stale,
 )
 def find_duplicate_tags() -> None:

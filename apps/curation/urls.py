@@ -3,9 +3,8 @@ from rest_framework.routers import SimpleRouter
 
 from apps.curation.api import review as review_api
 from apps.curation.api.albums import AlbumPhotosView, AlbumViewSet
-from apps.curation.api.downloads import DownloadView
 from apps.curation.api.edits import BulkEditViewSet
-from apps.curation.api.selections import SelectionViewSet
+from apps.curation.api.selections import DownloadView, SelectionViewSet
 from apps.curation.api.tags import TagRuleViewSet, TidyTagsViewSet
 from apps.curation.views import albums, edits, review, selections, tags
 
@@ -29,12 +28,12 @@ pages = [
     path("tags/rules/<int:pk>/remove/", tags.remove_rule, name="remove-tag-rule"),
 ]
 
-router = SimpleRouter()
-router.register("selections", SelectionViewSet)
-router.register("bulk-edits", BulkEditViewSet)
-router.register("albums", AlbumViewSet)
+router = SimpleRouter(use_regex_path=False)
+router.register("selections", SelectionViewSet, basename="selection")
+router.register("bulk-edits", BulkEditViewSet, basename="edit")
+router.register("albums", AlbumViewSet, basename="album")
 router.register("tags", TidyTagsViewSet, basename="tidy-tags")
-router.register("tag-rules", TagRuleViewSet)
+router.register("tag-rules", TagRuleViewSet, basename="tagrule")
 endpoints = [
     path("review/", review_api.ReviewView.as_view(), name="review"),
     path("near-duplicates/", review_api.NearDuplicatesView.as_view(), name="near-duplicates"),

@@ -1,17 +1,15 @@
-from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import serializers
-from rest_framework.request import Request
-from rest_framework.response import Response
-from rest_framework.views import APIView
 
-from apps.accounts.access import member_of
+from apps.accounts.endpoints import Endpoint, operation
 from apps.demo.services import load_demo
 
 
-class DemoView(APIView):
-    @extend_schema(
-        request=None, responses=inline_serializer("Demo", {"added": serializers.IntegerField()})
-    )
-    def post(self, request: Request) -> Response:
+class DemoSerializer(serializers.Serializer):
+    added = serializers.IntegerField()
+
+
+class DemoView(Endpoint):
+    @operation(DemoSerializer)
+    def post(self) -> dict[str, int]:
         """Add the sample collection as your own shared photos."""
-        return Response({"added": load_demo(owner=member_of(request))})
+        return {"added": load_demo(owner=self.member)}

@@ -17,9 +17,8 @@ def mountains(scene: Scene) -> list[str]:
                     for step in range(7)
                 ]
                 scene.shape(scene.lit(colour, distance), [(x, y), *foot])
-            scene.shape(
-                "#10183a38", [(x, y), (x + 0.6, y + 0.6), (x + 0.12, y + 0.6), (x - 0.02, y + 0.2)]
-            )
+            shadow = [(x, y), (x + 0.6, y + 0.6), (x + 0.12, y + 0.6), (x - 0.02, y + 0.2)]
+            scene.shape("#10183a38", shadow)
     scene.hill(scene.lit("#3f7d5a", 0.2), 0.76, 0.02)
     scene.water(0.8)
     return ["mountains", "snow", "lake", "hiking", "water"]
@@ -33,9 +32,8 @@ def forest(scene: Scene) -> list[str]:
             x, size = scene.between(0, scene.width), scene.between(0.1, 0.15) * (1 + 0.5 * row**1.5)
             for tier in range(4):
                 top, half = ground(x) - size * (1 - 0.2 * tier), size * (0.11 + 0.05 * tier)
-                scene.shape(
-                    colour, [(x, top), (x - half, top + 0.43 * size), (x + half, top + 0.43 * size)]
-                )
+                base = top + 0.43 * size
+                scene.shape(colour, [(x, top), (x - half, base), (x + half, base)])
     return ["forest", "pines", "mist", "hiking"]
 
 
@@ -62,21 +60,13 @@ def beach(scene: Scene) -> list[str]:
     for _ in range(2):
         foot, lean, top = scene.anywhere(), scene.between(-0.15, 0.15), scene.between(0.25, 0.45)
         for up in np.linspace(0, 1, 70):
-            scene.oval(
-                scene.lit("#6d4a2f"),
-                foot + lean * up**2,
-                0.93 + (top - 0.93) * up,
-                0.018 - 0.008 * up,
-            )
+            centre = foot + lean * up**2, 0.93 + (top - 0.93) * up
+            scene.oval(scene.lit("#6d4a2f"), *centre, 0.018 - 0.008 * up)
         for angle in np.linspace(-0.2, np.pi + 0.2, 8):
             for out in np.linspace(0, 1, 40):
                 x, y = 0.22 * out * np.cos(angle), 0.12 * out**2 - 0.2 * out * np.sin(angle)
-                scene.oval(
-                    scene.lit("#1c7a4a"),
-                    foot + lean + x,
-                    top + y,
-                    0.002 + 0.014 * np.sin(np.pi * out),
-                )
+                thickness = 0.002 + 0.014 * np.sin(np.pi * out)
+                scene.oval(scene.lit("#1c7a4a"), foot + lean + x, top + y, thickness)
     return ["beach", "palm trees", "sea", "sand", "water"]
 
 

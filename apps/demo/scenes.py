@@ -61,10 +61,8 @@ class Scene:
 
     def lit(self, colour: str, distance: float = 0) -> str:
         """Return a colour as it looks in this light, through so much haze."""
-        own, shade, haze = (
-            np.array(ImageColor.getrgb(each))
-            for each in (colour, self.light.shade, self.light.haze)
-        )
+        colours = colour, self.light.shade, self.light.haze
+        own, shade, haze = np.array(list(map(ImageColor.getrgb, colours)))
         own = own + (shade - own) * self.light.dimness
         return "#" + bytes((own + (haze - own) * distance).astype(np.uint8)).hex()
 
@@ -95,9 +93,8 @@ class Scene:
             self.hill(self.lit("#0e7fb0", 0.42 - 0.09 * band), top, 0.002 * band)
         for y in np.arange(level + 0.01, 1, 0.016):
             length = self.between(0.01, 0.05) + 0.15 * (y - level)
-            self.oval(
-                self.light.orb + "70", self.orb_x + self.between(-0.03, 0.03), y, length, 0.003
-            )
+            x = self.orb_x + self.between(-0.03, 0.03)
+            self.oval(self.light.orb + "70", x, y, length, 0.003)
 
     def _sky(self, light: str) -> None:
         for _ in range(140 * self.is_night):
@@ -108,11 +105,8 @@ class Scene:
             self.oval(self.light.orb + "18", self.orb_x, y, radius * halo)
         self.oval(self.light.orb, self.orb_x, y, radius)
         for _ in range(3 * (light == "day")):
-            x, y, size = (
-                self.between(0, self.width),
-                self.between(0.1, 0.35),
-                self.between(0.03, 0.05),
-            )
+            x, y = self.between(0, self.width), self.between(0.1, 0.35)
+            size = self.between(0.03, 0.05)
             self.oval("#ffffff", x, y, 3 * size, 0.55 * size)
             self.oval("#ffffff", x - size, y - 0.45 * size, 0.85 * size)
             self.oval("#ffffff", x + 0.4 * size, y - 0.7 * size, 1.15 * size)

@@ -26,13 +26,9 @@ def adding_demo(owner: Member) -> Iterator[bool]:
     """Add one picture after another, and yield whether it was new."""
     add = partial(add_photo, owner=owner)
     for sample in SAMPLES:
-        yield add(
-            file=io.BytesIO(sample.read()),
-            filename=sample.file,
-            title=sample.title,
-            tags=sample.tags.split(";"),
-            description=f"From the {MARK}, with model-labelled tags. Credit: {sample.credit}.",
-        ).is_new
+        file, name, tags = io.BytesIO(sample.read()), sample.file, sample.tags.split(";")
+        text = f"From the {MARK}, with model-labelled tags. Credit: {sample.credit}."
+        yield add(file=file, filename=name, title=sample.title, tags=tags, description=text).is_new
     subjects = list(product(PLACES, LIGHTS, range(SCENES_IN_EACH_LIGHT)))
     Random(3).shuffle(subjects)
     for number, (draw, light, variant) in enumerate(subjects, 1):
@@ -40,9 +36,6 @@ def adding_demo(owner: Member) -> Iterator[bool]:
         tags = draw(scene) + LIGHT_TAGS[light]
         # Some lack tags, which leaves search something to infer and Tidy something to do.
         kept = {("day", 3): 0, ("sunset", 3): 1}.get((light, variant))
-        yield add(
-            file=io.BytesIO(scene.jpeg()),
-            filename=f"drawing-{number:02}.jpg",
-            tags=tags[:kept],
-            description=f"Drawn by the {MARK}.",
-        ).is_new
+        file, name = io.BytesIO(scene.jpeg()), f"drawing-{number:02}.jpg"
+        added = add(file=file, filename=name, tags=tags[:kept], description=f"Drawn by the {MARK}.")
+        yield added.is_new

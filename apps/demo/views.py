@@ -11,8 +11,6 @@ from apps.demo import services
 @require_POST
 def load_demo(request: HttpRequest) -> HttpResponse:
     services.load_demo(owner=member_of(request))
-    messages.success(
-        request,
-        _("The demo is loaded. Search for “sea at night”, open a photo, or explore Concepts."),
-    )
+    text = _("The demo is loaded. Search for “sea at night”, open a photo, or explore Concepts.")
+    messages.success(request, text)
     return redirect("browse")

@@ -7,9 +7,10 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from django.template.loader import render_to_string
 
 from apps.cases import tables
-from apps.cases.vocabulary import Findings, Vocabulary
+from apps.cases.vocabulary import CaseVocabulary, Findings
 from apps.core.errors import RefusedError
 from apps.evaluation.results import Result
 from apps.ontologies.builtin import BUILT_IN_FILE
@@ -27,12 +28,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("table", type=Path, metavar="TABLE")
     parser.add_argument("--ontology", type=Path, default=BUILT_IN_FILE, metavar="FILE")
     parser.add_argument("--seed", type=int, default=0, help="deals the patients into folds")
-    parser.add_argument("--plot", type=Path, metavar="FILE", help="draw the calibration here")
-    parser.add_argument(
-        "--held-out",
-        action="store_true",
-        help="leave out patients whose number divides by 3, on whom the settings were chosen",
-    )
+    parser.add_argument("--plot", type=Path, metavar="FILE", help="draw the calibration as SVG")
+    held_out = "leave out patients whose number divides by 3, on whom the settings were chosen"
+    parser.add_argument("--held-out", action="store_true", help=held_out)
 
 
 def run(options: Namespace) -> Iterator[Result]:
@@ -50,10 +48,8 @@ def run(options: Namespace) -> Iterator[Result]:
         }
         for name, method in found.methods.items()
     }
-    figures["outcome share"] = {
-        **_areas(truth, shares, found.folds),
-        "Brier": float(np.mean((shares - truth) ** 2)),
-    }
+    brier = float(np.mean((shares - truth) ** 2))
+    figures["outcome share"] = _areas(truth, shares, found.folds) | {"Brier": brier}
     patients = len(np.unique(cases.patients))
     title = f"{len(truth)} cases of {patients} patients. A ranking's AUC is its top 20's vote."
     yield Result("retrieval", title, figures)
@@ -63,12 +59,9 @@ def run(options: Namespace) -> Iterator[Result]:
         _plot(calibration, names[positive], options.plot)
 
 
-def _read(options: Namespace) -> tuple[Vocabulary, Domain, Cases]:
+def _read(options: Namespace) -> tuple[CaseVocabulary, Domain, Cases]:
     terms = read_file(options.ontology).terms
-    try:
-        data = options.table.read_bytes()
-    except OSError as error:
-        raise RefusedError(f"{options.table}: {error.strerror}") from error
+    data = options.table.read_bytes()
     table = tables.read_cases(tables.open_table(data), partial(resolve_among, terms))
     if table.problems:
         raise RefusedError(" ".join(f"{p.message} Rows: {p.rows[:10]}." for p in table.problems))
@@ -81,7 +74,7 @@ def _read(options: Namespace) -> tuple[Vocabulary, Domain, Cases]:
         findings = [case for case in findings if int(re.sub(r"\D", "", case.patient) or 1) % 3]
     outcomes = [case.outcome for case in findings]
     named = {text: term.code for text, term in resolve_among(terms, set(outcomes)).found.items()}
-    vocabulary, domain = Vocabulary.with_domain(graph_from(terms), outcomes, named)
+    vocabulary, domain = CaseVocabulary.with_domain(graph_from(terms), outcomes, named)
     cases = vocabulary.cases(findings)
     if domain.outcome_count < 2 or len(np.unique(cases.patients)) < FEWEST_PATIENTS:
         raise RefusedError("The table needs two outcomes, and ten patients with terms and one.")
@@ -110,17 +103,12 @@ def _calibration(shares: np.ndarray, truth: np.ndarray) -> dict[str, dict[str, f
 
 
 def _plot(calibration: dict[str, dict[str, float]], outcome: str, path: Path) -> None:
-    from matplotlib.figure import Figure
-
-    cases, shown, observed = np.array([list(row.values()) for row in calibration.values()]).T
-    figure = Figure(figsize=(4.5, 4.5), layout="tight")
-    axes = figure.subplots()
-    axes.plot([0, 1], [0, 1], ":", color="grey")
-    axes.plot(shown, observed, color="teal")
-    axes.scatter(shown, observed, s=1000 * cases / cases.sum(), color="teal")
-    axes.set(xlabel=f"share shown for {outcome}", ylabel="share observed")
-    axes.set_title("Calibration (area: number of cases)", fontsize=10)
-    try:
-        figure.savefig(path)
-    except (OSError, ValueError) as error:
-        raise RefusedError(f"{path}: {error}") from error
+    if path.suffix.lower() != ".svg":
+        raise RefusedError(f"{path}: the plot is an SVG file, so its name must end in .svg.")
+    total = sum(row["cases"] for row in calibration.values())
+    points = [
+        (100 * row["shown"], 100 * (1 - row["observed"]), 7 * (row["cases"] / total) ** 0.5)
+        for row in calibration.values()
+    ]
+    drawing = render_to_string("evaluation/calibration.svg", {"points": points, "outcome": outcome})
+    path.write_text(drawing, encoding="utf-8")

@@ -8,16 +8,17 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from apps.accounts.models import Member
 from apps.core.commands import with_progress
 from apps.core.errors import RefusedError
 from apps.evaluation.results import Result
 from apps.files.tables import read_table_file
-from apps.index.batch import Batch, Entry
+from apps.index.batch import Batch
 from apps.index.cooccurrence import TagModel
 from apps.index.snapshot import Snapshot
-from apps.index.visible import Scope
+from apps.index.visible import VisibleIndex
 from apps.photos.selectors import TagLists
-from apps.photos.tags import clean_tags, key_of
+from apps.photos.tags import clean_tags, tag_key
 from apps.search.ranking.methods import Method
 from apps.search.results import Ranking
 from apps.search.selectors import match_related
@@ -30,7 +31,7 @@ Ranker = Callable[[int, int], NDArray[np.int64]]
 
 @dataclass(frozen=True)
 class Labelled:
-    """Photo `r` is row `r` of the scope, and has the id `r + 1`."""
+    """Photo `r` is row `r` of the index, and has the id `r + 1`."""
 
     tags: list[list[str]]
     label_names: list[str]
@@ -39,7 +40,7 @@ class Labelled:
     @classmethod
     def read(cls, path: Path, column: str = "labels") -> "Labelled":
         rows = read_table_file(path, ["tags", column]).rows
-        given = [set(map(key_of, row.items_in(column))) for row in rows]
+        given = [set(map(tag_key, row.items_in(column))) for row in rows]
         names = sorted(set().union(*given))
         if not names:
             raise RefusedError(f"{path}: the column “{column}” is empty.")
@@ -63,19 +64,19 @@ class Labelled:
         return float((shared / np.maximum(either, 1)).sum())
 
 
-def rankers_of(scope: Scope, methods: dict[str, Method]) -> dict[str, Ranker]:
+def rankers_of(index: VisibleIndex, methods: dict[str, Method]) -> dict[str, Ranker]:
     def top(method: Method, source: int, depth: int) -> NDArray[np.int64]:
-        return Ranking(scope, match_related(scope, source, method)).between(0, depth)
+        return Ranking(index, match_related(index, source, method)).between(0, depth)
 
     return {name: partial(top, method) for name, method in methods.items()}
 
 
-def scope_over(tag_lists: Sequence[Sequence[str]]) -> Scope:
+def index_over(tag_lists: Sequence[Sequence[str]]) -> VisibleIndex:
     """Learn from tag lists and index them, as one owner's shared photos."""
     ids: dict[str, int] = {}
-    tags = [ids.setdefault(key_of(name), len(ids)) for each in tag_lists for name in each]
+    tags = [ids.setdefault(tag_key(name), len(ids)) for each in tag_lists for name in each]
     photos = np.arange(1, len(tag_lists) + 1)
     lists = TagLists(photos, np.cumsum([0, *map(len, tag_lists)]), np.array(tags, np.int32))
     model = TagModel.learn(lists, np.zeros(len(photos), np.int64))
-    batch = Batch.of(map(Entry, photos.tolist()), lists, dict(enumerate(ids)))
-    return Scope(Snapshot.of(batch, model), model, member_id=0)
+    batch = Batch.of(lists, dict(enumerate(ids)))
+    return VisibleIndex(Snapshot.of(batch, model), model, Member())

@@ -40,9 +40,8 @@ TABLE_SIM = [
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "names", nargs="*", default=["asia", "child", "alarm"], help="pgmpy's example networks"
-    )
+    usual = ["asia", "child", "alarm"]
+    parser.add_argument("names", nargs="*", default=usual, help="pgmpy's example networks")
 
 
 def run(options: Namespace) -> Iterator[Result]:
@@ -65,12 +64,9 @@ def _against_pgmpy(name: str) -> dict[str, float]:
     theirs = BIFReader(string=gzip.decompress(path.read_bytes()).decode()).get_model()
     names = list(theirs.nodes)
     cpds = dict(enumerate(map(theirs.get_cpds, names)))
-    tree = JunctionTree(
-        Network(
-            {node: list(map(names.index, cpd.variables[1:])) for node, cpd in cpds.items()},
-            {node: np.moveaxis(cpd.values, 0, -1) for node, cpd in cpds.items()},
-        )
-    )
+    parents = {node: list(map(names.index, cpd.variables[1:])) for node, cpd in cpds.items()}
+    tables = {node: np.moveaxis(cpd.values, 0, -1) for node, cpd in cpds.items()}
+    tree = JunctionTree(Network(parents, tables))
     peer, random, errors = VariableElimination(theirs), np.random.default_rng(0), []
     for size in range(EVIDENCE_SETS):
         evidence: dict[int, int] = {}

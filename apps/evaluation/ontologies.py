@@ -18,10 +18,8 @@ def run(options: Namespace) -> list[Result]:
         document = formats.read_file(path)
         read[path.name] = _contents(document)
         changed[path.name] = {name: _changed_by(name, document) for name in formats.FORMATS}
-    return [
-        Result("read", "What was read", read),
-        Result("changed", "Terms that differ after export and import", changed),
-    ]
+    title = "Terms that differ after export and import"
+    return [Result("read", "What was read", read), Result("changed", title, changed)]
 
 
 def _contents(document: Document) -> dict[str, float]:

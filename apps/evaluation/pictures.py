@@ -16,17 +16,17 @@ from apps.core.commands import with_progress
 from apps.core.query import Words
 from apps.evaluation import vector_cache
 from apps.evaluation.files import picture_files, table_at
-from apps.evaluation.labelled import PARTS, Labelled, rankers_of, scope_over
+from apps.evaluation.labelled import PARTS, Labelled, index_over, rankers_of
 from apps.evaluation.results import Result, means
 from apps.files.tables import read_table_file
-from apps.index.visible import Scope
-from apps.photos.tags import key_of
+from apps.index.visible import VisibleIndex
+from apps.photos.tags import tag_key
 from apps.search.matches import Match
+from apps.search.picture_search import PictureSearch, gallery_of
 from apps.search.ranking.by_picture import ByPicture
 from apps.search.ranking.fused import Fused
 from apps.search.ranking.methods import Method
 from apps.search.results import Ranking
-from apps.search.seeing import Seeing, gallery_of
 from apps.search.suggestions.default import Suggester
 from apps.vision.model.encoder import read_pixels
 from apps.vision.services import RARE_TAGS_UP_TO
@@ -60,14 +60,10 @@ EDITS: dict[str, Callable[[Image.Image], Image.Image]] = {
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "table", type=Path,
-        help="columns `file`, `tags` and `labels`; the files lie beside it, or in zips there",
-    )  # fmt: skip
-    parser.add_argument(
-        "--part", choices=PARTS, default="all",
-        help="ask only these of the queries; the defaults were tuned on `even`",
-    )  # fmt: skip
+    table = "columns `file`, `tags` and `labels`; the files lie beside it, or in zips there"
+    parser.add_argument("table", type=Path, help=table)
+    part = "ask only these of the queries; the defaults were tuned on `even`"
+    parser.add_argument("--part", choices=PARTS, default="all", help=part)
     parser.add_argument("--only", nargs="+", choices=EXPERIMENTS, default=list(EXPERIMENTS))
 
 
@@ -78,9 +74,8 @@ def run(options: Namespace) -> Iterator[Result]:
     def files(label: str) -> Iterator[bytes]:
         return picture_files(path.parent, names, label)
 
-    trial = Trial(
-        Labelled.read(path), vector_cache.file_vectors(files("Vectors")), files, PARTS[options.part]
-    )
+    collection, vectors = Labelled.read(path), vector_cache.file_vectors(files("Vectors"))
+    trial = Trial(collection, vectors, files, PARTS[options.part])
     yield from filter(None, (EXPERIMENTS[name](trial) for name in options.only))
 
 
@@ -92,7 +87,7 @@ class Trial:
     part: slice
 
     @cached_property
-    def site(self) -> tuple[Scope, Seeing]:
+    def site(self) -> tuple[VisibleIndex, PictureSearch]:
         return self.site_with(self.collection.tags)
 
     @property
@@ -101,14 +96,16 @@ class Trial:
         names = (name.replace("_", " ") for name in self.collection.label_names)
         return list(zip(names, self.collection.labels.T, strict=True))[self.part]
 
-    def site_with(self, tags: list[list[str]], *, reads_tags: bool = False) -> tuple[Scope, Seeing]:
-        scope, encoder = scope_over(tags), vector_cache.configured_encoder()
-        commonest = np.argsort(-scope.tag_counts, kind="stable")
-        most = max(RARE_TAGS_UP_TO, np.count_nonzero(scope.tag_counts > 1)) if reads_tags else 0
-        read = with_progress([scope.names[tag] for tag in commonest[:most]], "Tags")
+    def site_with(
+        self, tags: list[list[str]], *, reads_tags: bool = False
+    ) -> tuple[VisibleIndex, PictureSearch]:
+        index, encoder = index_over(tags), vector_cache.configured_encoder()
+        commonest = np.argsort(-index.tag_counts, kind="stable")
+        most = max(RARE_TAGS_UP_TO, np.count_nonzero(index.tag_counts > 1)) if reads_tags else 0
+        read = with_progress([index.names[tag] for tag in commonest[:most]], "Tags")
         names = Vectors.of(commonest[:most], vector_cache.word_directions(read))
-        gallery = gallery_of(scope, Vectors.of(scope.index["ids"], self.vectors), encoder.topics)
-        return scope, Seeing(
+        gallery = gallery_of(index, Vectors.of(index.snapshot["ids"], self.vectors), encoder.topics)
+        return index, PictureSearch(
             gallery,
             encoder.starter_tags,
             names,
@@ -119,56 +116,41 @@ class Trial:
         )
 
     def methods(self) -> dict[str, Method]:
-        def seeing_of(scope: Scope) -> Seeing:
+        def pictures_of(index: VisibleIndex) -> PictureSearch:
             return self.site[1]
 
-        return {
-            "default": Fused(seeing_of),
-            "picture": ByPicture(seeing_of),
-            "tags": Fused(lambda scope: None),
-        }
+        blind = Fused(lambda index: None)
+        return {"default": Fused(pictures_of), "picture": ByPicture(pictures_of), "tags": blind}
 
 
 def search(trial: Trial) -> Result:
-    scope, queries = trial.site[0], trial.queries
+    index, queries = trial.site[0], trial.queries
     cosines = vector_cache.text_vectors(words for words, _has in queries) @ trial.vectors.T
-    plain = [
-        _precision(has[np.argsort(-row)])
-        for row, (_words, has) in zip(cosines, queries, strict=True)
-    ]
-    figures = {
-        name: means(
-            [_quality(scope, method.search(scope, _words(words)), has) for words, has in queries]
-        )
-        for name, method in trial.methods().items()
-    }
+    plain = [_precision(has[np.argsort(-cosines[at])]) for at, (_text, has) in enumerate(queries)]
+    figures = {}
+    for name, method in trial.methods().items():
+        matches = ((method.search(index, _words(words)), has) for words, has in queries)
+        figures[name] = means([_quality(index, match, has) for match, has in matches])
     figures[PLAIN] = {"mAP": float(np.mean(plain))}
     return Result("search", f"Search for {len(queries)} labels", figures)
 
 
 def absent(trial: Trial) -> Result:
     """The things are taken to be absent unless a tag or a label names them."""
-    scope, labels = trial.site[0], {words for words, _has in trial.queries}
-    things = [
-        _words(thing)
-        for thing in ABSENT[trial.part]
-        if thing not in labels
-        and not trial.methods()["tags"].search(scope, _words(thing)).found.any()
-    ]
-    figures = {
-        name: {
-            "no match": float(
-                np.mean([not method.search(scope, each).found.any() for each in things])
-            )
-        }
-        for name, method in trial.methods().items()
-    }
+    index, labels = trial.site[0], {words for words, _has in trial.queries}
+    unlabelled = [_words(thing) for thing in ABSENT[trial.part] if thing not in labels]
+    by_tags = trial.methods()["tags"]
+    things = [thing for thing in unlabelled if not by_tags.search(index, thing).found.any()]
+    figures = {}
+    for name, method in trial.methods().items():
+        is_empty = [not method.search(index, each).found.any() for each in things]
+        figures[name] = {"no match": float(np.mean(is_empty))}
     figures[PLAIN] = {"no match": 0.0}
     return Result("absent", f"Search for {len(things)} things that no tag or label names", figures)
 
 
 def related(trial: Trial) -> Result:
-    scope, collection = trial.site[0], trial.collection
+    index, collection = trial.site[0], trial.collection
     sources = np.flatnonzero(collection.labels.any(axis=1))[trial.part].tolist()
 
     def plain(source: int, depth: int) -> np.ndarray:
@@ -176,7 +158,7 @@ def related(trial: Trial) -> Result:
         cosines[source] = -np.inf
         return largest(cosines, depth)
 
-    rankers = rankers_of(scope, trial.methods()) | {PLAIN: plain}
+    rankers = rankers_of(index, trial.methods()) | {PLAIN: plain}
     return collection.related(rankers, sources, RELATED_DEPTH)
 
 
@@ -189,11 +171,11 @@ def own_words(trial: Trial) -> Result:
         words[word] = has, random.choice(np.flatnonzero(has), EXAMPLES, replace=False)
         for row in words[word][1]:
             tags[row].append(word)
-    scope, seeing = trial.site_with(tags)
+    index, pictures = trial.site_with(tags)
     rows: dict[str, list[dict[str, float]]] = {"default": [], PLAIN: []}
     for word, (has, examples) in with_progress(words.items(), "Own words"):
-        match = Fused(lambda scope: seeing).search(scope, _words(word))
-        rows["default"].append(_quality(scope, _without(match, examples), _left(has, examples)))
+        match = Fused(lambda index: pictures).search(index, _words(word))
+        rows["default"].append(_quality(index, _without(match, examples), _left(has, examples)))
         ranked = np.argsort(-trial.vectors @ vector_cache.text_vectors([word])[0])
         rows[PLAIN].append({"mAP": _precision(has[ranked[~np.isin(ranked, examples)]])})
     figures = {name: means(each) for name, each in rows.items()}
@@ -202,35 +184,32 @@ def own_words(trial: Trial) -> Result:
 
 def rejections(trial: Trial) -> Result | None:
     """The first wrong matches of each search are rejected, and left out of the score."""
-    (scope, seeing), before, after = trial.site, [], []
+    (index, pictures), before, after = trial.site, [], []
     for words, has in trial.queries:
-        match = Fused(lambda scope: seeing).search(scope, _words(words))
-        ranked = Ranking(scope, match).between(0, len(has))
+        match = Fused(lambda index: pictures).search(index, _words(words))
+        ranked = Ranking(index, match).between(0, len(has))
         wrong = ranked[~has[ranked]][:REJECTED]
-        taught = replace(seeing, rejected_for=lambda keys, ids=wrong + 1: ids.tolist())  # type: ignore[misc]
-        heeded = Fused(lambda scope, taught=taught: taught).search(scope, _words(words))  # type: ignore[misc]
-        before.append(_quality(scope, _without(match, wrong), has))
-        after.append(_quality(scope, _without(heeded, wrong), has))
+        taught = replace(pictures, rejected_for=lambda keys, ids=wrong + 1: ids.tolist())  # type: ignore[misc]
+        heeded = Fused(lambda index, taught=taught: taught).search(index, _words(words))  # type: ignore[misc]
+        before.append(_quality(index, _without(match, wrong), has))
+        after.append(_quality(index, _without(heeded, wrong), has))
     figures = {"before": means(before), "after": means(after)}
-    return Result(
-        "rejections", f"The other photos, once {REJECTED} wrong matches are rejected", figures
-    )
+    title = f"The other photos, once {REJECTED} wrong matches are rejected"
+    return Result("rejections", title, figures)
 
 
 def suggestions(trial: Trial) -> Result | None:
     """A fold's tags are hidden at a time. Both methods choose among the tags that remain."""
-    given = [set(map(key_of, each)) for each in trial.collection.tags]
+    given = [set(map(tag_key, each)) for each in trial.collection.tags]
     hits: dict[str, list[float]] = {"default": [], "text match": []}
     for fold in range(FOLDS)[trial.part] if any(given) else []:
-        kept = [
-            [] if row % FOLDS == fold else each for row, each in enumerate(trial.collection.tags)
-        ]
-        scope, seeing = trial.site_with(kept, reads_tags=True)
-        names = [scope.names[tag] for tag in seeing.tags.ids]
+        kept = [[] if at % FOLDS == fold else own for at, own in enumerate(trial.collection.tags)]
+        index, pictures = trial.site_with(kept, reads_tags=True)
+        names = [index.names[tag] for tag in pictures.tags.ids]
         texts = vector_cache.text_vectors(names)
-        suggest = Suggester(lambda scope, seeing=seeing: seeing, lambda ids: [])  # type: ignore[misc]
+        suggest = Suggester(lambda index, pictures=pictures: pictures, lambda ids: [])  # type: ignore[misc]
         for row in (row for row in range(fold, len(given), FOLDS) if given[row]):
-            ours = [each.name for each in islice(suggest(scope, row), SUGGESTED)]
+            ours = [each.name for each in islice(suggest(index, row), SUGGESTED)]
             theirs = [names[place] for place in largest(texts @ trial.vectors[row], SUGGESTED)]
             hits["default"].append(len(given[row].intersection(ours)) / SUGGESTED)
             hits["text match"].append(len(given[row].intersection(theirs)) / SUGGESTED)
@@ -250,18 +229,15 @@ def near_duplicates(trial: Trial) -> Result:
     for row, data in enumerate(trial.files("Copies")):
         picture = read_pixels(io.BytesIO(data))
         layouts.append(duplicates.layout_of(picture))
-        copies += [
-            (row, name, _jpeg(edit(picture))) for name, edit in EDITS.items() if row in sources
-        ]
+        if row in sources:
+            copies += [(row, name, _jpeg(edit(picture))) for name, edit in EDITS.items()]
     count = len(layouts)
     layouts += [duplicates.layout_of(read_pixels(io.BytesIO(data))) for *_of, data in copies]
     vectors = np.vstack([trial.vectors, vector_cache.file_vectors(data for *_of, data in copies)])
     ids = np.arange(len(vectors))
     found = duplicates.near_duplicates(Vectors.of(ids, vectors), ids, np.array(layouts))
     pairs = set(map(tuple, found.tolist()))
-    caught = Counter(
-        name for at, (row, name, _data) in enumerate(copies) if (row, count + at) in pairs
-    )
+    caught = Counter(name for at, (row, name, _) in enumerate(copies, count) if (row, at) in pairs)
     figures = {name: caught[name] / len(sources) for name in EDITS}
     figures["pairs of originals"] = sum(max(pair) < count for pair in pairs)
     return Result("near-duplicates", f"Copies of {len(sources)} photos found", {"default": figures})
@@ -300,9 +276,9 @@ def _precision(is_relevant: np.ndarray) -> float:
     return metrics.average_precision(is_relevant, is_relevant.sum())
 
 
-def _quality(scope: Scope, match: Match, has: np.ndarray) -> dict[str, float]:
+def _quality(index: VisibleIndex, match: Match, has: np.ndarray) -> dict[str, float]:
     """mAP goes on through the weak results. The others are at the cut-off."""
-    ranked, right = Ranking(scope, match, weak=True).between(0, len(has)), (match.found & has).sum()
+    ranked, right = Ranking(index, match, weak=True).between(0, len(has)), (match.found & has).sum()
     return {
         "mAP": _precision(has[ranked]),
         "F1": 2 * right / max(match.found.sum() + has.sum(), 1),

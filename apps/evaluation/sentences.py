@@ -35,10 +35,8 @@ def run(options: Namespace) -> Iterator[Result]:
     queries = [(at, row[options.query]) for at, row in enumerate(rows)][part]
     absent = options.absent.read_text(encoding="utf-8").splitlines()[part]
     files = list(picture_files(options.table.parent, [row["file"] for row in rows], "Reading"))
-    cosines = (
-        vector_cache.text_vectors(text for _at, text in queries)
-        @ vector_cache.file_vectors(files).T
-    )
+    texts = vector_cache.text_vectors(text for _at, text in queries)
+    cosines = texts @ vector_cache.file_vectors(files).T
     plain = _figures(queries, np.argsort(-cosines)[:, :DEPTH].tolist())
     others = [row[options.other] for row in rows]
     manifests = {
@@ -53,15 +51,13 @@ def run(options: Namespace) -> Iterator[Result]:
         for at, data in enumerate(files):
             (folder / str(at)).write_bytes(data)
         for name, cells in manifests.items():
-            table = write_table(
-                ["file", "tags", "description"], ([at, *own] for at, own in enumerate(cells))
-            )
+            lines = ([at, *own] for at, own in enumerate(cells))
+            table = write_table(["file", "tags", "description"], lines)
             (folder / "manifest.csv").write_bytes(b"".join(table))
             site.command("import", str(folder))
             site.wait_until_idle()
-            ours = _figures(
-                queries, [_found(site, text) for _at, text in with_progress(queries, name)]
-            )
+            found = [_found(site, text) for _at, text in with_progress(queries, name)]
+            ours = _figures(queries, found)
             figures[name] = ours | {
                 "first / plain": ours["first"] / max(plain["first"], 1e-9),
                 "absent: no match": float(np.mean([not _found(site, text) for text in absent])),

@@ -15,9 +15,9 @@ from apps.core.errors import RefusedError
 from apps.core.query import Words
 from apps.evaluation.clustering import kernel_k_means
 from apps.evaluation.files import rated_pairs
-from apps.evaluation.labelled import PARTS, Labelled, rankers_of, scope_over
+from apps.evaluation.labelled import PARTS, Labelled, index_over, rankers_of
 from apps.evaluation.results import Result, means
-from apps.index.visible import Scope
+from apps.index.visible import VisibleIndex
 from apps.index.words import number_forms, plain_text
 from apps.search.ranking import by_tags, exact
 from apps.search.ranking.maxrel import MaxRel
@@ -37,36 +37,28 @@ FEWEST_RATED_PAIRS = 10
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("table", type=Path, help="columns `tags` and `labels`, each separated by ;")
-    parser.add_argument(
-        "--labels", default="labels", metavar="COLUMN", help="another column of labels"
-    )
-    parser.add_argument(
-        "--pairs", type=Path, metavar="FILE", help="columns `word1`, `word2` and `score`"
-    )
-    parser.add_argument(
-        "--queries", type=int, default=2000, help="most photos to find related ones for"
-    )
-    parser.add_argument(
-        "--part", choices=PARTS, default="all",
-        help="score only these rows of both tables; the defaults were tuned on `even`",
-    )  # fmt: skip
+    parser.add_argument("--labels", default="labels", metavar="COLUMN", help="the labels' column")
+    parser.add_argument("--pairs", type=Path, metavar="FILE", help="`word1`, `word2` and `score`")
+    parser.add_argument("--queries", type=int, default=2000, help="most photos to relate others to")
+    part = "score only these rows of both tables; the defaults were tuned on `even`"
+    parser.add_argument("--part", choices=PARTS, default="all", help=part)
 
 
 def run(options: Namespace) -> Iterator[Result]:
     collection = Labelled.read(options.table, options.labels)
-    scope = scope_over(collection.tags)
+    index = index_over(collection.tags)
     is_scored = np.zeros(len(collection.tags), bool)
     is_scored[PARTS[options.part]] = True
     yield worked_example()
     if options.pairs:
-        yield word_pairs(scope, options.pairs, PARTS[options.part])
-    yield related_photos(collection, scope, is_scored, options.queries)
+        yield word_pairs(index, options.pairs, PARTS[options.part])
+    yield related_photos(collection, index, is_scored, options.queries)
     # A label that is no tag gives a method with only tags nothing to start from.
-    queries = [label for label, name in enumerate(collection.label_names) if scope.tags_named(name)]
+    queries = [label for label, name in enumerate(collection.label_names) if index.tags_named(name)]
     if queries:
-        yield search(collection, scope, is_scored, queries)
-        yield search_without_the_tag(collection, scope, is_scored, queries)
-    if clustered := clustering(collection, scope, is_scored):
+        yield search(collection, index, is_scored, queries)
+        yield search_without_the_tag(collection, index, is_scored, queries)
+    if clustered := clustering(collection, index, is_scored):
         yield clustered
 
 
@@ -76,17 +68,17 @@ def worked_example() -> Result:
     return Result("worked-example", "The paper's worked example (Figure 4)", {"maxrel": figures})
 
 
-def word_pairs(scope: Scope, path: Path, part: slice) -> Result:
+def word_pairs(index: VisibleIndex, path: Path, part: slice) -> Result:
     pairs, ratings = [], []
     for one, other, rating in list(rated_pairs(path))[part]:
-        if (first := scope.tags_named(one)) and (second := scope.tags_named(other)):
+        if (first := index.tags_named(one)) and (second := index.tags_named(other)):
             pairs.append((first[0], second[0]))
             ratings.append(rating)
     if len(pairs) < FEWEST_RATED_PAIRS:
         raise RefusedError(f"{path}: only {len(pairs)} pairs have two words that are both tags.")
     figures = {}
     for name in ["default", *FORMULAS]:
-        rows = {a: TAG_MEASURES[name](scope.model, a) for a in {a for a, _b in pairs}}
+        rows = {a: TAG_MEASURES[name](index.model, a) for a in {a for a, _b in pairs}}
         scores = [0 if (to_all := rows[a]) is None else to_all[b] for a, b in pairs]
         figures[name] = {
             "Spearman": float(stats.spearmanr(scores, ratings).statistic),
@@ -96,17 +88,15 @@ def word_pairs(scope: Scope, path: Path, part: slice) -> Result:
 
 
 def related_photos(
-    collection: Labelled, scope: Scope, is_scored: NDArray[np.bool_], most: int
+    collection: Labelled, index: VisibleIndex, is_scored: NDArray[np.bool_], most: int
 ) -> Result:
-    usable = np.flatnonzero(
-        is_scored & collection.labels.any(axis=1) & (np.diff(scope.index.tags.offsets) > 0)
-    )
+    usable = np.flatnonzero(is_scored & collection.labels.any(axis=1) & index.snapshot.is_tagged)
     sources = np.random.default_rng(0).permutation(usable)[:most].tolist()
-    return collection.related(rankers_of(scope, _methods(RELATED_DEPTH)), sources, RELATED_DEPTH)
+    return collection.related(rankers_of(index, _methods(RELATED_DEPTH)), sources, RELATED_DEPTH)
 
 
 def search(
-    collection: Labelled, scope: Scope, is_scored: NDArray[np.bool_], queries: list[int]
+    collection: Labelled, index: VisibleIndex, is_scored: NDArray[np.bool_], queries: list[int]
 ) -> Result:
     """`exact` stops at its last match: what follows it there is in no order."""
     depth = round(SEARCH_DEPTH * is_scored.mean())
@@ -114,8 +104,8 @@ def search(
     for name, method in _methods().items():
         scores = []
         for label in queries:
-            match = method.search(scope, Words((collection.label_names[label],)))
-            ranked = Ranking(scope, match, weak=method is not exact).between(0, len(is_scored))
+            match = method.search(index, Words((collection.label_names[label],)))
+            ranked = Ranking(index, match, weak=method is not exact).between(0, len(is_scored))
             is_relevant = collection.labels[:, label] & is_scored
             ranked = ranked[is_scored[ranked]]
             found = match.found & is_scored
@@ -128,13 +118,12 @@ def search(
                 "recall": right / max(relevant, 1),
             })  # fmt: skip
         figures[name] = means(scores)
-    return Result(
-        "search", f"Search for {len(queries)} labels that are tags: the top {depth}", figures
-    )
+    title = f"Search for {len(queries)} labels that are tags: the top {depth}"
+    return Result("search", title, figures)
 
 
 def search_without_the_tag(
-    collection: Labelled, scope: Scope, is_scored: NDArray[np.bool_], queries: list[int]
+    collection: Labelled, index: VisibleIndex, is_scored: NDArray[np.bool_], queries: list[int]
 ) -> Result:
     """Section 5.4: the query's tag is taken off every photo that is ranked.
 
@@ -147,7 +136,7 @@ def search_without_the_tag(
     scores: dict[str, list[dict]] = {name: [] for name in _methods() if name != "exact"}
     for label in with_progress(queries, "Search with the tag removed"):
         word = collection.label_names[label]
-        hidden = scope_over([
+        hidden = index_over([
             [tag for tag in tags if not (is_ranked[row] and _spells(tag, word))]
             for row, tags in enumerate(collection.tags)
         ])  # fmt: skip
@@ -160,28 +149,27 @@ def search_without_the_tag(
     return Result("tag-removed", "Search with the query's tag removed", figures)
 
 
-def clustering(collection: Labelled, scope: Scope, is_scored: NDArray[np.bool_]) -> Result | None:
+def clustering(
+    collection: Labelled, index: VisibleIndex, is_scored: NDArray[np.bool_]
+) -> Result | None:
     """Section 5.3. A photo's class is its rarest label, and the largest classes are sampled."""
     random, labels = np.random.default_rng(0), collection.labels
     class_of = np.argmax(labels / labels.sum(axis=0), axis=1)
-    class_of[~is_scored | ~labels.any(axis=1) | (np.diff(scope.index.tags.offsets) == 0)] = -1
+    class_of[~is_scored | ~labels.any(axis=1) | ~index.snapshot.is_tagged] = -1
     kinds, sizes = np.unique(class_of[class_of >= 0], return_counts=True)
     if len(kinds) < 2:
         return None
     kinds = kinds[np.argsort(-sizes, kind="stable")[:CLUSTERED_CLASSES]]
-    samples = [
-        random.permutation(np.flatnonzero(class_of == kind))[:CLUSTERED_PER_CLASS] for kind in kinds
-    ]
+    classed = (np.flatnonzero(class_of == kind) for kind in kinds)
+    samples = [random.permutation(rows)[:CLUSTERED_PER_CLASS] for rows in classed]
     rows = np.sort(np.concatenate(samples))
     classes = np.unique(class_of[rows], return_inverse=True)[1]
     figures = {}
     for name, method in with_progress(_methods().items(), "Clustering"):
-        scorers = (method.related(scope, row).score for row in rows)
+        scorers = (method.related(index, row).score for row in rows)
         similar = np.array([score(rows) for score in scorers if score])
-        runs = [
-            metrics.clustering_quality(classes, kernel_k_means(similar, len(kinds), random))
-            for _start in range(K_MEANS_STARTS)
-        ]
+        found = (kernel_k_means(similar, len(kinds), random) for _start in range(K_MEANS_STARTS))
+        runs = [metrics.clustering_quality(classes, clusters) for clusters in found]
         figures[name] = means(runs)
     title = f"k-means on {len(rows)} photos of {len(kinds)} classes: mean of {K_MEANS_STARTS} runs"
     return Result("clustering", title, figures)
@@ -189,12 +177,8 @@ def clustering(collection: Labelled, scope: Scope, is_scored: NDArray[np.bool_])
 
 def _methods(depth: int | None = None) -> dict[str, Method]:
     """For two photos, `exact` is tag cosine."""
-    return {
-        "tags": by_tags,
-        "exact": exact,
-        "maxrel": MaxRel(depth=depth),
-        "maxrel, unordered": MaxRel(ordered=False, depth=depth),
-    }
+    published, unordered = MaxRel(depth=depth), MaxRel(ordered=False, depth=depth)
+    return {"tags": by_tags, "exact": exact, "maxrel": published, "maxrel, unordered": unordered}
 
 
 def _spells(tag: str, word: str) -> bool:

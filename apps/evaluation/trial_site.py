@@ -21,34 +21,27 @@ TAGSITE = [sys.executable, "-P", "-m", "tagsite"]
 class TrialSite(ExitStack):
     def __init__(self, home: Path) -> None:
         super().__init__()
-        self._environment = {
-            name: value
-            for name, value in os.environ.items()
-            if name in INHERITED or not name.startswith("TAGSITE_")
-        } | {"TAGSITE_HOME": str(home)}
+        own = {name for name in os.environ if name.startswith("TAGSITE_")}.difference(INHERITED)
+        self._environment = {name: value for name, value in os.environ.items() if name not in own}
+        self._environment["TAGSITE_HOME"] = str(home)
 
     def __enter__(self) -> Self:
-        server = subprocess.Popen(
-            [*TAGSITE, "serve", "--port", "0"],
-            env=self._environment, stdout=subprocess.PIPE, text=True,
-        )  # fmt: skip
+        command = [*TAGSITE, "serve", "--port", "0"]
+        server = subprocess.Popen(command, env=self._environment, stdout=subprocess.PIPE, text=True)
         self.enter_context(server)
         self.callback(server.terminate)
         addresses = (re.search(r"http://[^\s/]+", line) for line in server.stdout or ())
         if (address := next(filter(None, addresses), None)) is None:
             raise RefusedError("The trial site did not start.")
         headers = {"Authorization": f"Token {self.command('user', 'token', 'admin').strip()}"}
-        self._api = self.enter_context(
-            httpx.Client(
-                base_url=f"{address[0]}/api/v1/", headers=headers, timeout=300, trust_env=False
-            )
-        )
+        client = httpx.Client(base_url=f"{address[0]}/api/v1/", timeout=300, trust_env=False)
+        client.headers.update(headers)
+        self._api = self.enter_context(client)
         return self
 
     def command(self, *arguments: str) -> str:
-        done = subprocess.run(
-            [*TAGSITE, *arguments], env=self._environment, capture_output=True, text=True
-        )
+        command = [*TAGSITE, *arguments]
+        done = subprocess.run(command, env=self._environment, capture_output=True, text=True)
         if done.returncode:
             raise RefusedError(done.stderr)
         return done.stdout
@@ -60,6 +53,5 @@ class TrialSite(ExitStack):
         while (status := self.get("status/").json())["jobs_pending"]:
             time.sleep(1)
         if status["jobs_failed"]:
-            raise RefusedError(
-                f"A job of the trial site failed: {self.get('jobs/').json()['results'][0]['error']}"
-            )
+            cause = self.get("jobs/").json()["results"][0]["error"]
+            raise RefusedError(f"A job of the trial site failed: {cause}")

@@ -33,40 +33,31 @@ def run(options: Namespace) -> Iterator[Result]:
         import torch
         from transformers import AutoModel, PreTrainedTokenizerFast, SiglipImageProcessorPil
     except ImportError as error:
-        raise RefusedError(
-            "This needs torch and transformers: pip install '.[reference]'"
-        ) from error
+        message = "This needs torch and transformers: pip install '.[reference]'"
+        raise RefusedError(message) from error
     encoder, folder = vector_cache.configured_encoder(), source.fetch(source.configured() or "")
     model = AutoModel.from_pretrained(folder)
-    tokenizer = PreTrainedTokenizerFast(
-        tokenizer_file=str(folder / "tokenizer.json"), pad_token="<pad>"
-    )
+    description = str(folder / "tokenizer.json")
+    tokenizer = PreTrainedTokenizerFast(tokenizer_file=description, pad_token="<pad>")
     # As the model's preprocessor_config.json has it. The class's own default is bicubic.
-    processor = SiglipImageProcessorPil(
-        size={"height": encoder.side, "width": encoder.side}, resample=Image.Resampling.BILINEAR
-    )
+    size = {"height": encoder.side, "width": encoder.side}
+    processor = SiglipImageProcessorPil(size=size, resample=Image.Resampling.BILINEAR)
 
     def picture_cosine(picture: Image.Image) -> float:
         theirs = model.vision_model(**processor(picture.convert("RGB"), return_tensors="pt"))
         return encoder.picture(picture) @ unit(theirs.pooler_output[0].numpy())
 
     def text_cosine(text: str) -> float:
-        tokens = tokenizer(
-            text.lower().strip(), padding="max_length", max_length=encoder.places, truncation=True,
-            return_tensors="pt",
-        )  # fmt: skip
-        return encoder.text(text) @ unit(
-            model.text_model(tokens.input_ids).pooler_output[0].numpy()
-        )
+        fixed = {"padding": "max_length", "max_length": encoder.places, "truncation": True}
+        tokens = tokenizer(text.lower().strip(), return_tensors="pt", **fixed)
+        theirs = model.text_model(tokens.input_ids)
+        return encoder.text(text) @ unit(theirs.pooler_output[0].numpy())
 
     with torch.no_grad():
-        pictures = with_progress(
-            _pictures(options.pictures), "Pictures", len(options.pictures) or None
-        )
-        cosines = {
-            "pictures": list(map(picture_cosine, pictures)),
-            "texts": list(map(text_cosine, TEXTS)),
-        }
+        paths = options.pictures
+        pictures = with_progress(_pictures(paths), "Pictures", len(paths) or None)
+        cosines = {"pictures": list(map(picture_cosine, pictures))}
+        cosines["texts"] = list(map(text_cosine, TEXTS))
     figures = {
         kind: {"count": len(each), "worst": float(np.min(each)), "mean": float(np.mean(each))}
         for kind, each in cosines.items()

@@ -106,9 +106,8 @@ class Lister(ExitStack):
 
     def _members(self, entry: Entry, depth: int) -> tuple[Path, list[tuple[str, zipfile.ZipInfo]]]:
         if depth > MAX_ZIP_DEPTH:
-            raise TooLargeError(
-                _("Zips are nested more than %(most)d deep.") % {"most": MAX_ZIP_DEPTH}
-            )
+            message = _("Zips are nested more than %(most)d deep.")
+            raise TooLargeError(message % {"most": MAX_ZIP_DEPTH})
         check_bytes(entry.size, settings.MAX_ARCHIVE_BYTES)
         path = self.enter_context(entry.on_disk())
         try:
@@ -120,15 +119,13 @@ class Lister(ExitStack):
         # A block for each file, so that nested zips of empty files also run out.
         self._bytes_left -= sum(member.file_size + 4096 for member in members)
         if self._bytes_left < 0:
-            raise TooLargeError(
-                _("The zip unpacks to more than %(most)d times its size.") % {"most": MAX_ZIP_RATIO}
-            )
+            message = _("The zip unpacks to more than %(most)d times its size.")
+            raise TooLargeError(message % {"most": MAX_ZIP_RATIO})
         named = [(_parts_of(member), member) for member in members if _is_file(member)]
-        return path, [
-            ("/" + "/".join(parts), member)
-            for parts, member in named
-            if parts and not any(map(_SYSTEM_FILE.fullmatch, parts))
-        ]
+        wanted = (
+            pair for pair in named if pair[0] and not any(map(_SYSTEM_FILE.fullmatch, pair[0]))
+        )
+        return path, [("/" + "/".join(parts), member) for parts, member in wanted]
 
     def _open_member(self, path: Path, member: zipfile.ZipInfo) -> IO[bytes]:
         with self._opening:

@@ -28,9 +28,8 @@ def clock_time(text: str) -> datetime | None:
     year, month, day, hour, minute, second = found.groups()
     try:
         moment = datetime(int(year), int(month or 1), int(day or 1))
-        moment = moment.replace(
-            hour=int(hour or 0), minute=int(minute or 0), second=int(second or 0)
-        )
+        hours, minutes, seconds = (int(part or 0) for part in (hour, minute, second))
+        moment = moment.replace(hour=hours, minute=minutes, second=seconds)
     except ValueError:
         return None
     return moment if FIRST_YEAR <= moment.year <= LAST_YEAR and moment not in UNSET_CLOCKS else None
@@ -55,15 +54,12 @@ class DateColumn:
             return clock_time(cell) or self._refuse(cell)
         date = _YEAR_LAST.match(cell)
         if date and self.is_day_first is None and int(date[1]) != int(date[3]):
-            raise RefusedError(
-                _("In the date “%(cell)s” the day could come first or second. Write 2024-06-30.")
-                % {"cell": cell}
-            )
+            message = _("In the date “%s” the day could come first or second. Write 2024-06-30.")
+            raise RefusedError(message % cell)
         try:
             day_first = bool(date and self.is_day_first)
-            moment = parser.parse(
-                cell, default=datetime(4, 1, 1), dayfirst=day_first, ignoretz=True
-            )
+            unset = datetime(4, 1, 1)
+            moment = parser.parse(cell, default=unset, dayfirst=day_first, ignoretz=True)
         except (ValueError, OverflowError):
             self._refuse(cell)
         if moment.year > datetime.now().year and str(moment.year) not in cell:

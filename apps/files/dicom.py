@@ -98,9 +98,8 @@ def _first_frame(dataset: Any) -> np.ndarray:
     if "TransferSyntaxUID" not in dataset.file_meta:
         is_implicit, is_little_endian = dataset.original_encoding
         explicit = uid.ExplicitVRLittleEndian if is_little_endian else uid.ExplicitVRBigEndian
-        dataset.file_meta.TransferSyntaxUID = (
-            uid.ImplicitVRLittleEndian if is_implicit else explicit
-        )
+        syntax = uid.ImplicitVRLittleEndian if is_implicit else explicit
+        dataset.file_meta.TransferSyntaxUID = syntax
     syntax = dataset.file_meta.TransferSyntaxUID
     if syntax in [*uid.UncompressedTransferSyntaxes, uid.RLELossless]:
         return np.nan_to_num(pixels.pixel_array(dataset, index=0), copy=False, posinf=0, neginf=0)
@@ -110,10 +109,8 @@ def _first_frame(dataset: Any) -> np.ndarray:
         **dict.fromkeys(uid.JPEG2000TransferSyntaxes, imagecodecs.jpeg2k_decode),
     }
     if syntax not in decoders:
-        raise RefusedError(
-            _("This DICOM file is compressed as “%(name)s”, which the site cannot read.")
-            % {"name": syntax.name}
-        )
+        message = _("This DICOM file is compressed as “%(name)s”, which the site cannot read.")
+        raise RefusedError(message % {"name": syntax.name})
     frame = encaps.get_frame(dataset.PixelData, 0, number_of_frames=_frame_count(dataset))
     # A buffer of the declared size stops a frame that unpacks to more than its header says.
     room = bytearray(dataset.Rows * dataset.Columns * min(dataset.SamplesPerPixel, 3) * 2)
@@ -162,9 +159,7 @@ def _displayed(dataset: Any, frame: np.ndarray) -> tuple[NDArray[np.uint16], tup
 
 def _allowed_fields(dataset: Any) -> dict[str, Any]:
     codes = {name: str(dataset.get(name)) for name in ALLOWED_CODES}
-    fields: dict[str, Any] = {
-        name: code for name, code in codes.items() if code in ALLOWED_CODES[name]
-    }
+    fields: dict[str, Any] = {n: code for n, code in codes.items() if code in ALLOWED_CODES[n]}
     with suppress(TypeError, ValueError):
         spacing = _first(dataset.get("PixelSpacing") or dataset.get("ImagerPixelSpacing"))
         if 0 < spacing < 100:

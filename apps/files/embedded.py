@@ -1,5 +1,6 @@
 """The metadata inside a picture: XMP first, then IPTC, then EXIF and the fields of Windows."""
 
+import io
 import mmap
 import re
 import struct
@@ -11,6 +12,7 @@ from typing import Any, TypeVar
 
 from django.utils.translation import gettext as _
 from PIL import ExifTags, Image
+from PIL.TiffImagePlugin import ImageFileDirectory_v1, TiffImageFile
 
 from apps.files.metadata import Metadata, first_time, stars
 from apps.files.text import text_of
@@ -37,6 +39,7 @@ class Embedded:
 
     def add_picture(self, image: Image.Image) -> None:
         self.attempt(self.add_exif, image.getexif)
+        self.attempt(self.add_tiff, lambda: _tiff_directory(image))
         self.attempt(self.add_xmp, lambda: image.info.get("xmp") or _raw_profile(image, "xmp"))
         self.attempt(self.add_xmp, lambda: _extended_xmp(image))
         self.attempt(self.add_iptc, lambda: image.info.get("photoshop", {}).get(IPTC_RESOURCE))
@@ -53,12 +56,13 @@ class Embedded:
         self.xmp.add(packet.encode() if isinstance(packet, str) else packet)
 
     def add_exif(self, exif: Image.Exif) -> None:
-        # A TIFF keeps the other two kinds among its tags, often typed as numbers.
-        directory = getattr(exif, "_info", None)
-        self.attempt(self.add_iptc, lambda: directory and directory._tagdata.get(Tag.IPTCNAA))
-        self.attempt(self.add_xmp, lambda: directory and directory._tagdata.get(Tag.XMLPacket))
         self.exif = dict(exif) | self.exif
         self.exif = exif.get_ifd(ExifTags.IFD.Exif) | self.exif
+
+    def add_tiff(self, directory: ImageFileDirectory_v1) -> None:
+        """A TIFF keeps IPTC and XMP among its tags, often typed as numbers, so take their bytes."""
+        self.attempt(self.add_iptc, lambda: directory.tagdata.get(Tag.IPTCNAA))
+        self.attempt(self.add_xmp, lambda: directory.tagdata.get(Tag.XMLPacket))
 
     def add_iptc(self, block: bytes) -> None:
         for number, value in _iptc_fields(block):
@@ -68,12 +72,8 @@ class Embedded:
         xmp = self.xmp.metadata()
         original = first_time(self._exif_text(Tag.DateTimeOriginal), self.xmp.original_time)
         created = first_time(self._exif_text(Tag.DateTimeDigitized), self.xmp.created)
-        sources = [
-            xmp,
-            self._from_iptc(self.xmp.flat_keywords),
-            self._from_exif(),
-            self._from_windows(),
-        ]
+        iptc = self._from_iptc(self.xmp.flat_keywords)
+        sources = [xmp, iptc, self._from_exif(), self._from_windows()]
         captions = (source.description for source in sources)
         merged = Metadata.merged(Metadata(taken=original), *sources, Metadata(taken=created))
         caption = next((text for text in captions if text and not _NO_CAPTION.fullmatch(text)), "")
@@ -134,6 +134,21 @@ def find_xmp(path: Path) -> bytes:
         start = data.find(b"<x:xmpmeta")
         end = data.find(b"</x:xmpmeta>", start, start + MAX_XMP_BYTES) if start >= 0 else -1
         return data[start:end] + b"</x:xmpmeta>" if end >= 0 else b""
+
+
+def directory_in(tiff: bytes) -> ImageFileDirectory_v1:
+    """Return the first directory of a TIFF structure."""
+    directory, file = ImageFileDirectory_v1(tiff[:8]), io.BytesIO(tiff)
+    file.seek(directory.next)
+    directory.load(file)
+    return directory
+
+
+def _tiff_directory(image: Image.Image) -> ImageFileDirectory_v1 | None:
+    if isinstance(image, TiffImageFile):
+        return image.tag
+    block = (image.info.get("exif") or b"").removeprefix(b"Exif\0\0")
+    return directory_in(block) if block else None
 
 
 def _iptc_fields(block: bytes) -> Iterator[tuple[int, bytes]]:

@@ -22,9 +22,8 @@ def describe(image: Image.Image, file: IO[bytes]) -> None:
     boxes = file.read(DESCRIBED_WITHIN_BYTES)
     file.seek(position)
     if profile := image.info.get("nclx_profile"):
-        image.info["colours"] = Colours(
-            profile["color_primaries"], profile["transfer_characteristics"]
-        )
+        primaries, transfer = profile["color_primaries"], profile["transfer_characteristics"]
+        image.info["colours"] = Colours(primaries, transfer)
     elif (
         image.format == "AVIF"
         and "icc_profile" not in image.info

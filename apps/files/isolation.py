@@ -89,10 +89,8 @@ class _Decoder:
             return pickle.load(self.answers)
         except (EOFError, BrokenPipeError, pickle.UnpicklingError) as error:
             if self.process.wait() == -signal.SIGALRM:
-                raise RefusedError(
-                    _("Decoding the file was stopped after %(most)d seconds.")
-                    % {"most": limits["DECODE_SECONDS"]}
-                ) from error
+                message = _("Decoding the file was stopped after %(most)d seconds.")
+                raise RefusedError(message % {"most": limits["DECODE_SECONDS"]}) from error
             raise RefusedError(_("The file crashed its decoder. It may be damaged.")) from error
 
     def rest(self) -> None:
@@ -142,10 +140,8 @@ def _answer(limits: dict[str, int], function: Callable[..., Any], arguments: tup
     except RefusedError as error:
         return error
     except MemoryError:
-        return TooLargeError(
-            _("Decoding the file takes more than the limit of %(most)d MB of memory.")
-            % {"most": settings.DECODE_BYTES >> 20}
-        )
+        message = _("Decoding the file takes more than the limit of %d MB of memory.")
+        return TooLargeError(message % (settings.DECODE_BYTES >> 20))
     except Exception as error:
         return RefusedError(_("The file cannot be decoded: %(cause)r") % {"cause": error})
     finally:

@@ -15,7 +15,5 @@ def check_pixels(size: tuple[int, int], most: int | None = None) -> None:
     """`most` is a limit of the caller's own, which holds beside the site's."""
     found, most = size[0] * size[1], min(settings.MAX_PIXELS, most or settings.MAX_PIXELS)
     if found > most:
-        raise TooLargeError(
-            _("The picture has %(found)d megapixels; the limit is %(most)d.")
-            % {"found": found / 1e6, "most": most / 1e6}
-        )
+        message = _("The picture has %(found)d megapixels; the limit is %(most)d.")
+        raise TooLargeError(message % {"found": found / 1e6, "most": most / 1e6})

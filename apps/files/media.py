@@ -36,12 +36,9 @@ def read_media(
     with path.open("rb") as file:
         kind = kind_of(file.read(HEAD_BYTES))
     if kind is None:
-        raise NotAPictureError(
-            _(
-                "This is not a readable picture (JPEG, PNG, WebP, GIF, TIFF, AVIF, HEIC, "
-                "camera RAW) or video (MP4, MOV, WebM)."
-            )
-        )
+        pictures = "JPEG, PNG, WebP, GIF, TIFF, AVIF, HEIC, camera RAW"
+        message = _("This is not a readable picture (%s) or video (MP4, MOV, WebM).")
+        raise NotAPictureError(message % pictures)
     if kind in (Kind.MP4, Kind.WEBM):
         from apps.files.videos import decode_video, write_playback
 
@@ -55,6 +52,5 @@ def read_media(
         picture, metadata, note, turn = decode_still(path, kind, boxes[0], turn)
         duration, has_playback = None, False
     jpegs = [to_jpeg(picture.pixels, box) for box in boxes]
-    return Media(
-        picture.size, picture.media_type, metadata, jpegs, note, turn, duration, has_playback
-    )
+    size, media_type = picture.size, picture.media_type
+    return Media(size, media_type, metadata, jpegs, note, turn, duration, has_playback)

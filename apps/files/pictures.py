@@ -58,9 +58,8 @@ def open_picture(file: IO[bytes]) -> Iterator[Image.Image]:
             heif.describe(image, file)
         yield image
     except UnidentifiedImageError as error:
-        raise NotAPictureError(
-            _("This is not a readable JPEG, PNG, WebP, GIF, TIFF, AVIF or HEIC picture.")
-        ) from error
+        message = _("This is not a readable JPEG, PNG, WebP, GIF, TIFF, AVIF or HEIC picture.")
+        raise NotAPictureError(message) from error
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         raise DamagedError(_("The picture is damaged: %(cause)s") % {"cause": error}) from error
 
@@ -79,9 +78,8 @@ def orientation_of(image: Image.Image) -> int:
         # Pillow turns a TIFF as it loads and only then drops the flag.
         image.load()
     try:
-        flag = image.info.get("unapplied_orientation") or image.getexif().get(
-            ExifTags.Base.Orientation
-        )
+        flag = image.info.get("unapplied_orientation")
+        flag = flag or image.getexif().get(ExifTags.Base.Orientation)
     except (SyntaxError, ValueError, struct.error):  # Broken EXIF is no reason to lose a picture.
         return 1
     return int(flag) if flag is not None and flag in UPRIGHTING else 1
@@ -131,10 +129,8 @@ def _averaged_down(image: Image.Image, target: Size) -> Image.Image:
     # Levels of these two modes are scaled by the brightest, which a strip does not know.
     if factor < 2 or image.mode in ("I", "F"):
         return _to_eight_bits(image)
-    boxes = [
-        (0, top, image.width, min(top + STRIP_ROWS * factor, image.height))
-        for top in range(0, image.height, STRIP_ROWS * factor)
-    ]
+    tops = range(0, image.height, STRIP_ROWS * factor)
+    boxes = [(0, top, image.width, min(top + tops.step, image.height)) for top in tops]
     strips = [_to_eight_bits(image.crop(box)).reduce(factor) for box in boxes]
     small = Image.new(strips[0].mode, (strips[0].width, sum(strip.height for strip in strips)))
     for number, strip in enumerate(strips):

@@ -4,6 +4,7 @@ import io
 import re
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import rawpy
@@ -11,7 +12,7 @@ from django.utils.translation import gettext as _
 from PIL import ExifTags, Image
 
 from apps.files import pictures
-from apps.files.embedded import Embedded, find_xmp
+from apps.files.embedded import Embedded, directory_in, find_xmp
 from apps.files.formats import DamagedError, Size
 from apps.files.limits import check_pixels
 from apps.files.pictures import Picture
@@ -37,7 +38,7 @@ def is_raw(path: Path) -> bool:
 
 
 def decode_raw(path: Path, box: Size, embedded: Embedded) -> Picture:
-    embedded.attempt(embedded.add_exif, lambda: _tiff_tags(path))
+    embedded.attempt(partial(_add_tags, embedded), lambda: _head_of(path))
     if not embedded.xmp.properties:
         embedded.attempt(embedded.add_xmp, lambda: find_xmp(path))
     try:
@@ -48,9 +49,8 @@ def decode_raw(path: Path, box: Size, embedded: Embedded) -> Picture:
             orientation = EXIF_ORIENTATION_OF_FLIP.get(raw.sizes.flip, 1)
             picture = pictures.render(_preview(raw, embedded), box, orientation)
     except (rawpy.LibRawError, OSError) as error:
-        raise DamagedError(
-            _("The RAW file is damaged, or from a camera too new to be known.")
-        ) from error
+        message = _("The RAW file is damaged, or from a camera too new to be known.")
+        raise DamagedError(message) from error
     is_on_its_side = orientation >= 5
     return replace(picture, size=size[::-1] if is_on_its_side else size, media_type=MEDIA_TYPE)
 
@@ -75,21 +75,22 @@ def _preview(raw: rawpy.RawPy, embedded: Embedded) -> Image.Image:
         return small
 
 
-def _tiff_tags(path: Path) -> Image.Exif | None:
+def _head_of(path: Path) -> bytes:
     with path.open("rb") as file:
-        head = file.read(4 * 2**20)
-    # A CR3 keeps the main tags and the EXIF ones in two boxes, each a TIFF of its own.
+        return file.read(4 * 2**20)
+
+
+def _add_tags(embedded: Embedded, head: bytes) -> None:
+    exif = Image.Exif()
+    # Olympus and Panasonic change only the number after the byte order.
+    start = {b"II": b"II*\0", b"MM": b"MM\0*"}.get(head[:2])
     if head[4:12] == b"ftypcrx ":
-        exif = Image.Exif()
+        # A CR3 keeps the main tags and the EXIF ones in two boxes, each a TIFF of its own.
         for box in re.finditer(rb"CMT[12](?=II\*\0)", head):
             part = Image.Exif()
             part.load(head[box.end() :])
             exif.update({tag: value for tag, value in part.items() if isinstance(value, str)})
-        return exif
-    # Olympus and Panasonic change only the number after the byte order.
-    start = {b"II": b"II*\0", b"MM": b"MM\0*"}.get(head[:2])
-    if start is None or b"HEAPCCDR" in head[:16]:
-        return None
-    exif = Image.Exif()
-    exif.load(start + head[4:])
-    return exif
+    elif start and b"HEAPCCDR" not in head[:16]:
+        exif.load(start + head[4:])
+        embedded.add_tiff(directory_in(start + head[4:]))
+    embedded.add_exif(exif)

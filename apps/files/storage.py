@@ -65,9 +65,8 @@ class DurableFolderStorage(FileSystemStorage):
         for folder, _subfolders, names in os.walk(self.location, followlinks=True):
             for path in (Path(folder, name) for name in names):
                 with suppress(FileNotFoundError):
-                    yield FoundFile(
-                        path.relative_to(self.location).as_posix(), path.stat().st_mtime
-                    )
+                    stored_as = path.relative_to(self.location).as_posix()
+                    yield FoundFile(stored_as, path.stat().st_mtime)
 
     def part_of(self, file: File, start: int, end: int) -> Any:
         file.seek(start)

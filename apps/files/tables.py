@@ -92,9 +92,8 @@ def read_table(
         message = _("The table needs a header row with the columns: %(names)s.")
         if header.columns:
             message += " " + _("It lacks: %(missing)s.")
-        raise MissingColumnsError(
-            message % {"names": ", ".join(required), "missing": ", ".join(missing)}
-        )
+        listed = {"names": ", ".join(required), "missing": ", ".join(missing)}
+        raise MissingColumnsError(message % listed)
     names = [name for name in header.columns if name]
     headings = dict(zip(header.columns, header.cells, strict=True))
     return Table(names, list(_rows(header.columns, header.below)), headings)
@@ -137,10 +136,8 @@ def _header_of(lines: Lines, aliases: Aliases, headings: set[str]) -> _Header | 
     above it, or consist mostly of headings where the row before it has at most one.
     """
     start = list(islice(lines, 2 * HEADER_WITHIN_ROWS))
-    filled = [
-        (at, sum(bool(cell.strip(" " + _END)) for cell in row))
-        for at, (_n, row) in enumerate(start)
-    ]
+    sizes = (sum(bool(cell.strip(" " + _END)) for cell in row) for _line, row in start)
+    filled = list(enumerate(sizes))
     best, widest = None, 0
     for at, width in filled[:HEADER_WITHIN_ROWS]:
         number, cells = start[at]
@@ -202,25 +199,18 @@ def _rows(columns: list[str], lines: Lines) -> Iterator[Row]:
         if line == [_END]:
             return
         if line and line[-1].endswith(_END):
-            raise RefusedError(
-                _("A quotation mark in row %(line)d is never closed.") % {"line": number}
-            )
+            message = _("A quotation mark in row %(line)d is never closed.")
+            raise RefusedError(message % {"line": number})
         cells = [_plain_cell(cell) for cell in line]
         if any(cells[len(columns) :]):
-            raise RefusedError(
-                _(
-                    "Row %(line)d has more cells than the header has columns. "
-                    "Put quotation marks around a cell that holds the separator."
-                )
-                % {"line": number}
-            )
+            problem = _("Row %d has more cells than the header has columns.") % number
+            advice = _("Put quotation marks around a cell that holds the separator.")
+            raise RefusedError(f"{problem} {advice}")
         named: dict[str, str] = {}
         for name, cell in zip(columns, cells, strict=False):
             if name and named.get(name) and cell and cell != named[name]:
-                raise RefusedError(
-                    _("Two columns are named “%(name)s”, and they differ in row %(line)d.")
-                    % {"name": name, "line": number}
-                )
+                message = _("Two columns are named “%(name)s”, and they differ in row %(line)d.")
+                raise RefusedError(message % {"name": name, "line": number})
             if name and not named.get(name):
                 named[name] = cell
         is_header_again = all(_letters(name) == _letters(cell) for name, cell in named.items())
@@ -244,14 +234,12 @@ def _sheets(data: bytes) -> Iterator[Lines]:
                 check_bytes(sum(part.file_size for part in archive.infolist()), MAX_TABLE_BYTES)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for name in workbook.sheet_names:
-            rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(
-                skip_empty_area=False
-            )
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            rows = sheet.to_python(skip_empty_area=False)
             yield enumerate(([_cell_text(cell) for cell in row] for row in rows), 1)
     except (CalamineError, *ZIP_LISTING_ERRORS) as error:
-        raise RefusedError(
-            _("The workbook cannot be read: %(cause)s") % {"cause": error}
-        ) from error
+        message = _("The workbook cannot be read: %(cause)s")
+        raise RefusedError(message % {"cause": error}) from error
 
 
 def _cell_text(cell: object) -> str:

@@ -52,9 +52,8 @@ def decode_video(path: Path, kind: Kind, box: Size) -> tuple[Picture, Metadata, 
                 for name, value in container.metadata.items()
             }
     except av.FFmpegError as error:
-        raise DamagedError(
-            _("The video is damaged or cut short: %(cause)s") % {"cause": error.strerror}
-        ) from error
+        message = _("The video is damaged or cut short: %(cause)s")
+        raise DamagedError(message % {"cause": error.strerror}) from error
     media_type = "video/quicktime" if tags.get("major_brand", "qt").strip() == "qt" else "video/mp4"
     media_type = "video/webm" if kind is Kind.WEBM else media_type
     return replace(poster, media_type=media_type), _metadata(tags), duration
@@ -77,12 +76,8 @@ def write_playback(path: Path, kind: Kind, target: Path) -> bool:
 
 
 def _open(path: Path, kind: Kind) -> Any:
-    return av.open(
-        str(path.absolute()),
-        format=DEMUXERS[kind],
-        options={"export_xmp": "1"},
-        **UNDECODED_TAGS,
-    )
+    options = {"export_xmp": "1"}
+    return av.open(str(path.absolute()), format=DEMUXERS[kind], options=options, **UNDECODED_TAGS)
 
 
 def _picture_stream(container: Any) -> Any:
@@ -135,15 +130,12 @@ def _metadata(tags: dict[str, str]) -> Metadata:
 def _copy_streams(source: Any, copy: Any) -> None:
     picture = _picture_stream(source)
     sounds = [stream for stream in source.streams.audio if stream.codec_context][:1]
-    copies = {
-        stream.index: copy.add_stream_from_template(stream, opaque=True)
-        for stream in [picture, *sounds]
-    }
+    streams = [picture, *sounds]
+    copies = {each.index: copy.add_stream_from_template(each, opaque=True) for each in streams}
     codec = picture.codec.canonical_name
     units = PRIVATE_UNITS[codec]
-    cleaner = BitStreamFilterContext(
-        f"filter_units=remove_types={units}" if units else "null", picture, copies[picture.index]
-    )
+    removing = f"filter_units=remove_types={units}" if units else "null"
+    cleaner = BitStreamFilterContext(removing, picture, copies[picture.index])
     if codec == "hevc":
         copies[picture.index].codec_tag = "hvc1"  # Safari plays it under no other name.
         context = copies[picture.index].codec_context

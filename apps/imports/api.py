@@ -1,22 +1,17 @@
-from typing import Any
-
 from django.db.models import QuerySet
-from drf_spectacular.utils import extend_schema, extend_schema_field
-from rest_framework import serializers, status, viewsets
-from rest_framework.decorators import action
-from rest_framework.parsers import MultiPartParser
-from rest_framework.request import Request
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import mixins, serializers
 from rest_framework.response import Response
 
-from apps.accounts.access import member_of
-from apps.core.api import Choice, StrictSerializer, validated
+from apps.accounts.endpoints import GET_OF_ONE, POST_TO_ONE, EndpointSet, operation
+from apps.core.api import Choice
 from apps.imports import selectors, services
-from apps.imports.models import Import, Line, Outcome, State
-from apps.photos.models import Visibility
+from apps.imports.models import Import, ImportState, Line, Outcome
+from apps.photos.access import Visibility
 
 
 class ImportSerializer(serializers.ModelSerializer):
-    state = serializers.ChoiceField(State.choices, source="status")
+    state = serializers.ChoiceField(ImportState.choices, source="status")
     counts = serializers.SerializerMethodField(help_text="How many files had each outcome.")
     dry_run = serializers.BooleanField(source="is_dry_run")
     notes = serializers.ListField(
@@ -48,7 +43,7 @@ class ImportDetailSerializer(ImportSerializer):
         return selectors.shareable_photos(record).count()
 
 
-class ImportUploadSerializer(StrictSerializer):
+class ImportUploadSerializer(serializers.Serializer):
     file = serializers.ListField(
         source="files",
         child=serializers.FileField(),
@@ -81,62 +76,45 @@ class OutcomeFilterSerializer(serializers.Serializer):
     outcome = Choice(Outcome.choices, required=False, help_text="Only the files with this one.")
 
 
-class ImportViewSet(viewsets.ReadOnlyModelViewSet):
+class ImportViewSet(mixins.RetrieveModelMixin, EndpointSet):
     """Your imports, from uploaded zips and from the command line, the newest first."""
 
-    queryset = Import.objects.none()
-    lookup_value_regex = r"\d+"
+    serializer_class = ImportDetailSerializer
 
     def get_queryset(self) -> QuerySet[Import]:
-        return selectors.imports_of(member_of(self.request))
+        return selectors.imports_of(self.member)
 
-    def get_serializer_class(self) -> Any:
-        return ImportSerializer if self.action == "list" else ImportDetailSerializer
-
-    def list(self, request: Request) -> Response:
-        records = list(self.paginate_queryset(self.get_queryset()) or [])
+    @operation(ImportSerializer, many=True)
+    def list(self) -> Response:
+        records = self.paginate_queryset(self.get_queryset()) or []
         context = {"counts": selectors.counts_of(records)}
-        return self.get_paginated_response(
-            ImportSerializer(records, many=True, context=context).data
-        )
+        page = ImportSerializer(records, many=True, context=context)
+        return self.get_paginated_response(page.data)
 
-    @extend_schema(
-        request={MultiPartParser.media_type: ImportUploadSerializer},
-        responses={202: ImportDetailSerializer},
-    )
-    def create(self, request: Request) -> Response:
+    @operation(ImportDetailSerializer, body=ImportUploadSerializer, status=202)
+    def create(self) -> Import:
         """Upload zips. They are imported in the background."""
-        body = validated(ImportUploadSerializer, request.data)
-        record = services.upload_import(owner=member_of(request), **body)
-        return Response(self.get_serializer(record).data, status=status.HTTP_202_ACCEPTED)
+        return services.upload_import(owner=self.member, **self.body)
 
-    @extend_schema(
-        parameters=[OutcomeFilterSerializer], responses=ImportedFileSerializer(many=True)
-    )
-    @action(detail=True)
-    def files(self, request: Request, pk: str) -> Response:
+    @operation(ImportedFileSerializer, query=OutcomeFilterSerializer, many=True, route=GET_OF_ONE)
+    def files(self) -> QuerySet[Line]:
         """What happened to each file. A repeated command leaves out the unchanged ones."""
-        wanted = validated(OutcomeFilterSerializer, request.query_params)
-        lines = self.paginate_queryset(self.get_object().lines.filter(**wanted))
-        return self.get_paginated_response(ImportedFileSerializer(lines, many=True).data)
+        return self.get_object().lines.filter(**self.query)
 
-    @extend_schema(request=None)
-    @action(detail=True, methods=["post"])
-    def undo(self, request: Request, pk: str) -> Response:
+    @operation(ImportDetailSerializer, route=POST_TO_ONE)
+    def undo(self) -> Import:
         """Move the photos that it added to the trash, and take back its changes to others."""
         services.undo_import(record=self.get_object())
-        return self.retrieve(request)
+        return self.get_object()
 
-    @extend_schema(request=None)
-    @action(detail=True, methods=["post"])
-    def confirm(self, request: Request, pk: str) -> Response:
+    @operation(ImportDetailSerializer, route=POST_TO_ONE)
+    def confirm(self) -> Import:
         """Import the files of a dry run for real."""
         services.confirm_import(record=self.get_object())
-        return self.retrieve(request)
+        return self.get_object()
 
-    @extend_schema(request=None)
-    @action(detail=True, methods=["post"])
-    def share(self, request: Request, pk: str) -> Response:
+    @operation(ImportDetailSerializer, route=POST_TO_ONE)
+    def share(self) -> Import:
         """Show all members the photos that are private only by default."""
         services.share_import(record=self.get_object())
-        return self.retrieve(request)
+        return self.get_object()

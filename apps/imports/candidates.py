@@ -14,10 +14,10 @@ from django.utils.translation import gettext as _
 from apps.files.entries import Entry
 from apps.files.formats import MEDIA_SUFFIXES
 from apps.files.metadata import Metadata
+from apps.imports.metadata import Layer, SourceMetadata
 from apps.imports.models import Line, Outcome
 from apps.imports.options import Options
-from apps.imports.said import Layer, Said
-from apps.photos.models import Visibility
+from apps.photos.access import Visibility, width
 
 # Raise this when a release reads more from the same files, so that each is read once more.
 READER_VERSION = 2
@@ -54,7 +54,7 @@ class Candidate:
         earlier = self.layers.get(layer)
         self.layers[layer] = Metadata.merged(earlier, metadata) if earlier else metadata
         named = filter(None, [self.visibility, visibility])
-        self.visibility = min(named, key=Visibility.width, default="")
+        self.visibility = min(named, key=width, default="")
 
     def hold_back(self, cause: object) -> None:
         self.unread = self.unread or str(cause)
@@ -67,17 +67,17 @@ class Candidate:
         advice = _("That may say that the photo is private, so it was not imported.")
         return f"{self.unread.rstrip('.')}. {advice}"
 
-    def said(self, options: Options) -> Said:
+    def metadata(self, options: Options) -> SourceMetadata:
         """What is known before the file and its XMP sidecars are opened."""
         batch = {Layer.BATCH.value: Metadata(keywords=options.tags)} if options.tags else {}
         asked = options.visibility if options.is_private else self.visibility
         usual = Visibility.PRIVATE.value if self.is_private_by_default else options.visibility
-        return Said(self.layers | batch, asked, asked or usual)
+        return SourceMetadata(self.layers | batch, asked, asked or usual)
 
     def fingerprint(self, options: Options) -> str:
         """Changes whenever importing the file again could give something new."""
         files = [(entry.size, entry.stamp) for entry in (self.entry, *self.sidecars)]
-        return digest(repr([READER_VERSION, files, self.said(options)]))
+        return digest(repr([READER_VERSION, files, self.metadata(options)]))
 
     def line(self, outcome: Outcome, reason: str = "", **values: object) -> Line:
         return Line(key=self.key, name=self.entry.name, outcome=outcome, reason=reason, **values)

@@ -3,9 +3,9 @@
 from typing import Any
 
 from apps.photos.details import Details, joined_paths
-from apps.photos.models import MAX_TAGS_PER_PHOTO, Photo
+from apps.photos.models import Photo
 from apps.photos.rules import Rules
-from apps.photos.tags import distinct, key_of
+from apps.photos.tags import MAX_TAGS_PER_PHOTO, distinct, keys_of, tag_key
 
 
 def merged_values(
@@ -26,9 +26,9 @@ def merged_values(
     values = {}
     for name, value in now.fields.items():
         current = getattr(photo, name)
-        is_news = all(value != said.fields[name] for said in [before, *elsewhere])
+        is_news = all(value != each.fields[name] for each in [before, *elsewhere])
         earlier = [before, *superseded] if value else [before]
-        is_untouched = any(current == said.fields[name] for said in earlier)
+        is_untouched = any(current == each.fields[name] for each in earlier)
         if is_untouched and (is_news if value else may_remove):
             values[name] = value
     paths = [path for path in now.paths if path not in before.paths]
@@ -41,18 +41,18 @@ def merged_values(
 def _merged_tags(
     current: list[str], before: Details, now: Details, elsewhere: list[Details], may_remove: bool
 ) -> list[str]:
-    lists = [before.tags, now.tags, [tag for said in elsewhere for tag in said.tags]]
+    lists = [before.tags, now.tags, [tag for each in elsewhere for tag in each.tags]]
     # A file still has the old name of a tag that was renamed on the site.
-    rules = Rules(key_of(tag) for tags in lists for tag in tags)
+    rules = Rules(tag for tags in lists for tag in tags)
     said_before, said_now, said_elsewhere = (list(map(rules.current_name, tags)) for tags in lists)
-    old, new, others = _keys(said_before), _keys(said_now), _keys(said_elsewhere)
+    old, new, others = keys_of(said_before), keys_of(said_now), keys_of(said_elsewhere)
     dropped = old - new - others if may_remove else set()
-    tags = [tag for tag in current if key_of(tag) not in dropped]
-    tags += [tag for tag in said_now if key_of(tag) not in old | others]
-    if may_remove and list(map(key_of, current)) == list(map(key_of, said_before)):
+    tags = [tag for tag in current if tag_key(tag) not in dropped]
+    tags += [tag for tag in said_now if tag_key(tag) not in old | others]
+    if may_remove and list(map(tag_key, current)) == list(map(tag_key, said_before)):
         # Nobody has ordered them on the site, so the source's new order holds.
-        rank = {key_of(tag): position for position, tag in enumerate(said_now)}
-        tags.sort(key=lambda tag: rank.get(key_of(tag), len(rank)))
+        rank = {tag_key(tag): position for position, tag in enumerate(said_now)}
+        tags.sort(key=lambda tag: rank.get(tag_key(tag), len(rank)))
     return distinct(tags)[:MAX_TAGS_PER_PHOTO]
 
 
@@ -60,19 +60,5 @@ def withdrawn_values(photo: Photo, gone: Details, remaining: Details) -> dict[st
     """Return the photo's fields, `keyword_paths` and `tags` without what only one source gave."""
     values = merged_values(photo, gone, remaining, [], [], may_remove=True)
     # A tag of the remaining source that the photo lacks was taken off by someone.
-    return values | {
-        "tags": [tag for tag in values["tags"] if key_of(tag) in _keys(photo.tag_names)]
-    }
-
-
-def reverted_tags(current: list[str], before: list[str], after: list[str]) -> list[str]:
-    """Take back the step from `before` to `after`, and keep what was done since."""
-    if current == after:
-        return before
-    added = _keys(after) - _keys(before)
-    removed = [tag for tag in before if key_of(tag) not in _keys(after)]
-    return [*(tag for tag in current if key_of(tag) not in added), *removed][:MAX_TAGS_PER_PHOTO]
-
-
-def _keys(tags: list[str]) -> set[str]:
-    return set(map(key_of, tags))
+    present = keys_of(photo.tag_names)
+    return values | {"tags": [tag for tag in values["tags"] if tag_key(tag) in present]}

@@ -9,10 +9,12 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Member
 from apps.files.storage import StoredFile
+from apps.imports.metadata import SourceMetadata
 from apps.imports.options import Options
 from apps.jobs.models import Job
 from apps.jobs.models import Status as JobStatus
-from apps.photos.models import Photo
+from apps.photos.models import Event, Photo
+from apps.photos.writing import Cause
 
 SILENT_IMPORT_HAS_STOPPED_AFTER = timedelta(minutes=3)
 
@@ -25,11 +27,14 @@ class Outcome(models.TextChoices):
     KNOWN = "known", _("Already there")
 
 
-class State(models.TextChoices):
+class ImportState(models.TextChoices):
     RUNNING = "running", _("Running")
     STOPPED = "stopped", _("Stopped")
     DONE = "done", _("Done")
     UNDONE = "undone", _("Undone")
+
+
+UNFINISHED = (ImportState.RUNNING, ImportState.STOPPED)
 
 
 class Import(models.Model):
@@ -40,7 +45,7 @@ class Import(models.Model):
     # Uploaded files that wait in the storage: their names there, by the names they came with.
     uploads = models.JSONField(default=dict)
     job = models.ForeignKey(Job, models.SET_NULL, null=True, blank=True, related_name="+")
-    state = models.CharField(max_length=10, choices=State, default=State.RUNNING)
+    state = models.CharField(max_length=10, choices=ImportState, default=ImportState.RUNNING)
     error = models.TextField(blank=True)
     # What the report says of the whole import, such as a manifest's columns that were not read.
     notes = models.JSONField(default=list, db_default=[])
@@ -67,28 +72,32 @@ class Import(models.Model):
             yield from map(StoredFile, uploads.values())
 
     @property
+    def cause(self) -> Cause:
+        return Cause(Event.Cause.IMPORT, self.owner, self.pk)
+
+    @property
     def is_dry_run(self) -> bool:
         return Options(**self.options).dry_run
 
     @property
     def can_be_confirmed(self) -> bool:
-        return self.is_dry_run and self.state == State.DONE and bool(self.uploads)
+        return self.is_dry_run and self.state == ImportState.DONE and bool(self.uploads)
 
     @property
     def applied_lines(self) -> models.QuerySet["Line"]:
         return self.lines.none() if self.is_dry_run else self.lines.all()
 
     @property
-    def status(self) -> State:
+    def status(self) -> ImportState:
         """The state, allowing for a process that died without a word."""
-        if self.state not in (State.RUNNING, State.STOPPED):
-            return State(self.state)
+        if self.state not in UNFINISHED:
+            return ImportState(self.state)
         if self.job is not None:
             is_alive = self.job.status in (JobStatus.QUEUED, JobStatus.RUNNING)
         else:
             is_recent = timezone.now() - self.active < SILENT_IMPORT_HAS_STOPPED_AFTER
-            is_alive = is_recent and self.state == State.RUNNING
-        return State.RUNNING if is_alive else State.STOPPED
+            is_alive = is_recent and self.state == ImportState.RUNNING
+        return ImportState.RUNNING if is_alive else ImportState.STOPPED
 
 
 class Line(models.Model):
@@ -102,14 +111,18 @@ class Line(models.Model):
     photo = models.ForeignKey(Photo, models.SET_NULL, null=True, blank=True, related_name="+")
     # Private only because nothing said otherwise, so that the report may offer to share it.
     is_shareable = models.BooleanField(default=False)
-    # For an undo: values of the photo as [before, after], and what its `Source` had said.
-    changes = models.JSONField(default=dict)
+    changes = models.JSONField(default=dict)  # for the report: [before, after] for each field
+    # For an undo: the `metadata` that its file had at the last import.
     source_before = models.JSONField(null=True, blank=True)
 
     class Meta:
         ordering = ["id"]
         constraints = [models.UniqueConstraint(fields=["record", "key"], name="one_line_a_file")]
         indexes = [models.Index(fields=["record", "outcome", "id"], name="report")]
+
+    @classmethod
+    def forget_photos(cls, ids: list[int]) -> None:
+        cls.objects.filter(photo__in=ids).update(changes={}, source_before=None)
 
     @property
     def what_changed(self) -> str:
@@ -128,7 +141,7 @@ class Line(models.Model):
         return "; ".join(parts) or str(_("keyword paths") if self.changes else _("the file itself"))
 
 
-class Source(models.Model):
+class KnownFile(models.Model):
     """What the file at one place was, and said, when a member last imported it.
 
     It outlives its photo, so that importing again does not bring a deleted one back.
@@ -139,7 +152,7 @@ class Source(models.Model):
     fingerprint = models.CharField(max_length=32)
     sha256 = models.CharField(max_length=64)
     look = models.CharField(max_length=32)  # a hash of its pixels, which outlasts a re-save
-    said = models.JSONField()  # see `said.Said`
+    metadata = models.JSONField()  # see `metadata.SourceMetadata`
     photo = models.ForeignKey(Photo, models.SET_NULL, null=True, blank=True, related_name="+")
     # When an undo, rather than the member's choice of this photo, put it in the trash.
     undone = models.DateTimeField(null=True, blank=True)
@@ -147,6 +160,15 @@ class Source(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["owner", "key"], name="one_source_a_place")]
         indexes = [models.Index(fields=["sha256", "owner"], name="sources_by_hash")]
+
+    @classmethod
+    def forget_photos(cls, ids: list[int]) -> None:
+        nothing = {"layers": {"file": {}}, "asked": "", "given": ""}
+        cls.objects.filter(photo__in=ids).update(metadata=nothing)
+
+    @property
+    def remembered(self) -> SourceMetadata:
+        return SourceMetadata.from_json(self.metadata)
 
     @property
     def was_deleted(self) -> bool:

@@ -1,6 +1,6 @@
 from dataclasses import dataclass, field
 
-from apps.photos.models import Visibility
+from apps.photos.access import Visibility
 
 
 @dataclass(frozen=True)

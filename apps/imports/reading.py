@@ -20,11 +20,11 @@ from apps.files.media import Media, read_media
 from apps.files.metadata import Metadata
 from apps.files.xmp import MAX_XMP_BYTES, read_sidecar
 from apps.imports.candidates import Candidate, digest
-from apps.imports.models import Import, Source
+from apps.imports.metadata import Layer, SourceMetadata
+from apps.imports.models import Import, KnownFile
 from apps.imports.options import Options
-from apps.imports.said import Layer, Said
 from apps.photos import renditions
-from apps.photos.models import Photo
+from apps.photos.models import Photo, PhotoFile
 from apps.photos.services import adding
 
 # How far the grey levels of two thumbnails may differ if one is the other, compressed again.
@@ -42,7 +42,7 @@ class Reading:
     look: str = ""
     turn: int = 0
     # What stood at this place before, if that was other bytes, and whether it is the same picture.
-    earlier: Source | None = None
+    earlier: KnownFile | None = None
     is_resaved: bool = False
     needs_files: bool = True
     original: adding.Original | None = None
@@ -95,11 +95,11 @@ def never_seen(readings: list[Reading], record: Import) -> set[str]:
     """Return the keys of the files that are plainly new. Asking for many at once saves queries."""
     hashes = Counter(reading.sha256 for reading in readings)
     keys = [reading.candidate.key for reading in readings]
-    sources = Source.objects.filter(owner=record.owner)
+    sources = KnownFile.objects.filter(owner=record.owner)
     seen = {
         *sources.filter(key__in=keys).values_list("key", flat=True),
         *sources.filter(sha256__in=hashes).values_list("sha256", flat=True),
-        *Photo.objects.filter(sha256__in=hashes).values_list("sha256", flat=True),
+        *PhotoFile.objects.filter(sha256__in=hashes).values_list("sha256", flat=True),
         *(sha256 for sha256, count in hashes.items() if count > 1),
     }
     return {key for key, r in zip(keys, readings, strict=True) if not {key, r.sha256} & seen}
@@ -115,15 +115,15 @@ def plan(readings: list[Reading], record: Import, options: Options) -> None:
 
 
 def _plan_known(reading: Reading, record: Import, options: Options) -> None:
-    sources = Source.objects.filter(owner=record.owner).select_related("photo")
+    sources = KnownFile.objects.filter(owner=record.owner).select_related("photo")
     twin = sources.filter(sha256=reading.sha256).first()
-    copies = dict(Photo.objects.filter(sha256=reading.sha256).values_list("owner", "turn"))
+    copies = dict(Photo.objects.with_file(reading.sha256).values_list("owner", "turn"))
     reading.turn = next(iter(copies.values()), reading.candidate.turn)
     reading.needs_files = record.owner_id not in copies
     if twin is not None:
         reading.needs_files &= _is_to_be_added_again(twin, options)
         reading.look = twin.look
-        reading.layers[Layer.FILE] = Said.from_json(twin.said).layers[Layer.FILE]
+        reading.layers[Layer.FILE] = SourceMetadata.from_json(twin.metadata).layers[Layer.FILE]
     elif reading.needs_files:
         reading.earlier = sources.filter(key=reading.candidate.key).first()
 
@@ -149,19 +149,19 @@ def _take(reading: Reading, original: adding.Original) -> None:
     reading.look = digest(original.media.jpegs[0] + repr(original.media.duration).encode())
 
 
-def _is_to_be_added_again(source: Source, options: Options) -> bool:
+def _is_to_be_added_again(source: KnownFile, options: Options) -> bool:
     return source.photo is None and (options.include_deleted or not source.was_deleted)
 
 
-def _is_same_picture(earlier: Source, look: str, media: Media) -> bool:
+def _is_same_picture(earlier: KnownFile, look: str, media: Media) -> bool:
     """Tell a file saved again with other metadata from another photo under the same name."""
     if earlier.look == look:
         return True
     photo = earlier.photo
     if photo is None or photo.is_video or (photo.width, photo.height) != media.size:
         return False
-    before = Said.from_json(earlier.said).layers[Layer.FILE]
-    name = renditions.Rendition.THUMBNAIL.path(photo.sha256)
+    before = SourceMetadata.from_json(earlier.metadata).layers[Layer.FILE]
+    name = renditions.Rendition.THUMBNAIL.path(photo.rendition_key)
     is_retagged = before != media.metadata and before.taken == media.metadata.taken
     if not is_retagged or not default_storage.exists(name):
         return False

@@ -16,18 +16,17 @@ from apps.files.isolation import CORES
 from apps.imports import reading as steps
 from apps.imports import selectors
 from apps.imports.candidates import Candidate
-from apps.imports.models import Import, Line, Outcome, Source
+from apps.imports.models import Import, KnownFile, Line, Outcome
 from apps.imports.options import Options
 from apps.imports.reading import Reading
-from apps.imports.settling import Settler, deleted_reason
+from apps.imports.writer import ImportWriter, deleted_reason
 from apps.photos import renditions
-from apps.photos.changes import changing_photos
+from apps.photos.writing import changing_photos
 
 # More threads than cores, since storing a file is mostly waiting for the disk.
 THREADS = 2 * CORES + 2
 COMMIT_FILES, COMMIT_SECONDS = 25, 1.0
 LOOKUP_AT_ONCE = 500
-WRITTEN = (Outcome.ADDED, Outcome.UPDATED)
 
 
 class Run:
@@ -36,7 +35,7 @@ class Run:
     def __init__(self, record: Import, candidates: list[Candidate]) -> None:
         self.record = record
         self.options = Options(**record.options)
-        self.settler = Settler(record, self.options)
+        self.writer = ImportWriter(record, self.options)
         reported = set(record.lines.values_list("key", flat=True))
         fresh = [candidate for candidate in candidates if candidate.key not in reported]
         self.is_repeat = selectors.is_repeat(record)
@@ -51,7 +50,7 @@ class Run:
     def _sort_out(self, candidates: list[Candidate]) -> None:
         """Settle what needs no reading: most of a folder that is imported again."""
         keys = [candidate.key for candidate in candidates]
-        sources = Source.objects.filter(owner=self.record.owner, key__in=keys, undone=None)
+        sources = KnownFile.objects.filter(owner=self.record.owner, key__in=keys, undone=None)
         rows = sources.values_list("key", "fingerprint", "photo", "photo__trashed")
         known = {(key, mark): None if trashed else photo for key, mark, photo, trashed in rows}
         for key, candidate in zip(keys, candidates, strict=True):
@@ -104,34 +103,27 @@ class Run:
             yield from some
 
     def _commit(self, batch: list[Reading]) -> list[Line]:
-        with changing_photos() as changed:
+        with changing_photos():
             with transaction.atomic():
                 new = steps.never_seen(batch, self.record)
                 lines = [self._settle(reading, reading.candidate.key in new) for reading in batch]
                 if self.options.dry_run:
                     transaction.set_rollback(True)
-                else:
-                    changed.update(
-                        line.photo.pk for line in lines if line.photo and line.outcome in WRITTEN
-                    )
             self._report(lines)
         for reading in batch:
             reading.held.close()
-        renditions.delete_unused(self.settler.replaced)
-        self.settler.replaced.clear()
+        renditions.delete_unused(self.writer.replaced)
+        self.writer.replaced.clear()
         return lines
 
     def _settle(self, reading: Reading, is_new: bool) -> Line:
         if reading.refusal is None:
             with reading.noting_refusal(), transaction.atomic():
-                return (self.settler.add if is_new else self.settler.settle)(reading)
+                return (self.writer.add if is_new else self.writer.settle)(reading)
         error = reading.refusal
-        is_other_file = (
-            isinstance(error, NotAPictureError) and not reading.candidate.is_named_as_photo
-        )
-        return reading.candidate.line(
-            Outcome.SKIPPED if is_other_file else Outcome.FAILED, str(error)
-        )
+        candidate = reading.candidate
+        is_other_file = isinstance(error, NotAPictureError) and not candidate.is_named_as_photo
+        return candidate.line(Outcome.SKIPPED if is_other_file else Outcome.FAILED, str(error))
 
     def _report(self, lines: list[Line]) -> None:
         record = self.record

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Mapping
 from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from apps.accounts.models import Member
-from apps.imports.models import Import, Line, Outcome, Source, State
+from apps.imports.metadata import Layer
+from apps.imports.models import Import, ImportState, KnownFile, Line, Outcome
 from apps.imports.options import Options
-from apps.imports.said import Layer
-from apps.photos.models import Photo, Visibility
+from apps.photos.access import Visibility
+from apps.photos.models import Photo
 
 REPORT_ORDER = [Outcome.FAILED, Outcome.ADDED, Outcome.UPDATED, Outcome.KNOWN, Outcome.SKIPPED]
 SUMMARY_ORDER = [Outcome.ADDED, Outcome.UPDATED, Outcome.KNOWN, Outcome.SKIPPED, Outcome.FAILED]
@@ -33,10 +34,10 @@ def shareable_photos(record: Import) -> QuerySet[Photo]:
     One copy of a photo can be in an album and another in a locked folder, so all its sources count.
     """
     lines = record.applied_lines.filter(is_shareable=True)
-    sources = Source.objects.filter(photo=OuterRef("pk"))
+    sources = KnownFile.objects.filter(photo=OuterRef("pk"))
     return Photo.objects.live().filter(
-        Exists(sources.filter(said__layers__has_key=Layer.SERVICE.value)),
-        ~Exists(sources.filter(said__asked=Visibility.PRIVATE.value)),
+        Exists(sources.filter(metadata__layers__has_key=Layer.SERVICE.value)),
+        ~Exists(sources.filter(metadata__asked=Visibility.PRIVATE.value)),
         pk__in=lines.values("photo"),
         visibility=Visibility.PRIVATE,
     )
@@ -49,7 +50,7 @@ def photos_of(record: Import) -> QuerySet[Line, int]:
 
 def is_repeat(record: Import) -> bool:
     """Whether the same folders were imported before, as they are by a nightly command."""
-    earlier = Import.objects.filter(owner=record.owner, state=State.DONE, pk__lt=record.pk)
+    earlier = Import.objects.filter(owner=record.owner, state=ImportState.DONE, pk__lt=record.pk)
     options = Options(**record.options)
     return options.is_of_folders and earlier.filter(options__paths=options.paths).exists()
 

@@ -11,7 +11,6 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -20,14 +19,16 @@ from apps.core.errors import ConflictError, RefusedError
 from apps.core.text import clean_line
 from apps.files.limits import check_bytes
 from apps.imports import undoing
-from apps.imports.models import Import, Line, State
+from apps.imports.models import UNFINISHED, Import, ImportState, Line
 from apps.imports.options import Options
 from apps.imports.selectors import shareable_photos
 from apps.jobs.registry import TASKS
 from apps.jobs.services import enqueue
-from apps.photos.changes import changing_photos
-from apps.photos.models import Photo, Visibility
+from apps.photos import writing
+from apps.photos.access import Visibility
+from apps.photos.models import Event, Photo
 from apps.photos.tags import clean_tags
+from apps.photos.writing import Cause, changing_photos
 
 IMPORT_TASK = "imports.run"
 DRY_RUN_KEEPS_FILES = timedelta(days=1)
@@ -35,7 +36,7 @@ DRY_RUN_KEEPS_FILES = timedelta(days=1)
 
 def begin_import(*, owner: Member, label: str, options: Options) -> Import:
     """Return the unfinished import that was asked for in the same words, or else a new one."""
-    unfinished = owner.imports.filter(state__in=[State.RUNNING, State.STOPPED], uploads={})
+    unfinished = owner.imports.filter(state__in=UNFINISHED, uploads={})
     same = (record for record in unfinished if record.options == asdict(options))
     return next(same, None) or owner.imports.create(label=label, options=asdict(options))
 
@@ -57,11 +58,8 @@ def upload_import(
     stored = [default_storage.save(f"{folder}-{at}", file) for at, file in enumerate(everything)]
     options = replace(options, paths=names[: len(files)], manifest=names[-1] if manifest else "")
     with transaction.atomic():
-        record = owner.imports.create(
-            label=label_of(options.paths),
-            options=asdict(options),
-            uploads=dict(zip(names, stored, strict=True)),
-        )
+        label, uploads = label_of(options.paths), dict(zip(names, stored, strict=True))
+        record = owner.imports.create(label=label, options=asdict(options), uploads=uploads)
         record.job = enqueue(TASKS[IMPORT_TASK], owner=owner, import_id=record.pk)
         record.save(update_fields=["job"])
     return record
@@ -75,13 +73,14 @@ def confirm_import(*, record: Import) -> None:
         raise RefusedError(_("Only a finished dry run of the last day can be confirmed."))
     record.lines.all().delete()
     record.options["dry_run"] = False
-    record.state, record.files_done, record.active = State.RUNNING, 0, timezone.now()
+    record.state, record.files_done, record.active = ImportState.RUNNING, 0, timezone.now()
     record.job = enqueue(TASKS[IMPORT_TASK], owner=record.owner, import_id=record.pk)
     record.save()
 
 
 def discard_old_dry_runs() -> None:
-    old = Import.objects.filter(state=State.DONE, active__lt=timezone.now() - DRY_RUN_KEEPS_FILES)
+    oldest = timezone.now() - DRY_RUN_KEEPS_FILES
+    old = Import.objects.filter(state=ImportState.DONE, active__lt=oldest)
     for record in old.exclude(uploads={}):
         _discard_uploads(record)
 
@@ -95,48 +94,48 @@ def label_of(names: Sequence[str]) -> str:
 def working_on(record: Import) -> Iterator[None]:
     """Mark the import as done after the block, or as stopped, with the cause, if that raises."""
     rows = Import.objects.filter(pk=record.pk)
-    rows.update(state=State.RUNNING, error="", active=timezone.now())
+    rows.update(state=ImportState.RUNNING, error="", active=timezone.now())
     try:
         yield
     except BaseException as error:
         is_for_users = isinstance(error, RefusedError | OSError)
         cause = getattr(error, "strerror", None) or str(error) if is_for_users else ""
-        rows.update(state=State.STOPPED, error=cause)
+        rows.update(state=ImportState.STOPPED, error=cause)
         if isinstance(error, RefusedError):
             _discard_uploads(record)  # The same files would be refused again.
         raise
-    rows.update(state=State.DONE)
+    rows.update(state=ImportState.DONE)
     if not record.is_dry_run:
         _discard_uploads(record)
 
 
-def undo_import(*, record: Import) -> int:
+def undo_import(*, record: Import) -> list[str]:
     """Move the photos that it added to the trash, and take back its changes to the others.
 
-    Return how many of them stay, because a later import brought them too.
+    Return notes on what stays as it is. The report keeps them.
     """
-    if record.status == State.RUNNING:
+    if record.status == ImportState.RUNNING:
         raise ConflictError(_("The import is still running. Undo it when it has ended."))
-    if record.state == State.UNDONE:
+    if record.state == ImportState.UNDONE:
         raise RefusedError(_("This import has been undone already."))
-    kept = undoing.undo(record)
-    Import.objects.filter(pk=record.pk).update(state=State.UNDONE, error="")
+    notes = undoing.undo(record)
+    Import.objects.filter(pk=record.pk).update(state=ImportState.UNDONE, error="", notes=notes)
     _discard_uploads(record)
     if record.job is not None:
         record.job.delete()  # A failed one would otherwise still ask for a retry.
-    return kept
+    return notes
 
 
 def share_import(*, record: Import) -> int:
     """Show the `shareable_photos` to all members. Return how many there were."""
     count = 0
     for batch in undoing.batches_of(shareable_photos(record), "pk"):
-        with changing_photos() as changed:
-            photos = Photo.objects.filter(pk__in=batch)
-            count += photos.update(visibility=Visibility.SHARED, version=F("version") + 1)
+        with changing_photos():
+            before = writing.read(Photo.objects.filter(pk__in=batch))
+            wanted = {pk: {"visibility": Visibility.SHARED.value} for pk in before}
+            count += len(writing.write(Cause(Event.Cause.BULK_EDIT, record.owner), before, wanted))
             # One that is made private after this is private by choice.
             Line.objects.filter(photo__in=batch).update(is_shareable=False)
-            changed.update(batch)
     return count
 
 

@@ -10,7 +10,7 @@ from apps.files.entries import Entry
 from apps.files.local import on_disk
 from apps.imports import services
 from apps.imports.candidates import Scan
-from apps.imports.models import Import, State
+from apps.imports.models import UNFINISHED, Import
 from apps.imports.options import Options
 from apps.imports.running import Run
 from apps.imports.scanning import scan
@@ -24,9 +24,9 @@ TURN_SECONDS = 20
 _paused: dict[int, tuple[Lister, Scan]] = {}
 
 
-@task(services.IMPORT_TASK, label=_("Import photos"), queue=Queue.BULK)
+@task(services.IMPORT_TASK, _("Import photos"), Queue.BULK)
 def run_import(import_id: int) -> None:
-    unfinished = Import.objects.filter(state__in=[State.RUNNING, State.STOPPED]).exclude(uploads={})
+    unfinished = Import.objects.filter(state__in=UNFINISHED).exclude(uploads={})
     # Another worker may have finished one of them.
     for pk in _paused.keys() - set(unfinished.values_list("pk", flat=True)):
         _paused.pop(pk)[0].close()
@@ -43,7 +43,7 @@ def run_import(import_id: int) -> None:
             raise PostponedError(timedelta())
 
 
-@task("imports.tidy", label=_("Clear old dry runs"), queue=Queue.BULK, every=timedelta(hours=6))
+@task("imports.tidy", _("Clear old dry runs"), Queue.BULK, every=timedelta(hours=6))
 def tidy() -> None:
     services.discard_old_dry_runs()
 

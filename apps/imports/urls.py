@@ -11,6 +11,6 @@ pages = [
     path("imports/<int:pk>/confirm/", views.confirm, name="confirm-import"),
 ]
 
-router = SimpleRouter()
-router.register("imports", api.ImportViewSet)
+router = SimpleRouter(use_regex_path=False)
+router.register("imports", api.ImportViewSet, basename="import")
 endpoints = router.urls

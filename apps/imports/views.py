@@ -5,12 +5,13 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from apps.accounts.access import member_of
+from apps.core.api import checked
 from apps.core.errors import RefusedError
-from apps.core.pages import cleaned, page_of
+from apps.core.pages import page_of
 from apps.imports import selectors, services
 from apps.imports.models import Import, Outcome
-from apps.photos.forms import UploadForm
-from apps.photos.models import Visibility
+from apps.photos.access import Visibility
+from apps.photos.serializers import DetailsSerializer
 
 
 def imports(request: HttpRequest) -> HttpResponse:
@@ -24,7 +25,7 @@ def imports(request: HttpRequest) -> HttpResponse:
                 manifest=request.FILES.get("manifest"),
                 include_deleted="include_deleted" in request.POST,
                 dry_run="dry_run" in request.POST,
-                **cleaned(UploadForm(request.POST)),
+                **checked(DetailsSerializer, request.POST),
             )
         except RefusedError as error:
             messages.error(request, str(error))
@@ -65,9 +66,7 @@ def report(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def undo(request: HttpRequest, pk: int) -> HttpResponse:
-    if kept := services.undo_import(record=_own(request, pk)):
-        message = _("Kept, since a later import brought them too: %(count)d.")
-        messages.info(request, message % {"count": kept})
+    services.undo_import(record=_own(request, pk))
     return redirect("import", pk)
 
 

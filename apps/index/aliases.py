@@ -5,7 +5,7 @@ from functools import cached_property
 
 from apps.index.words import plain_text
 from apps.photos.models import TagRule
-from apps.photos.tags import key_of
+from apps.photos.tags import tag_key
 
 
 class Aliases:
@@ -17,14 +17,14 @@ class Aliases:
 
     @classmethod
     def read(cls) -> "Aliases":
-        return cls(TagRule.objects.filter(kind=TagRule.Kind.ALIAS).values_list("key", "target_key"))
+        return cls(TagRule.objects.aliases().values_list("tag__key", "target__key"))
 
     def keys_for(self, name: str) -> list[str]:
         """Return the key of the tag that a name stands for, then those of its other names.
 
         Photos carry the other names only until a merge has reached them.
         """
-        key = key_of(name)
+        key = tag_key(name)
         target = self._targets.get(key, key)
         return [target, *self._others.get(target, ())]
 

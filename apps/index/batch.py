@@ -1,112 +1,104 @@
 """Photos as the index takes them in."""
 
 from array import array
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from apps.core.batches import batched
-from apps.index.words import code_of, hash_of, plain, words_of
-from apps.photos.models import PhotoQuerySet, Tag, Visibility
+from apps.index.words import code_of, words_of
+from apps.photos import access
+from apps.photos.fields import DETAILS, Text
+from apps.photos.models import Photo, PhotoQuerySet, Tag
 from apps.photos.selectors import TagLists, tag_lists
 
+ROWS_AT_ONCE = 10_000
 # Stands between two texts of a photo, so that no phrase runs from one into the next.
 TEXT_BREAK = 0
-SEARCHED_TEXTS = ["title", "description", "filename", "creator", "copyright"]
-FILTERED_TEXTS = {"creator", "copyright"}
+SEARCHED_TEXTS = [
+    *(name for name, each in DETAILS.items() if isinstance(each, Text) and each.is_searched),
+    "filename",
+]
+# For these a row holds a number, which stands for one of the detail's distinct values. 0 is none.
+CATEGORIES = [name for name, each in DETAILS.items() if each.has_filter or each.facet]
 
 
-class Entry(NamedTuple):
-    id: int
-    owner: int = 0
-    visibility: str = Visibility.SHARED
-    taken: str = ""
-    added: datetime = datetime.min
-    rating: int = 0
-    duration: float | None = None  # of a video
-    version: int = 1
-    texts: tuple[str, ...] = ()
+def seconds_of(moment: datetime) -> int:
+    """Return a clock time as seconds since the year 1, whatever its zone."""
+    return moment.toordinal() * 86400 + moment.hour * 3600 + moment.minute * 60 + moment.second
+
+
+def _date(taken: str, added: datetime) -> int:
+    return seconds_of(datetime.fromisoformat(taken) if taken else added)
+
+
+# Each other column has a type, a function, and the fields of a photo that the function takes.
+COLUMNS: dict[str, tuple[type, Callable[..., int], list[str]]] = {
+    "ids": (np.int64, int, ["id"]),
+    "owners": (np.int32, int, ["owner_id"]),
+    "visibility": (np.int8, access.width, ["visibility"]),
+    "dates": (np.int64, _date, ["taken", "added"]),
+    "years": (np.int16, lambda taken: int(taken[:4] or 0), ["taken"]),
+    "videos": (bool, lambda duration: duration is not None, ["duration"]),
+    "versions": (np.int32, int, ["version"]),
+}
+FIELDS = sorted({*SEARCHED_TEXTS, *CATEGORIES}.union(*(each[2] for each in COLUMNS.values())))
 
 
 @dataclass(frozen=True)
 class Batch:
     columns: dict[str, np.ndarray]  # one value for each photo
-    tags: TagLists
-    tag_names: Mapping[int, str]
+    categories: dict[str, list[str]]  # the values that the numbers in those columns stand for
     word_offsets: NDArray[np.int64]
     words: NDArray[np.int64]
+    tags: TagLists
+    tag_names: Mapping[int, str]
 
     @classmethod
-    def read(cls, photos: PhotoQuerySet) -> "Batch":
-        photos = photos.live()
-        fields = ["id", "owner_id", "visibility", "taken", "added", "rating", "duration", "version"]
-        rows = photos.order_by("id").values_list(*fields, *SEARCHED_TEXTS).iterator(10_000)
-        columns, word_offsets, words = _columns(
-            Entry._make((*row[: len(fields)], row[len(fields) :])) for row in rows
-        )
-        tags = tag_lists(photos, columns["ids"])
-        return cls(columns, tags, _names_of(np.unique(tags.tags)), word_offsets, words)
+    def read(cls, photos: PhotoQuerySet) -> Self:
+        rows = photos.live().order_by("id").values_list(*FIELDS).iterator(ROWS_AT_ONCE)
+        columns = (zip(*some, strict=True) for some in batched(rows, ROWS_AT_ONCE))
+        arrays = _arrays(dict(zip(FIELDS, each, strict=True)) for each in columns)
+        tags, names = tag_lists(photos.live(), arrays[0]["ids"]), dict[int, str]()
+        for some in batched(np.unique(tags.tags).tolist(), ROWS_AT_ONCE):
+            names.update(Tag.objects.filter(pk__in=some).values_list("pk", "name"))
+        return cls(*arrays, tags, names)
 
     @classmethod
-    def of(cls, entries: Iterable[Entry], tags: TagLists, tag_names: Mapping[int, str]) -> "Batch":
-        """Make a batch of photos that are not in the database, for experiments."""
-        columns, word_offsets, words = _columns(entries)
-        return cls(columns, tags, tag_names, word_offsets, words)
-
-
-def seconds_of(moment: datetime) -> int:
-    """Return a clock time as seconds since the year 1, whatever its zone. 0 means unknown."""
-    return moment.toordinal() * 86400 + moment.hour * 3600 + moment.minute * 60 + moment.second
+    def of(cls, tags: TagLists, tag_names: Mapping[int, str], **fields: Sequence[Any]) -> Self:
+        """Make a batch without the database. Fields that are not given are a new photo's."""
+        blank = Photo(owner_id=0)
+        defaults = {name: [getattr(blank, name)] * len(tags.ids) for name in FIELDS}
+        return cls(*_arrays([defaults | {"id": tags.ids.tolist(), **fields}]), tags, tag_names)
 
 
 @lru_cache(maxsize=4096)
-def text_codes(text: str) -> tuple[int, ...]:
+def _codes_of(text: str) -> tuple[int, ...]:
     return (*map(code_of, words_of(text)), TEXT_BREAK)
 
 
-@lru_cache(maxsize=4096)
-def field_codes(field: str, text: str) -> tuple[int, ...]:
-    """The codes of a text's words as one field's filter finds them, whatever their accents."""
-    return (*(hash_of(f"{field}:{plain(word)}") for word in words_of(text)), TEXT_BREAK)
-
-
-def _columns(entries: Iterable[Entry]) -> tuple[dict[str, np.ndarray], np.ndarray, np.ndarray]:
-    widths = {visibility: Visibility.width(visibility) for visibility in Visibility.values}
-    values, word_offsets, words = array("q"), array("q", [0]), array("q")
-    for entry in entries:
-        taken = datetime.fromisoformat(entry.taken) if entry.taken else None
-        date, year = seconds_of(taken or entry.added), taken.year if taken else 0
-        values.extend((entry.id, entry.owner, widths[entry.visibility], date, year))
-        values.extend((entry.rating, entry.duration is not None, entry.version))
-        for field, text in zip(SEARCHED_TEXTS, entry.texts, strict=False):
-            if text:
-                words.extend(text_codes(text))
-                if field in FILTERED_TEXTS:
-                    words.extend(field_codes(field, text))
-        word_offsets.append(len(words))
-    ids, owners, visibility, dates, years, ratings, videos, versions = (
-        np.array(values, np.int64).reshape(-1, 8).T
-    )
-    columns: dict[str, np.ndarray] = {
-        "ids": ids.copy(),
-        "owners": owners.astype(np.int32),
-        "visibility": visibility.astype(np.int8),
-        "dates": dates.copy(),
-        "years": years.astype(np.int16),
-        "ratings": ratings.astype(np.int8),
-        "videos": videos.astype(bool),
-        "versions": versions.astype(np.int32),
-    }
-    return columns, np.array(word_offsets, np.int64), np.array(words, np.int64)
-
-
-def _names_of(tags: NDArray[np.int32]) -> dict[int, str]:
-    names: dict[int, str] = {}
-    for some in batched(tags.tolist(), 10_000):
-        names.update(Tag.objects.filter(pk__in=some).values_list("pk", "name"))
-    return names
+def _arrays(
+    chunks: Iterable[Mapping[str, Sequence[Any]]],
+) -> tuple[dict[str, np.ndarray], dict[str, list[str]], np.ndarray, np.ndarray]:
+    """Each chunk has the values of some photos, by field."""
+    values = {name: array("q") for name in [*COLUMNS, *CATEGORIES]}
+    numbers = {name: {DETAILS[name].empty: 0} for name in CATEGORIES}
+    word_offsets, words = array("q", [0]), array("q")
+    for chunk in chunks:
+        for name, (_type, function, fields) in COLUMNS.items():
+            values[name].extend(map(function, *(chunk[field] for field in fields)))
+        for name, known in numbers.items():
+            values[name].extend([known.setdefault(value, len(known)) for value in chunk[name]])
+        for texts in zip(*(chunk[name] for name in SEARCHED_TEXTS), strict=True):
+            for text in filter(None, texts):
+                words.extend(_codes_of(text))
+            word_offsets.append(len(words))
+    types = {name: COLUMNS[name][0] if name in COLUMNS else np.int32 for name in values}
+    columns: dict[str, np.ndarray] = {n: np.array(each, types[n]) for n, each in values.items()}
+    categories = {name: [str(value or "") for value in known] for name, known in numbers.items()}
+    return columns, categories, np.array(word_offsets, np.int64), np.array(words, np.int64)

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from apps.jobs.published import Arrays, Shelf
-from apps.photos.changes import current_revision
+from apps.jobs.published import Arrays, ModelStore
+from apps.photos.changes import SHARED_TAGS, current_revision, last_change
 from apps.photos.models import Photo
 from apps.photos.selectors import TagLists, integer_columns, tag_lists
 from tagsite.methods.tags import learning, measures
@@ -32,9 +32,8 @@ class TagModel:
     def learn(cls, lists: TagLists, owners: NDArray[np.int64]) -> "TagModel":
         offsets, lengths = learning.in_pieces(lists.offsets), np.diff(lists.offsets)
         if len(offsets) > len(lists.offsets):
-            owners = owners[
-                np.searchsorted(lists.offsets, offsets[:-1], "right").clip(max=len(owners)) - 1
-            ]
+            photos = np.searchsorted(lists.offsets, offsets[:-1], "right")
+            owners = owners[photos.clip(max=len(owners)) - 1]
         is_long = lengths > learning.LONGEST_WHOLE_LIST
         matrix = learning.as_matrix(offsets, lists.tags)
         list_weights = learning.list_weights(matrix, owners)
@@ -101,9 +100,8 @@ class TagModel:
         starts, tags = self.arrays["long_starts"], self.arrays["long_tags"]
         found = []
         for offsets in (starts, learning.in_pieces(starts)):
-            lists = csr_array(
-                (np.ones(len(tags), np.float32), tags, offsets), (len(offsets) - 1, self.size)
-            )
+            ones = np.ones(len(tags), np.float32)
+            lists = csr_array((ones, tags, offsets), (len(offsets) - 1, self.size))
             found.append((lists, lists.T.tocsr()))
         return found
 
@@ -141,19 +139,21 @@ class TagModel:
         return slice(*self.arrays["starts"][tag : tag + 2]) if tag < self.size else slice(0)
 
 
-shelf: Shelf[TagModel] = Shelf("tags", format=2, build=lambda arrays, facts: TagModel(arrays))
+store: ModelStore[TagModel] = ModelStore(
+    "tags", format=2, build=lambda arrays, facts: TagModel(arrays)
+)
 UNLEARNT = TagModel.empty()
 
 
 def current() -> TagModel:
-    return shelf.current() or UNLEARNT
+    return store.current() or UNLEARNT
 
 
 def is_stale() -> bool:
-    return shelf.facts().get("revision", 0) != current_revision()
+    return store.facts().get("revision", 0) < last_change(*SHARED_TAGS)
 
 
 def learn() -> None:
     revision, photos = current_revision(), Photo.objects.learnable()
     ids, owners = integer_columns(photos.order_by("id"), "id", "owner_id")
-    shelf.publish(TagModel.learn(tag_lists(photos, ids), owners).arrays, revision=revision)
+    store.publish(TagModel.learn(tag_lists(photos, ids), owners).arrays, revision=revision)

@@ -13,12 +13,13 @@ SPARE_SHARE = 16
 LEAST_SPARE = 1024
 
 
-@dataclass(frozen=True)
+@dataclass
 class Column:
-    """The first `size` values of `room`. Only the newest column over a room may be extended."""
+    """The first `size` values of `room`. The rest is spare, for one later column to take."""
 
     room: np.ndarray
     size: int
+    has_successor: bool = False
 
     @classmethod
     def of(cls, values: np.ndarray) -> "Column":
@@ -38,9 +39,9 @@ class Column:
 
     def extended(self, more: np.ndarray) -> "Column":
         size = self.size + len(more)
-        if size > len(self.room):
+        if self.has_successor or size > len(self.room):
             return Column.of(np.concatenate([self.values, more], dtype=self.room.dtype))
-        self.room[self.size : size] = more
+        self.room[self.size : size], self.has_successor = more, True
         return Column(self.room, size)
 
 
@@ -59,17 +60,13 @@ class Lists:
         order = np.argsort(terms, kind="stable")
         keys, starts = np.unique(terms[order], return_index=True)
         rows = np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
-        return cls(
-            Column.of(offsets), Column.of(terms), keys, np.append(starts, len(terms)), rows[order]
-        )
+        starts = np.append(starts, len(terms))
+        return cls(Column.of(offsets), Column.of(terms), keys, starts, rows[order])
 
     @classmethod
     def load(cls, arrays: Arrays, name: str) -> "Lists":
-        return cls(
-            Column.load(arrays, f"{name}.offsets"),
-            Column.load(arrays, f"{name}.terms"),
-            *(arrays[f"{name}.{part}"] for part in ("keys", "starts", "postings")),
-        )
+        ends, terms = (Column.load(arrays, f"{name}.{part}") for part in ("offsets", "terms"))
+        return cls(ends, terms, *(arrays[f"{name}.{n}"] for n in ("keys", "starts", "postings")))
 
     def arrays(self, name: str) -> dict[str, np.ndarray]:
         return {
@@ -90,21 +87,14 @@ class Lists:
         return self.terms[self.offsets[row] : self.offsets[row + 1]].tolist()
 
     def extended(self, offsets: NDArray[np.int64], terms: np.ndarray) -> "Lists":
-        return Lists(
-            self.offset_column.extended(offsets[1:] + self.term_column.size),
-            self.term_column.extended(terms),
-            self.keys,
-            self.starts,
-            self.postings,
-        )
+        ends = self.offset_column.extended(offsets[1:] + self.term_column.size)
+        return Lists(ends, self.term_column.extended(terms), self.keys, self.starts, self.postings)
 
     def rows_between(self, low: int, high: int) -> NDArray[np.int64]:
         """Return the rows, dead ones too, once for each of their terms from `low` to `high`."""
         bounds = np.array([low, high], self.keys.dtype)
-        first, last = (
-            np.searchsorted(self.keys, bounds[0]),
-            np.searchsorted(self.keys, bounds[1], "right"),
-        )
+        first = np.searchsorted(self.keys, bounds[0])
+        last = np.searchsorted(self.keys, bounds[1], "right")
         tail = self.terms[len(self.postings) :]
         published = self.postings[self.starts[first] : self.starts[last]]
         return self._with_tail(published, (tail >= low) & (tail <= high))
@@ -117,9 +107,8 @@ class Lists:
         published = joined(self.postings, firsts, lasts)
         tail = self.terms[len(self.postings) :]
         # `isin` sets up a table, which for one term costs more than the search.
-        return self._with_tail(
-            published, tail == wanted if len(wanted) == 1 else np.isin(tail, wanted)
-        )
+        is_wanted = tail == wanted if len(wanted) == 1 else np.isin(tail, wanted)
+        return self._with_tail(published, is_wanted)
 
     def _with_tail(self, published: np.ndarray, is_wanted: NDArray[np.bool_]) -> NDArray[np.int64]:
         entries = np.flatnonzero(is_wanted) + len(self.postings)

@@ -1,19 +1,24 @@
 """Publishing the index, and keeping this process's copy of it up to the last write."""
 
 import threading
+import zlib
 from dataclasses import dataclass
 
 from apps.index import cooccurrence
-from apps.index.batch import Batch
+from apps.index.batch import CATEGORIES, SEARCHED_TEXTS, Batch
 from apps.index.cooccurrence import TagModel
 from apps.index.snapshot import Snapshot
-from apps.jobs.published import Shelf
-from apps.photos.changes import changed_since, current_revision
+from apps.jobs.published import ModelStore
+from apps.photos.changes import changed_since, current_revision, last_purge
 from apps.photos.models import Photo
 
 NAMED_AT_MOST = 1000
+# Every process reads the changes since the last publication itself, which is cheap up to this many.
+LONGEST_TAIL = 500
 
-shelf: Shelf[Snapshot] = Shelf("index", format=3, build=Snapshot.load)
+# Declaring another detail changes what the index holds, and so its format.
+_FORMAT = 4 + zlib.crc32(repr([SEARCHED_TEXTS, CATEGORIES]).encode()) % 30_000
+store: ModelStore[Snapshot] = ModelStore("index", format=_FORMAT, build=Snapshot.load)
 
 
 @dataclass
@@ -31,7 +36,7 @@ def current() -> tuple[Snapshot, TagModel]:
     global _kept
     model = cooccurrence.current()
     with _lock:
-        published = shelf.current()
+        published = store.current()
         # With none published, what this process already has is better than starting over.
         if _kept is None or published not in (None, _kept.published):
             _kept = _Kept(published, published or _read_all(model))
@@ -54,22 +59,21 @@ def forget() -> None:
 
 
 def is_stale() -> bool:
-    facts = shelf.facts()
-    return (facts.get("revision", 0), facts.get("tag_model", "")) != (
-        current_revision(),
-        _tag_model_version(),
-    )
+    facts = store.facts()
+    revision = facts.get("revision", 0)
+    is_behind = current_revision() - revision > (LONGEST_TAIL if facts else 0)
+    has_old_model = facts.get("tag_model", "") != _tag_model_version()
+    return is_behind or has_old_model or last_purge() > revision
 
 
 def rebuild() -> None:
     version = _tag_model_version()
+    has_purged_names = last_purge() > store.facts().get("revision", 0)
     snapshot = _read_all(cooccurrence.current())
-    shelf.publish(
-        snapshot.arrays(),
-        revision=snapshot.revision,
-        columns=list(snapshot.columns),
-        tag_model=version,
-    )
+    facts = {"revision": snapshot.revision, "columns": list(snapshot.columns)}
+    store.publish(snapshot.arrays(), **facts, tag_model=version)
+    if has_purged_names:
+        store.withdraw(keep=1)
 
 
 def _read_all(model: TagModel) -> Snapshot:
@@ -78,5 +82,5 @@ def _read_all(model: TagModel) -> Snapshot:
 
 
 def _tag_model_version() -> str:
-    latest = cooccurrence.shelf.latest()
+    latest = cooccurrence.store.latest()
     return latest.folder if latest else ""

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from apps.index.batch import Batch
+from apps.index.batch import CATEGORIES, Batch
 from apps.index.cooccurrence import TagModel
 from apps.index.lists import Column, Lists
 from apps.index.vocabulary import Vocabulary
@@ -19,31 +19,36 @@ COLUMN = "column."
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """`snapshot[name]` has a value for each row:
+    """`snapshot[name]` has a value for each row.
 
-    - `ids`, `owners`, and `visibility` as `Visibility.width`;
-    - `dates`, in seconds: when it was taken, or else added; `years`: when it was taken, or 0;
-    - `ratings`, `versions`, and `videos`: whether it is one;
-    - `lengths`: of the sum of its tags' vectors.
+    The names are those of `batch.COLUMNS` and `batch.CATEGORIES`, and `lengths`: the length of the
+    sum of the photo's tag vectors.
     """
 
     revision: int
     columns: dict[str, Column]
     tags: Lists
     words: Lists  # of titles, descriptions and file names
-    vocabulary: Vocabulary
+    vocabulary: Vocabulary  # of the tags
+    categories: dict[str, Vocabulary]  # by detail
     is_alive: NDArray[np.bool_]
     published_rows: int  # these come first, by ascending id
 
     @classmethod
     def of(cls, batch: Batch, model: TagModel, revision: int = 0) -> "Snapshot":
         size = len(batch.tags.ids)
+        empty = Vocabulary.empty()
+        categories = {name: empty.with_names(batch.categories[name]) for name in CATEGORIES}
         return cls(
             revision,
-            {name: Column.of(values) for name, values in _columns(batch, model).items()},
+            {
+                name: Column.of(values)
+                for name, values in _columns(batch, model, categories).items()
+            },
             Lists.of(batch.tags.offsets, batch.tags.tags),
             Lists.of(batch.word_offsets, batch.words),
             Vocabulary.empty().updated(batch.tag_names),
+            categories,
             np.ones(size, bool),
             size,
         )
@@ -53,11 +58,13 @@ class Snapshot:
         columns = {name: Column.load(arrays, COLUMN + name) for name in facts["columns"]}
         size = columns["ids"].size
         tags, words = Lists.load(arrays, "tags"), Lists.load(arrays, "words")
-        vocabulary = Vocabulary.load(arrays)
-        return cls(facts["revision"], columns, tags, words, vocabulary, np.ones(size, bool), size)
+        names = Vocabulary.load(arrays, "tags"), {n: Vocabulary.load(arrays, n) for n in CATEGORIES}
+        return cls(facts["revision"], columns, tags, words, *names, np.ones(size, bool), size)
 
     def arrays(self) -> dict[str, np.ndarray]:
-        arrays = self.tags.arrays("tags") | self.words.arrays("words") | self.vocabulary.arrays()
+        arrays = self.tags.arrays("tags") | self.words.arrays("words")
+        for name, vocabulary in {"tags": self.vocabulary, **self.categories}.items():
+            arrays |= vocabulary.arrays(name)
         for name, column in self.columns.items():
             arrays |= column.arrays(COLUMN + name)
         return arrays
@@ -85,39 +92,41 @@ class Snapshot:
         wanted = np.asarray(ids, np.int64)
         published, tail = np.split(self["ids"], [self.published_rows])
         places = np.searchsorted(published, wanted)
-        places = (
-            places[self["ids"][np.minimum(places, len(self) - 1)] == wanted]
-            if len(self)
-            else places[:0]
-        )
-        rows = np.append(
-            places[places < len(published)], np.flatnonzero(np.isin(tail, wanted)) + len(published)
-        )
+        if len(self):
+            places = places[self["ids"][np.minimum(places, len(self) - 1)] == wanted]
+        in_tail = np.flatnonzero(np.isin(tail, wanted)) + len(published)
+        rows = np.append(places[places < len(published)], in_tail)
         return rows[self.is_alive[rows]]
 
     def updated(
         self, changed: Collection[int], batch: Batch, model: TagModel, revision: int
     ) -> "Snapshot":
-        """Return the snapshot in which `batch` replaces the changed photos. Call it only once."""
+        """Return the snapshot in which `batch` replaces the changed photos."""
         is_alive = np.append(self.is_alive, np.ones(len(batch.tags.ids), bool))
         is_alive[self.rows_of(np.union1d(np.array(changed, np.int64), batch.tags.ids))] = False
+        known = self.categories
+        categories = {name: known[name].with_names(batch.categories[name]) for name in known}
+        more = _columns(batch, model, categories)
         return Snapshot(
             revision,
-            {
-                name: self.columns[name].extended(more)
-                for name, more in _columns(batch, model).items()
-            },
+            {name: column.extended(more[name]) for name, column in self.columns.items()},
             self.tags.extended(batch.tags.offsets, batch.tags.tags),
             self.words.extended(batch.word_offsets, batch.words),
             self.vocabulary.updated(batch.tag_names),
+            categories,
             is_alive,
             self.published_rows,
         )
 
 
-def _columns(batch: Batch, model: TagModel) -> dict[str, np.ndarray]:
+def _columns(
+    batch: Batch, model: TagModel, categories: dict[str, Vocabulary]
+) -> dict[str, np.ndarray]:
     lists = batch.tags
-    lengths = vector_lengths(
-        lists.offsets, lists.tags, model.vectors, model.weights, model.own_axes
-    )
-    return batch.columns | {"lengths": lengths}
+    of_tags = model.vectors, model.weights, model.own_axes
+    lengths = vector_lengths(lists.offsets, lists.tags, *of_tags)
+    columns = batch.columns | {"lengths": lengths}
+    for name, vocabulary in categories.items():
+        numbers = np.array([vocabulary.numbers[each] for each in batch.categories[name]], np.int32)
+        columns[name] = numbers[batch.columns[name]]
+    return columns

@@ -1,6 +1,6 @@
 """What one viewer may see of the index. Everything that search reports passes through here."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -11,33 +11,38 @@ from apps.index import live
 from apps.index.aliases import Aliases
 from apps.index.cooccurrence import TagModel
 from apps.index.snapshot import Snapshot
-from apps.photos.models import Visibility
+from apps.photos import access
+from apps.photos.models import Spelling
 from tagsite.methods.arrays import Floats, Mask, Rows, fitted
 from tagsite.methods.tags.lists import count_tags
 
-KEPT_SCOPES = 16
+KEPT_VIEWERS = 16
 
 
-class Scope:
+class VisibleIndex:
     def __init__(
         self,
-        index: Snapshot,
+        snapshot: Snapshot,
         model: TagModel,
-        member_id: int | None,
+        viewer: Viewer,
         aliases: Aliases | None = None,
+        spellings: Mapping[int, str] | None = None,
     ) -> None:
-        self.index, self.model, self.member_id = index, model, member_id
-        self.names = index.vocabulary.names
+        """`spellings` has the viewer's own names for private tags, by id."""
+        self.snapshot, self.model, self.viewer = snapshot, model, viewer
+        self.names = snapshot.vocabulary.names
+        if spellings:
+            self.names = list(map(spellings.get, range(len(self.names)), self.names))
         self.aliases = aliases or Aliases()
+        self._tag_counts: NDArray[np.int32] | None = None
 
     @cached_property
     def visible(self) -> Mask:
-        """The same rule as `PhotoQuerySet.visible_to`."""
-        widths = self.index["visibility"]
-        if self.member_id is None:
-            return self.index.is_alive & (widths == Visibility.width(Visibility.PUBLIC))
-        is_open = widths != Visibility.width(Visibility.PRIVATE)
-        return self.index.is_alive & (is_open | (self.index["owners"] == self.member_id))
+        return self.within(access.seeing(self.viewer))
+
+    def within(self, reach: access.Reach) -> Mask:
+        is_within = reach.mask(self.snapshot["owners"], self.snapshot["visibility"])
+        return self.snapshot.is_alive & is_within
 
     @cached_property
     def visible_rows(self) -> Rows:
@@ -47,68 +52,72 @@ class Scope:
     def _visible_count(self) -> int:
         return int(np.count_nonzero(self.visible))
 
-    @cached_property
+    @property
     def tag_counts(self) -> NDArray[np.int32]:
         """The visible photos that carry each tag. A tag with none must not be named or used."""
-        return self._count(self.visible_rows)
+        if self._tag_counts is None:
+            self._tag_counts = self._count(self.visible_rows)
+        return self._tag_counts
 
-    def take_counts_from(self, earlier: "Scope") -> None:
+    def take_counts_from(self, earlier: "VisibleIndex") -> None:
         """Correct the same viewer's counts from before a write, which beats counting afresh."""
-        if "tag_counts" in vars(earlier) and self.index.continues(earlier.index):
-            was_visible = np.pad(earlier.visible, (0, len(self.index) - len(earlier.index)))
+        if earlier._tag_counts is not None and self.snapshot.continues(earlier.snapshot):
+            was_visible = np.pad(earlier.visible, (0, len(self.snapshot) - len(earlier.snapshot)))
             changed = np.flatnonzero(was_visible != self.visible)
             gone = was_visible[changed]
             counts = self._count(changed[~gone]) - self._count(changed[gone])
             counts[: len(earlier.tag_counts)] += earlier.tag_counts
-            self.tag_counts = counts
+            self._tag_counts = counts
 
     def count_tags(self, rows: Rows) -> NDArray[np.int32]:
         """Count the tags of some ascending visible rows."""
         return self.tag_counts if len(rows) == self._visible_count else self._count(rows)
 
     def _count(self, rows: Rows) -> NDArray[np.int32]:
-        return count_tags(self.index.tags.offsets, self.index.tags.terms, rows, len(self.names))
+        lists = self.snapshot.tags
+        return count_tags(lists.offsets, lists.terms, rows, len(self.names))
 
     def seen(self, tags: Iterable[int]) -> list[int]:
         """Keep the tags that a visible photo carries. For a few tags, this beats `tag_counts`."""
-        return [tag for tag in tags if self.visible[self.index.tags.rows_with([tag])].any()]
+        return [tag for tag in tags if self.visible[self.snapshot.tags.rows_with([tag])].any()]
 
     def tags_named(self, name: str) -> list[int]:
-        named = self.index.vocabulary.named
+        named = self.snapshot.vocabulary.named
         return self.seen(tag for key in self.aliases.keys_for(name) for tag in named(key))
 
     def is_private(self, rows: Rows | int) -> Mask:
-        return self.index["visibility"][rows] == Visibility.width(Visibility.PRIVATE)
+        return self.snapshot["visibility"][rows] == access.width(access.Visibility.PRIVATE)
 
     def mask_of(self, rows: Rows) -> Mask:
-        mask = np.zeros(len(self.index), bool)
+        mask = np.zeros(len(self.snapshot), bool)
         mask[rows] = True
         mask &= self.visible
         return mask
 
     def carrying(self, tags: NDArray | list[int]) -> Mask:
-        return self.mask_of(self.index.tags.rows_with(tags))
+        return self.mask_of(self.snapshot.tags.rows_with(tags))
 
     def per_tag(self, values: Floats, fill: float = 0) -> Floats:
         """Fit values from a model, which may be older or newer, to the index's vocabulary."""
         return fitted(values, len(self.names), fill)
 
 
-_scopes: dict[int | None, Scope] = {}
+_kept: dict[int | None, VisibleIndex] = {}
 
 
-def scope_of(viewer: Viewer) -> Scope:
-    """Return a viewer's scope as of now. It is kept, with its counts, until something changes."""
-    index, model = live.current()
-    scope = _scopes.get(viewer.pk)
-    if scope is None or scope.index is not index or scope.model is not model:
-        # Old scopes would keep replaced indexes in memory.
-        if len(_scopes) >= KEPT_SCOPES or any(
-            kept.index is not index for kept in list(_scopes.values())
-        ):
-            _scopes.clear()
-        earlier, scope = scope, Scope(index, model, viewer.pk, Aliases.read())
+def index_for(viewer: Viewer) -> VisibleIndex:
+    """Return a viewer's index as of now. It is kept, with its counts, until something changes."""
+    snapshot, model = live.current()
+    index = _kept.get(viewer.pk)
+    is_same_viewer = index and access.editing(index.viewer) == access.editing(viewer)
+    if not (index and is_same_viewer and index.snapshot is snapshot and index.model is model):
+        # Old ones would keep replaced snapshots in memory.
+        is_outdated = any(kept.snapshot is not snapshot for kept in list(_kept.values()))
+        if is_outdated or len(_kept) >= KEPT_VIEWERS:
+            _kept.clear()
+        spellings = dict(Spelling.objects.filter(member=viewer.pk or 0).values_list("tag", "name"))
+        earlier, index = index, VisibleIndex(snapshot, model, viewer, Aliases.read(), spellings)
         if earlier:
-            scope.take_counts_from(earlier)
-        _scopes[viewer.pk] = scope
-    return scope
+            index.take_counts_from(earlier)
+        _kept[viewer.pk] = index
+    return index

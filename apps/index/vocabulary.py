@@ -1,4 +1,4 @@
-"""The names of the tags in the index, by tag id. It does not know who may see which."""
+"""Names by number: those of the tags, or a detail's values. It does not know who may see which."""
 
 import re
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from apps.index.words import hash_of, plain_text
 from apps.jobs.published import Arrays
-from apps.photos.tags import key_of
+from apps.photos.tags import tag_key
 
 
 @dataclass(frozen=True)
@@ -26,19 +26,27 @@ class Vocabulary:
         return cls([], [], np.empty(0, np.int64), np.empty(0, np.int64))
 
     @classmethod
-    def load(cls, arrays: Arrays) -> "Vocabulary":
-        names, plain_names = (
-            arrays[part].tobytes().decode().split("\n")[:-1] for part in ("names", "plain_names")
-        )
-        return cls(names, plain_names, arrays["key_hashes"], arrays["run_together_hashes"])
+    def load(cls, arrays: Arrays, prefix: str) -> "Vocabulary":
+        texts = [arrays[f"{prefix}.{part}"] for part in ("names", "plain_names")]
+        names, plain_names = (each.tobytes().decode().split("\n")[:-1] for each in texts)
+        hashes = arrays[f"{prefix}.key_hashes"], arrays[f"{prefix}.run_together"]
+        return cls(names, plain_names, *hashes)
 
-    def arrays(self) -> dict[str, np.ndarray]:
+    def arrays(self, prefix: str) -> dict[str, np.ndarray]:
         return {
-            "names": np.frombuffer(_lines(self.names).encode(), np.uint8),
-            "plain_names": np.frombuffer(_lines(self.plain_names).encode(), np.uint8),
-            "key_hashes": self.key_hashes,
-            "run_together_hashes": self.run_together_hashes,
+            f"{prefix}.names": np.frombuffer(_lines(self.names).encode(), np.uint8),
+            f"{prefix}.plain_names": np.frombuffer(_lines(self.plain_names).encode(), np.uint8),
+            f"{prefix}.key_hashes": self.key_hashes,
+            f"{prefix}.run_together": self.run_together_hashes,
         }
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self.names)}
+
+    def with_names(self, names: list[str]) -> "Vocabulary":
+        """Number those that are new after the others."""
+        return self.updated(dict(enumerate((n for n in names if n not in self.numbers), len(self))))
 
     def __len__(self) -> int:
         return len(self.names)
@@ -48,21 +56,18 @@ class Vocabulary:
         if not news:
             return self
         more = max(max(news) + 1 - len(self), 0)
-        updated = Vocabulary(
-            self.names + [""] * more,
-            self.plain_names + [""] * more,
-            np.pad(self.key_hashes, (0, more)),
-            np.pad(self.run_together_hashes, (0, more)),
-        )
+        texts = self.names + [""] * more, self.plain_names + [""] * more
+        hashes = np.pad(self.key_hashes, (0, more)), np.pad(self.run_together_hashes, (0, more))
+        updated = Vocabulary(*texts, *hashes)
         for tag, name in news.items():
             updated.names[tag] = name
             updated.plain_names[tag] = plain_text(name)
-            updated.key_hashes[tag] = hash_of(key_of(name))
+            updated.key_hashes[tag] = hash_of(tag_key(name))
             updated.run_together_hashes[tag] = hash_of(updated.plain_names[tag].replace(" ", ""))
         return updated
 
     def named(self, name: str) -> list[int]:
-        return np.flatnonzero(self.key_hashes == hash_of(key_of(name))).tolist()
+        return np.flatnonzero(self.key_hashes == hash_of(tag_key(name))).tolist()
 
     def spelt_like(self, plain_name: str) -> list[int]:
         """Return the tags that differ from this only in accents, spaces and punctuation."""

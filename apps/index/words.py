@@ -6,7 +6,7 @@ import regex
 from anyascii import anyascii
 from xxhash import xxh3_64_intdigest
 
-from apps.photos.tags import key_of
+from apps.photos.tags import tag_key
 
 # Scripts written without spaces give a word for each character, and a phrase finds any run.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -39,7 +39,7 @@ LINKING_WORDS = frozenset(
 
 
 def words_of(text: str) -> list[str]:
-    return _WORD.findall(key_of(text))
+    return _WORD.findall(tag_key(text))
 
 
 def things_in_scene(text: str) -> int:
@@ -56,11 +56,8 @@ def plain(word: str) -> str:
     """Drop accents. Marks in other scripts make other letters, so they stay."""
     if word.isascii():
         return word
-    return (
-        anyascii(word).lower()
-        if _LATIN.fullmatch(word)
-        else word.translate(_GREEK_AND_CYRILLIC_ACCENTS)
-    )
+    is_latin = _LATIN.fullmatch(word)
+    return anyascii(word).lower() if is_latin else word.translate(_GREEK_AND_CYRILLIC_ACCENTS)
 
 
 def plain_text(text: str) -> str:

@@ -1,12 +1,8 @@
 from django.db.models import QuerySet
-from drf_spectacular.utils import extend_schema
-from rest_framework import serializers, viewsets
-from rest_framework.decorators import action
-from rest_framework.request import Request
-from rest_framework.response import Response
-from rest_framework.views import APIView
+from rest_framework import serializers
 
 from apps.accounts.access import member_of
+from apps.accounts.endpoints import POST_TO_ONE, Endpoint, ReadableSet, operation
 from apps.jobs import selectors, services
 from apps.jobs.models import Job
 
@@ -32,28 +28,25 @@ class StatusSerializer(serializers.Serializer):
     jobs_failed = serializers.IntegerField()
 
 
-class StatusView(APIView):
-    @extend_schema(responses=StatusSerializer)
-    def get(self, request: Request) -> Response:
+class StatusView(Endpoint):
+    @operation(StatusSerializer)
+    def get(self) -> dict[str, int]:
         """Whether the site has caught up with every change."""
-        return Response(selectors.status(member_of(request)))
+        return selectors.status(self.member)
 
 
-class JobViewSet(viewsets.ReadOnlyModelViewSet):
+class JobViewSet(ReadableSet):
     """Background work: the site's own, and what you started."""
 
-    queryset = Job.objects.none()
     serializer_class = JobSerializer
 
     def get_queryset(self) -> QuerySet[Job]:
-        member = member_of(self.request)
         is_list = self.action == "list"
-        return selectors.jobs_for(member) if is_list else Job.objects.visible_to(member)
+        return selectors.jobs_for(self.member) if is_list else Job.objects.visible_to(self.member)
 
-    @extend_schema(request=None)
-    @action(detail=True, methods=["post"])
-    def retry(self, request: Request, pk: str) -> Response:
+    @operation(JobSerializer, route=POST_TO_ONE)
+    def retry(self) -> Job:
         """Queue a failed job again."""
         job = self.get_object()
-        services.retry(actor=member_of(request), job=job)
-        return Response(self.get_serializer(job).data)
+        services.retry(actor=self.member, job=job)
+        return job

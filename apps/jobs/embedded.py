@@ -14,21 +14,22 @@ FILE_TIME_SETTLES_SECONDS = 1
 
 
 class Channel(sqlalchemy.Channel):
-    def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **options)
-        self._found_empty: dict[str, float] = {}
+    found_empty = 0.0  # the file's time when all the queues were last found empty
 
-    def _get(self, queue: str, timeout: Any = None) -> Any:
-        """Ask the database only if its file has been written since the queue was found empty."""
+    def basic_consume(self, *args: Any, **options: Any) -> Any:
+        self.found_empty = 0.0
+        return super().basic_consume(*args, **options)
+
+    def drain_events(self, *args: Any, **options: Any) -> Any:
+        """Ask the database only if its file has been written since the queues were found empty."""
         written = settings.EMBEDDED_BROKER_FILE.stat().st_mtime
-        if self._found_empty.get(queue) == written:
+        if written == self.found_empty or not self.qos.can_consume():
             raise Empty
         is_settled = time.time() - written > FILE_TIME_SETTLES_SECONDS
         try:
-            return super()._get(queue)
+            return super().drain_events(*args, **options)
         except Empty:
-            if is_settled:
-                self._found_empty[queue] = written
+            self.found_empty = written if is_settled else 0.0
             raise
 
 

@@ -68,7 +68,7 @@ class Publication(models.Model):
     format = models.PositiveSmallIntegerField()
     folder = models.CharField(max_length=200)
     checksums = models.JSONField()  # by array name
-    facts = models.JSONField()  # the learner's own notes, such as its place in a change log
+    facts = models.JSONField()  # the learner's own notes, such as the revision that it read
     created = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

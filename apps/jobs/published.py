@@ -46,7 +46,7 @@ class Loaded(Generic[Model]):
             return False
 
 
-class Shelf(Generic[Model]):
+class ModelStore(Generic[Model]):
     """Where the versions of one model are published and found.
 
     `build` turns the arrays and the publisher's facts into what readers use, once per version and
@@ -66,7 +66,7 @@ class Shelf(Generic[Model]):
 
     @cached_property
     def _newest(self) -> QuerySet[Publication]:
-        """Built once, as every request asks several shelves."""
+        """Built once, as every request asks several stores."""
         return Publication.objects.filter(name=self.name, format=self.format).order_by("-id")[:1]
 
     def facts(self) -> dict[str, Any]:
@@ -89,11 +89,7 @@ class Shelf(Generic[Model]):
     def _load(self, publication: Publication) -> Model:
         with self._lock:
             held = self._loaded
-            if (
-                held is None
-                or held.publication.folder != publication.folder
-                or not held.is_intact()
-            ):
+            if not (held and held.publication.folder == publication.folder and held.is_intact()):
                 files = {path: _signature(path) for path in _local_files(publication)}
                 held = Loaded(publication, self.build(_open(publication), publication.facts), files)
             self._loaded = held
@@ -102,13 +98,14 @@ class Shelf(Generic[Model]):
     def publish(self, arrays: Arrays, **facts: Any) -> None:
         folder = f"models/{self.name}/{uuid.uuid4().hex}"
         checksums = {name: _store(f"{folder}/{name}.npy", array) for name, array in arrays.items()}
-        Publication.objects.create(
-            name=self.name, format=self.format, folder=folder, checksums=checksums, facts=facts
-        )
+        version = Publication(name=self.name, format=self.format, folder=folder, facts=facts)
+        version.checksums = checksums
+        version.save()
         remove_replaced_versions(self.name)
 
-    def withdraw(self) -> None:
-        for publication in Publication.objects.filter(name=self.name):
+    def withdraw(self, keep: int = 0) -> None:
+        """Remove all but the newest `keep` versions."""
+        for publication in Publication.objects.filter(name=self.name).order_by("-id")[keep:]:
             _remove(publication)
 
 

@@ -46,9 +46,9 @@ TASKS = cast(dict[str, Task], SimpleLazyObject(discover))
 
 def task(
     name: str,
-    *,
     label: str | Promise,
     queue: Queue,
+    *,
     is_due: Callable[[], bool] | None = None,
     every: timedelta | None = None,
     on_failure: Callable[..., None] | None = None,

@@ -81,13 +81,8 @@ def run_job(job_id: int) -> None:
     else:
         facts["seconds"] = round((timezone.now() - now).total_seconds(), 3)
         logger.info("Job %s (%s) is done", job.pk, job.task, extra=facts)
-        _this_run(job).update(
-            status=Status.DONE,
-            error="",
-            finished=timezone.now(),
-            steps_done=job.steps_total,
-            steps_total=job.steps_total,
-        )
+        steps = {"steps_done": job.steps_total, "steps_total": job.steps_total}
+        _this_run(job).update(status=Status.DONE, error="", finished=timezone.now(), **steps)
         earlier = Job.objects.filter(key=job.key).exclude(pk=job.pk)
         # A learner runs after every change, and only its last run is news.
         earlier.filter(Q(status=Status.FAILED) | Q(status=Status.DONE, owner=None)).delete()
@@ -119,9 +114,8 @@ def _beating(job: Job) -> Iterator[None]:
     def beat() -> None:
         while not stopped.wait(HEARTBEAT_SECONDS):
             with suppress(Error):
-                _this_run(job).update(
-                    heartbeat=timezone.now(), steps_done=job.steps_done, steps_total=job.steps_total
-                )
+                steps = {"steps_done": job.steps_done, "steps_total": job.steps_total}
+                _this_run(job).update(heartbeat=timezone.now(), **steps)
             connection.close()
 
     token = _current.set(job)

@@ -47,9 +47,8 @@ class Scheduler:
             recover_stalled_jobs()
             queue_due_work()
             send_waiting_jobs()
-            pending = set(
-                Job.objects.pending().order_by().values_list("task", flat=True).distinct()
-            )
+            jobs = Job.objects.pending().order_by()
+            pending = set(jobs.values_list("task", flat=True).distinct())
             self.busy_queues = {TASKS[name].queue for name in pending if name in TASKS}
             self._idle_at = None if pending else mark
             self._swept = time.monotonic()

@@ -24,9 +24,8 @@ def jobs_holding_back() -> QuerySet[Job]:
 def due_learners() -> list[Task]:
     """Return the learners that have something new to learn and no job for it yet."""
     busy = set(jobs_holding_back().order_by().values_list("task", flat=True).distinct())
-    return [
-        task for task in TASKS.values() if task.is_due and task.name not in busy and task.is_due()
-    ]
+    idle = (task for task in TASKS.values() if task.name not in busy)
+    return [task for task in idle if task.is_due and task.is_due()]
 
 
 def status(member: Member) -> dict[str, int]:
@@ -34,10 +33,8 @@ def status(member: Member) -> dict[str, int]:
     pending = Job.objects.pending().exclude(task__in=upkeep)
     # Work moves between "due" and "queued" meanwhile. Counting on both sides cannot miss it.
     before, due, after = pending.count(), len(due_learners()), pending.count()
-    return {
-        "jobs_pending": max(before, after) + due,
-        "jobs_failed": Job.objects.visible_to(member).filter(status=Status.FAILED).count(),
-    }
+    failed = Job.objects.visible_to(member).filter(status=Status.FAILED).count()
+    return {"jobs_pending": max(before, after) + due, "jobs_failed": failed}
 
 
 def jobs_for(member: Member) -> QuerySet[Job]:

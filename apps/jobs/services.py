@@ -29,9 +29,8 @@ def enqueue(
     waiting = Job.objects.select_for_update().filter(key=key, status=Status.QUEUED).first()
     if waiting is not None:
         return waiting
-    job = Job.objects.create(
-        task=task.name, arguments=arguments, key=key, owner=owner, due=timezone.now() + delay
-    )
+    due = timezone.now() + delay
+    job = Job.objects.create(task=task.name, arguments=arguments, key=key, owner=owner, due=due)
     if not delay:
         transaction.on_commit(partial(send, job))
     return job

@@ -10,7 +10,7 @@ from apps.jobs.registry import Queue, task
 FINISHED_JOBS_STAY = timedelta(days=2)
 
 
-@task("jobs.tidy", label=_("Clear old jobs and models"), queue=Queue.BULK, every=timedelta(hours=1))
+@task("jobs.tidy", _("Clear old jobs and models"), Queue.BULK, every=timedelta(hours=1))
 def tidy() -> None:
     cutoff = timezone.now() - FINISHED_JOBS_STAY
     Job.objects.filter(status=Status.DONE, finished__lt=cutoff).delete()

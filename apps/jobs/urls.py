@@ -8,6 +8,6 @@ pages = [
     path("jobs/<int:pk>/retry/", views.retry, name="retry-job"),
 ]
 
-router = SimpleRouter()
-router.register("jobs", api.JobViewSet)
+router = SimpleRouter(use_regex_path=False)
+router.register("jobs", api.JobViewSet, basename="job")
 endpoints = [path("status/", api.StatusView.as_view(), name="status"), *router.urls]

@@ -1,3 +1,5 @@
+from functools import partial
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -11,9 +13,8 @@ from apps.jobs.models import Job
 def jobs(request: HttpRequest) -> HttpResponse:
     member = member_of(request)
     page = page_of(request, selectors.jobs_for(member), 30)
-    rows = [
-        (job, selectors.cause_shown_to(member, job), job.can_be_retried_by(member)) for job in page
-    ]
+    cause_of = partial(selectors.cause_shown_to, member)
+    rows = [(job, cause_of(job), job.can_be_retried_by(member)) for job in page]
     context = {"page": page, "rows": rows, "status": selectors.status(member)}
     return render(request, "jobs/jobs.html", context)
 

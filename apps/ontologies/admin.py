@@ -18,7 +18,7 @@ from apps.core.errors import RefusedError
 from apps.ontologies.confirming import counting_cases
 from apps.ontologies.forms import OntologyForm, TermFields, values_of
 from apps.ontologies.models import Change, Ontology, Term
-from apps.ontologies.names import key_of, typed_id
+from apps.ontologies.names import name_key, typed_id
 from apps.ontologies.services import editing, managing
 
 
@@ -101,7 +101,7 @@ class TermAdmin(ServiceAdmin):
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Term], search_term: str
     ) -> tuple[QuerySet[Term], bool]:
-        key = key_of(search_term)
+        key = name_key(search_term)
         return (queryset.filter(names__key__contains=key), True) if key else (queryset, False)
 
     def get_fields(self, request: HttpRequest, obj: Term | None = None) -> list[Any]:
@@ -114,9 +114,8 @@ class TermAdmin(ServiceAdmin):
     def get_form(
         self, request: HttpRequest, obj: Term | None = None, change: bool = False, **kwargs: Any
     ) -> Any:
-        form: Any = super().get_form(
-            request, obj, change, form=ChangeTermForm if obj else AddTermForm, **kwargs
-        )
+        kind = ChangeTermForm if obj else AddTermForm
+        form: Any = super().get_form(request, obj, change, form=kind, **kwargs)
         form.actor = member_of(request)
         return form
 

@@ -9,7 +9,7 @@ from django.db.models.functions import Coalesce, Length, Lower
 
 from apps.ontologies.differences import codes_named_in, differences
 from apps.ontologies.models import TOP, Link, LinkKind, Name, Ontology, Term, TermChange
-from apps.ontologies.names import Kind, key_of
+from apps.ontologies.names import Kind, name_key
 from apps.ontologies.records import short
 from apps.ontologies.selectors import in_batches, resolve
 
@@ -42,7 +42,7 @@ def search(ontology: Ontology, text: str) -> QuerySet[Term]:
 
     The live term that the whole text stands for leads, even if only a retired one has the name.
     """
-    key = key_of(text)
+    key = name_key(text)
     matches = Q()
     for word in key.split()[:MAX_SEARCH_WORDS]:
         matches &= holding("names__key", word)

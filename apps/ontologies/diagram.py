@@ -41,15 +41,11 @@ class Diagram:
 
 
 def diagram_of(label: str, near: Neighbourhood) -> Diagram:
-    left = [
-        *_some(near.parents, "is-a", len(near.parents)),
-        *_some(near.associations, "association", len(near.associations)),
-        *_some(near.replaced_by, "replacement", len(near.replaced_by)),
-    ]
-    right = [
-        *_some(near.children, "is-a", near.children_count),
-        *_some(near.associated_from, "association", near.associated_from_count),
-    ]
+    left = [*_some(near.parents, "is-a", len(near.parents))]
+    left += _some(near.associations, "association", len(near.associations))
+    left += _some(near.replaced_by, "replacement", len(near.replaced_by))
+    right = [*_some(near.children, "is-a", near.children_count)]
+    right += _some(near.associated_from, "association", near.associated_from_count)
     height = ROW * max(len(left), len(right), 1)
     boxes = [Box(MIDDLE, (height - BOX_HEIGHT) // 2, label, "centre")]
     for x, column in ((LEFT, left), (RIGHT, right)):

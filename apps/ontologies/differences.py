@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from apps.ontologies.merging import Clash
-from apps.ontologies.records import Record, State
+from apps.ontologies.records import Record, TermState
 
 LabelOf = Callable[[str], str]
 
@@ -33,7 +33,7 @@ class Difference(TypedDict):
     added: list[str]
 
 
-def differences(before: State, after: State, label_of: LabelOf) -> list[Difference]:
+def differences(before: TermState, after: TermState, label_of: LabelOf) -> list[Difference]:
     found: list[Difference] = []
     for name, title in FIELD_NAMES.items():
         if before.get(name) != after.get(name):
@@ -44,7 +44,7 @@ def differences(before: State, after: State, label_of: LabelOf) -> list[Differen
     return found
 
 
-def codes_named_in(states: Iterable[State]) -> set[str]:
+def codes_named_in(states: Iterable[TermState]) -> set[str]:
     named = set[str]()
     for state in states:
         named.update(*(state.get(name, ()) for name in ("parents", "replaced_by", "consider")))

@@ -8,8 +8,7 @@ from apps.ontologies import browsing
 from apps.ontologies.differences import codes_named_in
 from apps.ontologies.models import Ontology, Term
 from apps.ontologies.names import as_typed, typed_id
-from apps.ontologies.records import DEFAULT_RELATION, MAX_ID_LENGTH, MAX_TITLE_LENGTH
-from apps.ontologies.services.editing import MAX_ITEMS, MAX_NAME_LENGTH, MAX_TEXT_LENGTH
+from apps.ontologies.records import DEFAULT_RELATION
 
 ARROW = "->"
 
@@ -20,10 +19,8 @@ class LinesField(forms.CharField):
         super().__init__(required=False, widget=widget, **options)
 
     def clean(self, value: Any) -> list[Any]:
-        lines = [line.strip() for line in super().clean(value).splitlines() if line.strip()]
-        if len(lines) > MAX_ITEMS or any(len(line) > 2 * MAX_NAME_LENGTH for line in lines):
-            raise forms.ValidationError(_("There are too many lines, or one is too long."))
-        return [self.read(line) for line in lines]
+        lines = map(str.strip, super().clean(value).splitlines())
+        return [self.read(line) for line in lines if line]
 
     def read(self, line: str) -> Any:
         return line
@@ -51,11 +48,11 @@ class AssociationsField(LinesField):
 
 def _text(label: Any, rows: int) -> forms.CharField:
     widget = forms.Textarea({"rows": rows})
-    return forms.CharField(label=label, required=False, max_length=MAX_TEXT_LENGTH, widget=widget)
+    return forms.CharField(label=label, required=False, widget=widget)
 
 
 class TermFields(forms.Form):
-    label = forms.CharField(label=_("Label"), max_length=MAX_NAME_LENGTH)
+    label = forms.CharField(label=_("Label"))
     synonyms = LinesField(
         label=_("Synonyms"),
         help_text=_(
@@ -77,7 +74,7 @@ class TermFields(forms.Form):
 
 class NewTermForm(TermFields):
     code = forms.CharField(
-        label=_("Id"), required=False, max_length=MAX_ID_LENGTH,
+        label=_("Id"), required=False,
         help_text=_("Leave it empty to get a local id, which no release will clash with."),
     )  # fmt: skip
 
@@ -93,7 +90,6 @@ class EditTermForm(TermFields, RetireForm):
 class MergeForm(RetireForm):
     into = forms.CharField(
         label=_("Merge into"),
-        max_length=2 * MAX_NAME_LENGTH,
         widget=forms.TextInput({"data-terms": ""}),
         help_text=_("The label or id of the term that stays."),
     )
@@ -120,11 +116,8 @@ def values_of(term: Term) -> dict[str, Any]:
         ],
     }
     texts = {name: getattr(record, name) for name in ("label", "definition", "comment")}
-    return (
-        texts
-        | {name: "\n".join(lines) for name, lines in lists.items()}
-        | {"revision": term.revision}
-    )
+    lines = {name: "\n".join(items) for name, items in lists.items()}
+    return texts | lines | {"revision": term.revision}
 
 
 class NewOntologyForm(forms.Form):
@@ -140,12 +133,7 @@ class NewOntologyForm(forms.Form):
     )
 
 
-class ReleaseForm(forms.Form):
-    file = forms.FileField(label=_("File"))
-
-
 class OntologyForm(forms.ModelForm):
-    title = forms.CharField(label=_("Title"), max_length=MAX_TITLE_LENGTH)
     description = _text(_("Description"), 4)
     curators = forms.ModelMultipleChoiceField(
         Member.objects.filter(is_active=True),

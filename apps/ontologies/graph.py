@@ -28,12 +28,8 @@ def graph_from(terms: Mapping[str, Record]) -> Graph:
             index[code] = index[current]
             for alt_id in term.alt_ids:
                 index.setdefault(alt_id, index[current])
-    associations = {
-        (index[code], index[target])
-        for code, term in live.items()
-        for _, target in term.associations
-        if target in live and target != code
-    }
+    pairs = ((code, target) for code, term in live.items() for _, target in term.associations)
+    associations = {(index[a], index[b]) for a, b in pairs if b in live and b != a}
     return Graph(
         ids=ids,
         labels=[live[code].label for code in ids],

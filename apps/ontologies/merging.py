@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from apps.ontologies.graph import parents_first, shortest_path, successor
-from apps.ontologies.names import key_of
-from apps.ontologies.records import STATE_FIELDS, Record, State
+from apps.ontologies.names import name_key
+from apps.ontologies.records import STATE_FIELDS, Record, TermState
 from apps.ontologies.tidying import normalise
 
 # Several replacements mean a split, so two sides' replacements must not be added together.
@@ -80,13 +80,13 @@ class Clash:
 @dataclass
 class MergedRelease:
     terms: dict[str, Record] = field(default_factory=dict)
-    baselines: dict[str, State] = field(default_factory=dict)
+    baselines: dict[str, TermState] = field(default_factory=dict)
     clashes: list[Clash] = field(default_factory=list)
 
 
 def merge_release(
     current: Mapping[str, Record],
-    edited: Mapping[str, State],
+    edited: Mapping[str, TermState],
     release: Mapping[str, Record],
     *,
     is_new_version: bool,
@@ -113,9 +113,8 @@ def merge_release(
             result.baselines[code] = _without_local_edits(theirs, ours, edited[code])
         merged = result.terms[code]
         # One side retired the term and the other gave it links, which a retired term cannot have.
-        is_half_retired = (
-            merged.obsolete and merged.links and not (theirs.obsolete and theirs.links)
-        )
+        was_so_released = theirs.obsolete and theirs.links
+        is_half_retired = merged.obsolete and merged.links and not was_so_released
         if code in edited and is_half_retired:
             result.terms[code] = retired(merged, merged.replaced_by)
             fields += ["obsolete"] if ours.obsolete else []
@@ -131,7 +130,7 @@ def merge_release(
     return result
 
 
-def _without_local_edits(theirs: Record, ours: Record, released: State) -> State:
+def _without_local_edits(theirs: Record, ours: Record, released: TermState) -> TermState:
     """Take the site's own edits out of a file's term. A term that was added here has no state."""
     if not released:
         return {}
@@ -139,23 +138,20 @@ def _without_local_edits(theirs: Record, ours: Record, released: State) -> State
 
 
 def _note_namesakes(
-    result: MergedRelease, current: Mapping[str, Record], edited: Mapping[str, State]
+    result: MergedRelease, current: Mapping[str, Record], edited: Mapping[str, TermState]
 ) -> None:
     """Find the labels that were given here, and that the release now gives to another term."""
     live = {code: term for code, term in result.terms.items() if not term.obsolete}
-    ours = {
-        key_of(live[code].label): code
-        for code in edited.keys() & live.keys()
-        if live[code].label != edited[code].get("label")
-    }
+    labels = {code: live[code].label for code in edited.keys() & live.keys()}
+    ours = {name_key(own): code for code, own in labels.items() if own != edited[code].get("label")}
     for code, term in live.items() if ours else ():
         is_new = code not in current or current[code].obsolete or current[code].label != term.label
-        if is_new and ours.get(key_of(term.label), code) != code:
-            result.clashes.append(Clash(ours[key_of(term.label)], "namesake", [code]))
+        if is_new and ours.get(name_key(term.label), code) != code:
+            result.clashes.append(Clash(ours[name_key(term.label)], "namesake", [code]))
 
 
 def _keep_merge_targets_live(
-    result: MergedRelease, current: Mapping[str, Record], edited: Mapping[str, State]
+    result: MergedRelease, current: Mapping[str, Record], edited: Mapping[str, TermState]
 ) -> None:
     """Curators merged A into B and the release merges B into A: one of them must live."""
     for code in edited:
@@ -167,7 +163,7 @@ def _keep_merge_targets_live(
 
 
 def _follow_retired_terms(
-    result: MergedRelease, current: Mapping[str, Record], edited: Mapping[str, State]
+    result: MergedRelease, current: Mapping[str, Record], edited: Mapping[str, TermState]
 ) -> None:
     """Mend the links that one side made to a term that the other side retired."""
     terms = result.terms
@@ -197,10 +193,9 @@ def _keep_local_side_of_cycles(result: MergedRelease, current: Mapping[str, Reco
     while closing := parents_first({code: term.parents for code, term in terms.items()})[1]:
         child, parent = closing[0]
         path = shortest_path([parent], child.__eq__, steps_up)
+        links = zip(path, [*path[1:], parent], strict=True)
         lower, upper = next(
-            (lower, upper)
-            for lower, upper in zip(path, [*path[1:], parent], strict=True)
-            if lower not in current or upper not in current[lower].parents
+            (a, b) for a, b in links if a not in current or b not in current[a].parents
         )
         terms[lower] = repointed(terms[lower], {upper: []}, {})
         result.clashes.append(Clash(lower, "cycle", [upper]))

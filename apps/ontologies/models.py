@@ -5,7 +5,7 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Member
-from apps.ontologies.records import MAX_ID_LENGTH, MAX_TITLE_LENGTH, Document, Record, State
+from apps.ontologies.records import MAX_ID_LENGTH, MAX_TITLE_LENGTH, Document, Record, TermState
 
 BUILT_IN = "breast-imaging"
 # In the tree, the parent of the terms that have no live one.
@@ -78,7 +78,7 @@ class Term(models.Model):
         return Record(self.code, self.label, obsolete=self.obsolete, **self.details)
 
     @property
-    def baseline(self) -> State:
+    def baseline(self) -> TermState:
         """Its state in the latest release, against which local edits are told."""
         return self.record.state() if self.released is None else self.released
 

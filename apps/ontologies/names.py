@@ -34,7 +34,7 @@ class Resolution:
     problems: dict[str, str]  # why there is none, for all the other texts
 
 
-def key_of(text: str) -> str:
+def name_key(text: str) -> str:
     """Make `FINE_LINEAR`, `Fine-linear` and `fine linear` one name."""
     folded = unicodedata.normalize("NFKC", text).casefold()
     return (_SEPARATORS.sub(" ", folded).strip() or folded.strip())[:MAX_ID_LENGTH]
@@ -70,12 +70,12 @@ def names_of(term: Record) -> Iterator[tuple[Kind, str]]:
 
 def resolve_among(terms: Mapping[str, Record], texts: Iterable[str]) -> Resolution:
     """Resolve texts among these terms, which must include the terms that replace them."""
-    keys = {text: key_of(text) for text in texts}
+    keys = {text: name_key(text) for text in texts}
     wanted = set(keys.values())
     named = defaultdict(list)
     for term in terms.values():
         for kind, name in names_of(term):
-            if (key := key_of(name)) in wanted:
+            if (key := name_key(name)) in wanted:
                 named[key].append((kind, name, term))
     resolution = Resolution({}, {})
     for text, key in keys.items():

@@ -17,7 +17,7 @@ LOCAL_PREFIX = "LOCAL:"
 SCOPES = ("related", "broad", "narrow")
 DEFAULT_RELATION = "related"
 
-State = dict[str, Any]
+TermState = dict[str, Any]
 
 
 @dataclass(slots=True)
@@ -51,7 +51,7 @@ class Record:
         """The ids of its parents and of its associations' targets."""
         return {*self.parents, *(target for _, target in self.associations)}
 
-    def state(self) -> State:
+    def state(self) -> TermState:
         """Return what is filled in, as JSON. `Record(code, **state)` is the same record."""
         return {name: value for name in STATE_FIELDS if (value := getattr(self, name))}
 

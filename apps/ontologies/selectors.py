@@ -11,8 +11,8 @@ from apps.core.batches import batched
 from apps.core.errors import RefusedError
 from apps.ontologies.graph import Graph, graph_from, successor
 from apps.ontologies.models import Link, LinkKind, Name, Ontology, TermChange, Upload, header_of
-from apps.ontologies.names import Resolution, key_of, resolve_among
-from apps.ontologies.records import STATE_FIELDS, Document, Record, State
+from apps.ontologies.names import Resolution, name_key, resolve_among
+from apps.ontologies.records import STATE_FIELDS, Document, Record, TermState
 
 BATCH = 5000
 
@@ -36,10 +36,7 @@ def records_of(ontology: Ontology, codes: Iterable[str] | None = None) -> dict[s
     """Return the terms with these ids, or all of them, retired ones included."""
     terms = ontology.terms.values_list("code", "label", "obsolete", "details")
     rows = terms.order_by("pk") if codes is None else in_batches(terms, "code", codes)
-    return {
-        code: Record(code, label, obsolete=obsolete, **details)
-        for code, label, obsolete, details in rows
-    }
+    return {code: Record(code, label, obsolete=old, **rest) for code, label, old, rest in rows}
 
 
 def graph_of(ontology: Ontology) -> Graph:
@@ -50,7 +47,7 @@ def graph_of(ontology: Ontology) -> Graph:
 def resolve(ontology: Ontology, texts: Collection[str]) -> Resolution:
     """Return the live term that each id, alternative id, label or synonym means."""
     names = Name.objects.filter(ontology=ontology).values_list("term__code", flat=True)
-    named = set(in_batches(names, "key", set(map(key_of, texts))))
+    named = set(in_batches(names, "key", set(map(name_key, texts))))
     return resolve_among(_with_replacements(ontology, named), texts)
 
 
@@ -78,9 +75,8 @@ def _with_replacements(ontology: Ontology, codes: set[str]) -> dict[str, Record]
 
 
 def document_of(ontology: Ontology) -> Document:
-    return Document(
-        records_of(ontology), ontology.title, ontology.description, **header_of(ontology)
-    )
+    terms = records_of(ontology)
+    return Document(terms, ontology.title, ontology.description, **header_of(ontology))
 
 
 def pointing_at(ontology: Ontology, codes: Iterable[str], *kinds: LinkKind) -> set[str]:
@@ -89,7 +85,7 @@ def pointing_at(ontology: Ontology, codes: Iterable[str], *kinds: LinkKind) -> s
     return set(in_batches(links.values_list("term__code", flat=True), "target", codes))
 
 
-def touched_by(ontology: Ontology, edits: Iterable[tuple[str, State, State]]) -> set[str]:
+def touched_by(ontology: Ontology, edits: Iterable[tuple[str, TermState, TermState]]) -> set[str]:
     """Return the ids that get another label, meaning or ancestor by these (id, before, after)."""
     moved, changed = set(), set()
     for code, before, after in edits:

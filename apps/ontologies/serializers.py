@@ -4,22 +4,21 @@ from rest_framework import serializers
 
 from apps.accounts.models import Member
 from apps.accounts.selectors import member_named
-from apps.core.api import Choice
+from apps.core.api import Choice, ConfirmableSerializer
 from apps.ontologies import browsing
 from apps.ontologies.confirming import preview_with_cases
 from apps.ontologies.formats import FORMATS
 from apps.ontologies.models import Change, Ontology, Term, Upload
-from apps.ontologies.records import DEFAULT_RELATION, MAX_ID_LENGTH, MAX_TITLE_LENGTH
-from apps.ontologies.services.editing import MAX_ITEMS, MAX_NAME_LENGTH, MAX_TEXT_LENGTH
+from apps.ontologies.records import DEFAULT_RELATION, MAX_TITLE_LENGTH
+from apps.ontologies.services.editing import MAX_NAME_LENGTH
 
 
 def _texts(help_text: str = "", **options: Any) -> serializers.ListField:
-    child = serializers.CharField(max_length=MAX_NAME_LENGTH)
-    return serializers.ListField(child=child, max_length=MAX_ITEMS, help_text=help_text, **options)
+    return serializers.ListField(child=serializers.CharField(), help_text=help_text, **options)
 
 
 def _long_text() -> serializers.CharField:
-    return serializers.CharField(max_length=MAX_TEXT_LENGTH, allow_blank=True, required=False)
+    return serializers.CharField(allow_blank=True, required=False)
 
 
 class OntologySerializer(serializers.ModelSerializer):
@@ -59,13 +58,9 @@ class OntologyExportSerializer(serializers.Serializer):
     format = Choice(FORMATS, default="obo")
 
 
-class OntologyFileSerializer(serializers.Serializer):
-    file = serializers.FileField()
-
-
 class TermAssociationSerializer(serializers.Serializer):
-    relation = serializers.CharField(max_length=MAX_ID_LENGTH, default=DEFAULT_RELATION)
-    target = serializers.CharField(max_length=MAX_NAME_LENGTH)
+    relation = serializers.CharField(default=DEFAULT_RELATION)
+    target = serializers.CharField()
 
 
 class OntologyTermSerializer(serializers.Serializer):
@@ -123,47 +118,39 @@ class TermQuerySerializer(serializers.Serializer):
     edited = serializers.BooleanField(default=None, allow_null=True)
 
 
-class ConfirmedEditSerializer(serializers.Serializer):
-    confirm = serializers.BooleanField(
-        default=False, help_text="Without it, an edit that touches cases gets 409 and their number."
-    )
-
-
 class TermFieldsSerializer(serializers.Serializer):
-    label = serializers.CharField(max_length=MAX_NAME_LENGTH)  # type: ignore[assignment]
+    label = serializers.CharField()  # type: ignore[assignment]
     definition = _long_text()
     comment = _long_text()
     synonyms = _texts(required=False)
     xrefs = _texts(required=False)
     parents = _texts("Ids, labels or synonyms.", required=False)
-    associations = serializers.ListField(
-        child=TermAssociationSerializer(), max_length=MAX_ITEMS, required=False
-    )
+    associations = serializers.ListField(child=TermAssociationSerializer(), required=False)
 
     def validate_associations(self, pairs: list[dict[str, str]]) -> list[list[str]]:
         return [[pair["relation"], pair["target"]] for pair in pairs]
 
 
 class NewTermSerializer(TermFieldsSerializer):
-    id = serializers.CharField(source="code", max_length=MAX_ID_LENGTH, required=False)
+    id = serializers.CharField(source="code", required=False)
 
 
-class TermEditSerializer(TermFieldsSerializer, ConfirmedEditSerializer):
+class TermEditSerializer(TermFieldsSerializer, ConfirmableSerializer):
     also_accepts = list(OntologyTermSerializer().fields)
 
-    label = serializers.CharField(max_length=MAX_NAME_LENGTH, required=False)  # type: ignore[assignment]
+    label = serializers.CharField(required=False)  # type: ignore[assignment]
     revision = serializers.IntegerField(
         help_text="The term's, as you read it. An old one gets 409."
     )
 
 
-class RetireTermSerializer(ConfirmedEditSerializer):
+class RetireTermSerializer(ConfirmableSerializer):
     term = serializers.CharField(help_text="Its id.")
     revision = serializers.IntegerField(required=False)
 
 
 class MergeTermSerializer(RetireTermSerializer):
-    into = serializers.CharField(max_length=MAX_NAME_LENGTH, help_text="An id, label or synonym.")
+    into = serializers.CharField(help_text="An id, label or synonym.")
 
 
 class RestoreTermSerializer(RetireTermSerializer):
@@ -187,6 +174,10 @@ class NeighbourhoodSerializer(serializers.Serializer):
     replaced_by = TermNeighbourSerializer(many=True)
     replaces = TermNeighbourSerializer(many=True)
     consider = TermNeighbourSerializer(many=True)
+
+
+class ChangesQuerySerializer(serializers.Serializer):
+    term = serializers.CharField(default="", allow_blank=True, help_text="Only this id's changes.")
 
 
 class OntologyChangeSerializer(serializers.ModelSerializer):

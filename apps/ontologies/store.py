@@ -1,20 +1,19 @@
 """Writing terms together with their indexes. Services decide what to write."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Collection, Iterator, Mapping
 
 from django.db import connection
-from django.db.models import Model
 
+from apps.core.batches import insert
 from apps.ontologies.models import TOP, Link, LinkKind, Name, Ontology, Term
-from apps.ontologies.names import key_of, names_of
-from apps.ontologies.records import Record, State
+from apps.ontologies.names import name_key, names_of
+from apps.ontologies.records import Record, TermState
 from apps.ontologies.selectors import in_batches, records_of
 
 
 def write_terms(
-    ontology: Ontology, records: Mapping[str, Record], released: Mapping[str, State | None]
+    ontology: Ontology, records: Mapping[str, Record], released: Mapping[str, TermState | None]
 ) -> dict[str, int]:
     """Add or replace terms at the ontology's revision, and return their keys by id."""
     rows = (
@@ -25,7 +24,7 @@ def write_terms(
     replaced = ("label", "obsolete", "details", "released", "revision")
     updates = ", ".join(f"{column} = excluded.{column}" for column in replaced)
     on_conflict = f"ON CONFLICT (ontology_id, code) DO UPDATE SET {updates}"
-    _insert(Term, ("ontology_id", "code", *replaced), rows, on_conflict)
+    insert(Term, ("ontology_id", "code", *replaced), rows, on_conflict)
     # A term that comes or goes decides whether its children are at the top of the tree.
     links = Link.objects.filter(ontology=ontology, kind=LinkKind.IS_A).values_list("term__code")
     children = {code for (code,) in in_batches(links, "target", records)} - records.keys()
@@ -47,13 +46,13 @@ def _index(ontology: Ontology, records: Mapping[str, Record]) -> dict[str, int]:
         for code, term in records.items()
         for kind, target in _links(term, live)
     )
-    _insert(Link, ("ontology_id", "term_id", "kind", "target"), links)
+    insert(Link, ("ontology_id", "term_id", "kind", "target"), links)
     names = (
-        (ontology.pk, keys[code], key_of(name), int(kind))
+        (ontology.pk, keys[code], name_key(name), int(kind))
         for code, term in records.items()
         for kind, name in names_of(term)
     )
-    _insert(Name, ("ontology_id", "term_id", "key", "kind"), names)
+    insert(Name, ("ontology_id", "term_id", "key", "kind"), names)
     return keys
 
 
@@ -67,19 +66,10 @@ def _links(term: Record, live: Collection[str]) -> Iterator[tuple[LinkKind, str]
         yield LinkKind.IS_A, TOP
 
 
-def _insert(model: type[Model], columns: Sequence[str], rows: Iterable[Any], end: str = "") -> None:
-    """Insert plain rows. Model instances would take most of the time of a large import."""
-    names = ", ".join(map(connection.ops.quote_name, columns))
-    marks = ", ".join(["%s"] * len(columns))
-    statement = f"INSERT INTO {model._meta.db_table} ({names}) VALUES ({marks}) {end}"
-    with connection.cursor() as cursor:
-        cursor.executemany(statement, list(rows))
-
-
 def _details(term: Record) -> str | None:
     state = term.state()
     return _json({name: state[name] for name in state if name not in ("label", "obsolete")})
 
 
-def _json(value: State | None) -> str | None:
+def _json(value: TermState | None) -> str | None:
     return None if value is None else json.dumps(value, ensure_ascii=False)

@@ -10,11 +10,6 @@ from apps.ontologies.services import uploads  # noqa: F401  (It declares the tas
 UPLOADS_STAY = timedelta(days=7)
 
 
-@task(
-    "ontologies.tidy",
-    label=_("Clear old ontology uploads"),
-    queue=Queue.BULK,
-    every=timedelta(days=1),
-)
+@task("ontologies.tidy", _("Clear old ontology uploads"), Queue.BULK, every=timedelta(days=1))
 def tidy() -> None:
     Upload.objects.filter(created__lt=timezone.now() - UPLOADS_STAY).delete()

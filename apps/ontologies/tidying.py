@@ -94,9 +94,8 @@ def _tidy_header(document: Document) -> None:
     document.imports = _sorted(map(one_line, document.imports))
     document.prefixes = {one_line(key): one_line(iri) for key, iri in document.prefixes.items()}
     used = {relation for term in document.terms.values() for relation, _ in term.associations}
-    document.relations = {
-        code: one_line(label) for code, label in document.relations.items() if code in used
-    }
+    labels = document.relations.items()
+    document.relations = {code: one_line(label) for code, label in labels if code in used}
 
 
 def _lead_retired_ids_to_their_heirs(terms: Mapping[str, Record]) -> None:

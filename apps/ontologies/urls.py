@@ -40,7 +40,7 @@ ontology_endpoints = [
     path("changes/<int:revision>/terms/", history_api.ChangedTermsView.as_view()),
     path("changes/<int:revision>/revert/", history_api.RevertView.as_view()),
 ]
-router = SimpleRouter()
+router = SimpleRouter(use_regex_path=False)
 router.register("ontologies", OntologyViewSet)
 router.register("ontology-uploads", UploadViewSet, basename="ontology-upload")
 endpoints = [path("ontologies/<slug:slug>/", include(ontology_endpoints)), *router.urls]

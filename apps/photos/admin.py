@@ -7,17 +7,17 @@ from django.http import HttpRequest
 
 from apps.accounts.access import member_of
 from apps.core.admin import FirstRows, ReadOnlyAdmin, ServiceAdmin
-from apps.photos.forms import TagsField
+from apps.photos.fields import DETAILS, Text
 from apps.photos.models import Photo, Tag
 from apps.photos.services.editing import edit_photo
 
 
 class PhotoAdminForm(forms.ModelForm):
-    tags = TagsField(required=False, widget=forms.Textarea, help_text="One tag on each line.")
+    tags = forms.CharField(required=False, widget=forms.Textarea, help_text="One tag on each line.")
 
     class Meta:
         model = Photo
-        fields = ["title", "description", "creator", "copyright", "version"]
+        fields = [*(name for name, each in DETAILS.items() if isinstance(each, Text)), "version"]
         widgets = {"version": forms.HiddenInput}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -39,16 +39,23 @@ class PhotoAdmin(ServiceAdmin):
         return Photo.objects.visible_to(member_of(request))
 
     def save_model(self, request: HttpRequest, obj: Photo, form: Any, change: bool) -> None:
-        edit_photo(actor=member_of(request), photo=obj, **form.cleaned_data)
+        values = form.cleaned_data | {"tags": form.cleaned_data["tags"].splitlines()}
+        edit_photo(actor=member_of(request), photo=obj, **values)
 
 
 @admin.register(Tag)
 class TagAdmin(ReadOnlyAdmin):
-    fields = ["name"]
+    # The name of a private tag may be another member's spelling.
+    fields = ["key"]
+    list_display = ["key"]
     search_fields = ["key"]
     ordering = ["key"]
     show_full_result_count = False
     paginator = FirstRows
+
+    def get_object(self, *args: Any, **options: Any) -> Tag | None:
+        tag = super().get_object(*args, **options)
+        return tag and Tag(pk=tag.pk, name=tag.key, key=tag.key)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Tag]:
         seen = Photo.objects.visible_to(member_of(request))

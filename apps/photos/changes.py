@@ -1,52 +1,51 @@
-"""The change log. Every write to a photo goes through `changing_photos`.
+"""What has changed, for the site's learners and for programs that follow the site.
 
-A reader remembers `current_revision()` from before it read, and later asks what has
-`changed_since`. Writers take their number under a lock that they hold until commit, so numbers
-appear in commit order and a slow transaction cannot be missed.
+A reader remembers `current_revision()` from before it read, and later asks what has changed since.
+Writers take their numbers under a lock that they hold until commit, so the numbers appear in commit
+order and a slow transaction cannot be missed.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Value, When
 
-from django.db import connection, transaction
-from django.db.models import F, QuerySet
+from apps.accounts.models import Member
+from apps.photos import access
+from apps.photos.models import Event, Photo, Revision
 
-from apps.photos.models import Change, Revision
-
-# Logged for a write that readers must hear of though it may change no photo, such as a new alias.
-NO_PHOTO = 0
-
-
-@contextmanager
-def changing_photos() -> Iterator[set[int]]:
-    """Open a transaction that other writers wait for. Add the id of each photo that it changes.
-
-    Keep the block short: decode and store files before it.
-    """
-    with transaction.atomic():
-        Revision.objects.select_for_update().get_or_create(pk=1)
-        changed: set[int] = set()
-        yield changed
-        if changed:
-            # A block inside this one may have raised the number since it was read.
-            Revision.objects.update(number=F("number") + 1)
-            _log(changed, current_revision())
-
-
-def _log(photo_ids: set[int], revision: int) -> None:
-    """Without an object for each, which would take a fifth of a bulk edit's time."""
-    with connection.cursor() as cursor:
-        cursor.executemany(
-            f"INSERT INTO {Change._meta.db_table} (photo_id, revision) VALUES (%s, %s)"
-            " ON CONFLICT (photo_id) DO UPDATE SET revision = excluded.revision",
-            [(int(photo_id), revision) for photo_id in photo_ids],
-        )
+# What a learner reads if it learns from the tags of the photos that are not private.
+SHARED_TAGS = ("tags", "visibility")
 
 
 def current_revision() -> int:
     return Revision.objects.values_list("number", flat=True).first() or 0
 
 
-def changed_since(revision: int) -> QuerySet[Change, int]:
-    """Return the ids of the photos added, edited, trashed or purged after a revision."""
-    return Change.objects.filter(revision__gt=revision).values_list("photo_id", flat=True)
+def last_change(*fields: str) -> int:
+    """Return the last revision in which a photo came, went, or changed in one of these fields."""
+    by_field = Revision.objects.values_list("by_field", flat=True).first() or {}
+    return max(by_field.get(name, 0) for name in ("added", "trashed", *fields))
+
+
+def last_purge() -> int:
+    return (Revision.objects.values_list("by_field", flat=True).first() or {}).get("purged", 0)
+
+
+def changed_since(revision: int) -> QuerySet[Event, int]:
+    """Return the ids of the photos that were added, edited or deleted after a revision."""
+    return Event.objects.filter(revision__gt=revision).values_list("photo", flat=True).distinct()
+
+
+def feed(member: Member, since: int) -> QuerySet:
+    """Return the events after a revision as one member saw them, each with its `kind`.
+
+    Of someone else's photo that is now out of sight, there is only its removal, and only if the
+    member could see it at `since`. Otherwise they would learn of a photo that they never had.
+    """
+    reach = access.seeing(member)
+    saw, sees = reach.query("was") & ~Q(was=""), reach.query("now") & ~Q(now="")
+    later = Event.objects.filter(revision__gt=since)
+    appeared = later.filter(~saw, sees, photo=OuterRef("photo"), pk__lt=OuterRef("pk"))
+    is_in_sight = Exists(Photo.objects.visible_to(member).filter(pk=OuterRef("photo")))
+    is_first_removal = ~sees & ~Exists(appeared) & Q(at__gte=member.joined)
+    kind = Case(When(~saw, Value("added")), When(~sees, Value("removed")), default=Value("changed"))
+    events = later.filter(saw | sees, Q(owner=member) | is_in_sight | is_first_removal)
+    return events.annotate(kind=kind).order_by("revision").values("revision", "photo", "kind")

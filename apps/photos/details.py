@@ -1,20 +1,18 @@
-"""From what is said about a photo to its fields and tags."""
+"""Turning the metadata of files and manifests into a photo's details and tags."""
 
 from dataclasses import dataclass
 from typing import Any
 
 from django.utils.translation import gettext as _
 
-from apps.core.text import clean_line, clean_text
-from apps.files.metadata import Metadata
-from apps.photos.models import (
-    MAX_CREDIT_LENGTH,
-    MAX_DESCRIPTION_LENGTH,
-    MAX_TAG_LENGTH,
-    MAX_TAGS_PER_PHOTO,
-    MAX_TITLE_LENGTH,
-)
-from apps.photos.tags import distinct
+from apps.core.text import clean_line
+from apps.files.metadata import SINGLE_FIELDS, Metadata
+from apps.photos.fields import DETAILS, Text
+from apps.photos.tags import MAX_TAG_LENGTH, MAX_TAGS_PER_PHOTO, distinct
+
+# Where a file's metadata has each detail. `files` reads the usual ones from several places itself.
+_NAMES = {n: [n] if n in SINGLE_FIELDS else [n, *each.xmp] for n, each in DETAILS.items()}
+OTHER_NAMES = {name for names in _NAMES.values() for name in names} - {*SINGLE_FIELDS}
 
 
 @dataclass(frozen=True)
@@ -36,27 +34,18 @@ def details_of(stated: Metadata, *found: Metadata) -> Details:
     levels = [level for path in paths for level in reversed(path)]
     names = distinct(map(clean_line, [*stated.keywords, *levels, *merged.keywords]))
     tags = distinct(name[:MAX_TAG_LENGTH].strip() for name in names)[:MAX_TAGS_PER_PHOTO]
-    texts = {
-        "title": (clean_line(merged.title), MAX_TITLE_LENGTH),
-        "description": (
-            clean_text("\n".join(merged.description.splitlines())),
-            MAX_DESCRIPTION_LENGTH,
-        ),
-        "creator": (clean_line(merged.creator), MAX_CREDIT_LENGTH),
-        "copyright": (clean_line(merged.copyright), MAX_CREDIT_LENGTH),
-    }
-    fields = {name: text[:most] for name, (text, most) in texts.items()}
-    is_cut = tags != names or any(len(text) > most for text, most in texts.values())
+    given = {name: merged.value_of(*_NAMES[name]) or each.empty for name, each in DETAILS.items()}
+    fields = {name: DETAILS[name].fit(value) for name, value in given.items()}
+    is_cut = tags != names or any(
+        isinstance(each, Text) and each.tidy(given[name]) != fields[name]
+        for name, each in DETAILS.items()
+    )
     note = _(
         "Some of the file's keywords or text were over the limits (%(tags)d tags of "
         "%(length)d characters) and were cut. The original keeps them."
     ) % {"tags": MAX_TAGS_PER_PHOTO, "length": MAX_TAG_LENGTH}
-    return Details(
-        fields | {"taken": merged.taken, "rating": merged.rating},
-        tags,
-        [path for path in paths if len(path) > 1][:MAX_TAGS_PER_PHOTO],
-        note if is_cut else "",
-    )
+    paths = [path for path in paths if len(path) > 1][:MAX_TAGS_PER_PHOTO]
+    return Details(fields, tags, paths, note if is_cut else "")
 
 
 def joined_paths(paths: list[list[str]], more: list[list[str]]) -> list[list[str]]:

@@ -1,4 +1,7 @@
-"""A photo's files: the original, stored under its hash, and what is made from it."""
+"""A photo's stored files: its originals, and the renditions that are made from the main one.
+
+Renditions are stored under a key, which photos share if their main files have the same bytes.
+"""
 
 import tempfile
 from collections.abc import Collection, Iterator
@@ -6,7 +9,6 @@ from contextlib import contextmanager
 from datetime import timedelta
 from enum import Enum
 from pathlib import Path
-from typing import IO
 
 from django.core.files import File
 from django.core.files.base import ContentFile
@@ -19,8 +21,8 @@ from apps.core.errors import ConflictError
 from apps.files import isolation
 from apps.files.local import on_disk
 from apps.files.media import Media, read_media
-from apps.photos.changes import changing_photos
-from apps.photos.models import Photo, Removal
+from apps.photos.models import Photo, PhotoFile, Removal
+from apps.photos.writing import changing_photos
 
 
 class Rendition(Enum):
@@ -30,8 +32,8 @@ class Rendition(Enum):
     PREVIEW = (1920, 1920)
     THUMBNAIL = (960, 480)
 
-    def path(self, sha256: str) -> str:
-        return f"renditions/{sha256[:2]}/{sha256}-{self.name.lower()}.jpg"
+    def path(self, key: str) -> str:
+        return f"renditions/{key[:2]}/{key}-{self.name.lower()}.jpg"
 
 
 BOXES = [rendition.value for rendition in Rendition]
@@ -40,7 +42,7 @@ REMOVAL_TAKES_AT_MOST = timedelta(minutes=10)
 
 
 def original_path(sha256: str) -> str:
-    return f"originals/{sha256[:2]}/{sha256}"
+    return PhotoFile(sha256=sha256).stored_name
 
 
 def hash_named_by(name: str) -> str:
@@ -49,12 +51,12 @@ def hash_named_by(name: str) -> str:
     return sha256 if name == original_path(sha256) else ""
 
 
-def playback_path(sha256: str) -> str:
-    return f"renditions/{sha256[:2]}/{sha256}-playback"
+def playback_path(key: str) -> str:
+    return f"renditions/{key[:2]}/{key}-playback"
 
 
-def derived_paths(sha256: str, *, has_playback: bool) -> list[str]:
-    return [each.path(sha256) for each in Rendition] + [playback_path(sha256)] * has_playback
+def derived_paths(key: str, *, has_playback: bool) -> list[str]:
+    return [each.path(key) for each in Rendition] + [playback_path(key)] * has_playback
 
 
 def store_original(sha256: str, path: Path) -> None:
@@ -63,46 +65,43 @@ def store_original(sha256: str, path: Path) -> None:
             default_storage.save(original_path(sha256), File(file))
 
 
-def make_renditions(sha256: str, path: Path, turn: int) -> Media:
+def make_renditions(key: str, path: Path, turn: int) -> Media:
     """Decode a file and store all that is made from it. Threads may call this."""
     with tempfile.TemporaryDirectory(prefix="tagsite-") as folder:
         playback = Path(folder, "playback")
-        media = isolation.run(
-            read_media, path.absolute(), BOXES, turn, playback, size=path.stat().st_size
-        )
+        size = path.stat().st_size
+        media = isolation.run(read_media, path.absolute(), BOXES, turn, playback, size=size)
         if media.has_playback:
             with playback.open("rb") as file:
-                default_storage.save(playback_path(sha256), File(file))
+                default_storage.save(playback_path(key), File(file))
     for rendition, jpeg in zip(Rendition, media.jpegs, strict=True):
-        default_storage.save(rendition.path(sha256), ContentFile(jpeg))
+        default_storage.save(rendition.path(key), ContentFile(jpeg))
     return media
 
 
-def turn_of(sha256: str, wanted: int = 0) -> int:
+def turn_of(key: str, wanted: int = 0) -> int:
     """Copies of one file share their renditions, so the first copy's turn holds for all."""
-    turn = Photo.objects.filter(sha256=sha256).values_list("turn", flat=True).first()
+    turn = Photo.objects.filter(rendition_key=key).values_list("turn", flat=True).first()
     return wanted if turn is None else turn
 
 
-def store_renditions(sha256: str, file: IO[bytes]) -> Media:
-    with on_disk(file) as path:
-        return make_renditions(sha256, path, turn_of(sha256))
+def remake_renditions(photo: Photo) -> None:
+    with photo.main_file.open() as file, on_disk(file) as path:
+        make_renditions(photo.rendition_key, path, photo.turn)
 
 
-def open_rendition(sha256: str, rendition: Rendition) -> File:
-    return _open_derived(sha256, rendition.path(sha256))
+def open_rendition(photo: Photo, rendition: Rendition) -> File:
+    return _open_derived(photo, rendition.path(photo.rendition_key))
 
 
-def open_playback(sha256: str) -> File:
-    """Open a video's copy without camera or location data, if its photo `has_playback`."""
-    return _open_derived(sha256, playback_path(sha256))
+def open_playback(photo: Photo) -> File:
+    """Open a video's copy without camera or location data, if the photo `has_playback`."""
+    return _open_derived(photo, playback_path(photo.rendition_key))
 
 
-def _open_derived(sha256: str, name: str) -> File:
-    """Make the file again from the original if it has gone missing."""
+def _open_derived(photo: Photo, name: str) -> File:
     if not default_storage.exists(name):
-        with default_storage.open(original_path(sha256)) as original:
-            store_renditions(sha256, original)
+        remake_renditions(photo)
     return default_storage.open(name)
 
 
@@ -127,8 +126,10 @@ def removing(hashes: Collection[str]) -> Iterator[set[str]]:
     """
     with changing_photos():
         Removal.objects.filter(until__lt=timezone.now()).delete()
-        in_use = Photo.objects.filter(sha256__in=hashes).values_list("sha256", flat=True)
-        unused, until = set(hashes) - set(in_use), timezone.now() + REMOVAL_TAKES_AT_MOST
+        files = PhotoFile.objects.filter(sha256__in=hashes).values_list("sha256", flat=True)
+        photos = Photo.objects.filter(rendition_key__in=hashes)
+        keys = photos.values_list("rendition_key", flat=True)
+        unused, until = set(hashes) - {*files, *keys}, timezone.now() + REMOVAL_TAKES_AT_MOST
         rows = Removal.objects.bulk_create(Removal(sha256=each, until=until) for each in unused)
     try:
         yield unused

@@ -6,69 +6,55 @@ from django.utils.translation import gettext as _
 
 from apps.core.batches import batched
 from apps.core.errors import RefusedError
-from apps.photos.models import (
-    MAX_TAGS_PER_PHOTO,
-    TagRule,
-)
-from apps.photos.tags import clean_tags, key_of
+from apps.photos.models import TagRule
+from apps.photos.tags import MAX_TAGS_PER_PHOTO, distinct, tag_key
 
 FEW_KEYS, KEYS_AT_ONCE = 500, 10_000
 
 
 class Rules:
-    """The aliases and implications that bear on some tags, by key."""
+    """The aliases and implications that bear on some tags, from keys to the names they lead to."""
 
-    def __init__(self, keys: Iterable[str]) -> None:
+    def __init__(self, names: Iterable[str]) -> None:
         self.aliases: dict[str, str] = {}
         self.implied: dict[str, list[str]] = {}
-        self.names: dict[str, str] = {}  # of the tags that the rules lead to
-        asked, asking = set[str](), set(keys)
+        rules = TagRule.objects.active().order_by("target__key")
+        asked, asking = set[str](), set(map(tag_key, names))
         if len(asking) > FEW_KEYS:  # Naming each in a query would cost more than listing the rules.
-            asking &= set(TagRule.objects.values_list("key", flat=True))
+            asking &= set(rules.values_list("tag__key", flat=True))
         while asking:
             asked |= asking
-            for keys_at_once in batched(asking, KEYS_AT_ONCE):
-                for rule in TagRule.objects.in_force().filter(key__in=keys_at_once):
-                    self._add(rule)
-            asking = self.names.keys() - asked
-
-    def _add(self, rule: TagRule) -> None:
-        self.names[rule.target_key] = rule.target
-        if rule.kind == TagRule.Kind.ALIAS:
-            self.aliases[rule.key] = rule.target_key
-        else:
-            self.implied.setdefault(rule.key, []).append(rule.target_key)
-
-    def applied(self, keys: Iterable[str]) -> list[str]:
-        """Put each alias's tag in its place, and append what is implied while there is room."""
-        result = list(dict.fromkeys(self.aliases.get(key, key) for key in keys))
-        for key in result:  # The list grows meanwhile, so chains are followed.
-            for implied in self.implied.get(key, ()):
-                if implied not in result and len(result) < MAX_TAGS_PER_PHOTO:
-                    result.append(implied)
-        return result
+            for keys in list(batched(asking, KEYS_AT_ONCE)):
+                found = rules.filter(tag__key__in=keys)
+                for kind, key, target in found.values_list("kind", "tag__key", "target__name"):
+                    asking.add(tag_key(target))
+                    if kind == TagRule.Kind.ALIAS:
+                        self.aliases[key] = target
+                    else:
+                        self.implied.setdefault(key, []).append(target)
+            asking -= asked
 
     def current_name(self, name: str) -> str:
-        key = key_of(name)
-        return self.names[self.aliases[key]] if key in self.aliases else name
+        return self.aliases.get(tag_key(name), name) if self.aliases else name
 
-
-def canonical(names: Iterable[str]) -> list[str]:
-    """Return the tags that a photo gets when it is given these."""
-    spellings = {key_of(name): name for name in clean_tags(names)}
-    rules = Rules(spellings)
-    return [spellings.get(key) or rules.names[key] for key in rules.applied(spellings)]
+    def applied(self, names: Iterable[str]) -> list[str]:
+        """Put each alias's tag in its place, and append what is implied while there is room."""
+        result = distinct(map(self.current_name, names) if self.aliases else names)
+        for name in result if self.implied else ():  # The list grows, so chains are followed.
+            for implied in self.implied.get(tag_key(name), ()):
+                has_room = len(result) < MAX_TAGS_PER_PHOTO
+                if has_room and tag_key(implied) not in map(tag_key, result):
+                    result.append(implied)
+        return result
 
 
 def without_tag(names: list[str], unwanted: str) -> list[str]:
     """Take a tag out, by any of its names. Refuse if another would bring it straight back."""
-    rules = Rules(map(key_of, [*names, unwanted]))
-    key = key_of(rules.current_name(unwanted))
-    kept = [name for name in names if key_of(rules.current_name(name)) != key]
+    rules = Rules([*names, unwanted])
+    unwanted = rules.current_name(unwanted)
+    kept = [name for name in names if tag_key(rules.current_name(name)) != tag_key(unwanted)]
     for name in kept:
-        if key in rules.implied.get(key_of(name), ()):
-            raise RefusedError(
-                _("“%(name)s” implies “%(implied)s”. Remove “%(name)s” first.")
-                % {"name": name, "implied": rules.names[key]}
-            )
+        if tag_key(unwanted) in map(tag_key, rules.implied.get(tag_key(name), ())):
+            message = _("“%(name)s” implies “%(implied)s”. Remove “%(name)s” first.")
+            raise RefusedError(message % {"name": name, "implied": unwanted})
     return kept

@@ -29,9 +29,8 @@ def tag_lists(photos: QuerySet[Photo], ids: NDArray[np.int64]) -> TagLists:
     """Return the tags of the photos whose ascending `ids` were just read from `photos`."""
     taggings = Tagging.objects.filter(photo__in=photos).order_by()
     # Two numbers in one: each that crosses from the database into Python has its price.
-    taggings = taggings.annotate(
-        place=ExpressionWrapper(F("photo_id") * POSITIONS + F("position"), BigIntegerField())
-    )
+    place = ExpressionWrapper(F("photo_id") * POSITIONS + F("position"), BigIntegerField())
+    taggings = taggings.annotate(place=place)
     place, tag = integer_columns(taggings, "place", "tag_id")
     photo = place // POSITIONS
     # Photos may have come or gone between the two reads.

@@ -1,27 +1,55 @@
+from collections.abc import Callable
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from django.urls import reverse
 from rest_framework import serializers
 
 from apps.accounts.models import Viewer
-from apps.core.api import Choice, StrictSerializer
-from apps.photos.models import Photo, Visibility
+from apps.core.api import Choice
+from apps.photos.access import Visibility
+from apps.photos.fields import DETAILS
+from apps.photos.history import changes_shown
+from apps.photos.models import Event, Photo
+
+MOST_LISTED = 100_000  # ids in one request; a search can select any number
+STORED_FIELDS = [
+    "id", "filename", "visibility", "width", "height", "version", "media_type", "duration", "note",
+]  # fmt: skip
+
+_moment = serializers.DateTimeField().to_representation
+
+
+class PhotoIds(serializers.ListField):
+    """A page may join the ids with commas, since a form can have only 1,000 fields."""
+
+    child = serializers.IntegerField(min_value=1, max_value=2**63 - 1)
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(default=list, max_length=MOST_LISTED, **options)
+
+    def to_internal_value(self, data: Any) -> list[int]:
+        if isinstance(data, list):
+            data = [part for each in data for part in str(each).split(",")]
+        return super().to_internal_value(data)
 
 
 class ClockTimeField(serializers.DateTimeField):
-    """A camera's clock time. An offset is dropped, not applied."""
-
     def enforce_timezone(self, value: datetime) -> datetime:
+        """An offset is dropped, not applied."""
         return value.replace(tzinfo=None)
 
+    def to_internal_value(self, value: Any) -> Any:
+        return super().to_internal_value(value) if value != "" else None
 
-STORED_FIELDS = [
-    "id", "filename", "title", "description", "visibility", "width", "height", "version",
-    "creator", "copyright", "rating", "media_type", "duration", "note",
-]  # fmt: skip
-_moment = serializers.DateTimeField().to_representation
+
+DETAIL_FIELDS: dict[str, Callable[..., serializers.Field]] = {
+    "text": partial(serializers.CharField, allow_blank=True),
+    "paragraphs": partial(serializers.CharField, allow_blank=True),
+    "time": partial(ClockTimeField, allow_null=True, help_text="The camera's clock time."),
+    "stars": partial(serializers.IntegerField, allow_null=True, help_text="0 to 5 stars."),
+}
 
 
 class PhotoSerializer(serializers.ModelSerializer):
@@ -44,7 +72,7 @@ class PhotoSerializer(serializers.ModelSerializer):
     class Meta:
         model = Photo
         fields = [
-            *STORED_FIELDS, "owner", "tags", "taken", "added", "keyword_paths", "thumbnail",
+            *STORED_FIELDS, "owner", "tags", *DETAILS, "added", "keyword_paths", "thumbnail",
             "preview", "original", "playback",
         ]  # fmt: skip
 
@@ -53,10 +81,11 @@ class PhotoSerializer(serializers.ModelSerializer):
         here = f"{self._photos_url}{photo.pk}"
         preview, playback = f"{here}/preview/", f"{here}/playback/" if photo.has_playback else None
         may_have_original = photo.is_editable_by(self._viewer)
+        details = photo.details_for(self._viewer).items()
         return {name: getattr(photo, name) for name in STORED_FIELDS} | {
+            **{name: DETAILS[name].in_json(value) for name, value in details},
             "owner": photo.owner.username,
             "tags": photo.tag_names,
-            "taken": photo.taken_at and photo.taken_at.isoformat(),
             "added": _moment(photo.added),
             "keyword_paths": photo.current_keyword_paths,
             "thumbnail": f"{here}/thumbnail/",
@@ -85,7 +114,7 @@ class TrashedPhotoSerializer(PhotoSerializer):
         return super().to_representation(photo) | dates
 
 
-class DetailsSerializer(StrictSerializer):
+class DetailsSerializer(serializers.Serializer):
     # A photo that was read, alone or as a search result, may be sent back.
     also_accepts = {*PhotoSerializer.Meta.fields, "score", "why", "weak", "facet"}
 
@@ -94,15 +123,13 @@ class DetailsSerializer(StrictSerializer):
         required=False,
         help_text="In order. In a form, repeat the field for each tag: commas do not separate.",
     )
-    title = serializers.CharField(required=False, allow_blank=True)
-    description = serializers.CharField(required=False, allow_blank=True)
-    creator = serializers.CharField(required=False, allow_blank=True)
-    copyright = serializers.CharField(required=False, allow_blank=True)
-    rating = serializers.IntegerField(required=False, allow_null=True, help_text="0 to 5 stars.")
-    taken = ClockTimeField(required=False, allow_null=True, help_text="The camera's clock time.")
     visibility = Choice(
         Visibility.choices, required=False, help_text="A new photo is `shared` if this is left out."
     )
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        details = {name: DETAIL_FIELDS[each.kind](required=False) for name, each in DETAILS.items()}
+        return super().get_fields() | details
 
 
 class UploadSerializer(DetailsSerializer):
@@ -125,3 +152,23 @@ class EditSerializer(DetailsSerializer):
 
 class TagNameSerializer(serializers.Serializer):
     name = serializers.CharField(help_text="The tag, in any case.")
+
+
+class StepSerializer(serializers.ModelSerializer):
+    actor = serializers.CharField()
+    changes = serializers.SerializerMethodField(help_text="`before` and `after`, by field.")
+
+    class Meta:
+        model = Event
+        fields = ["revision", "actor", "at", "cause", "changes", "is_undone"]
+
+    def get_changes(self, event: Event) -> dict[str, dict[str, Any]]:
+        changes = changes_shown(event, self.context["request"].user)
+        return {name: {"before": old, "after": new} for name, (old, new) in changes.items()}
+
+
+class UndoneStepSerializer(serializers.Serializer):
+    restored = serializers.ListField(child=serializers.CharField(), help_text="The fields' names.")
+    left = serializers.DictField(
+        child=serializers.CharField(), help_text="Why each other field was not restored."
+    )

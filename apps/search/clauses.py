@@ -3,7 +3,7 @@
 from django.utils.translation import gettext as _
 
 from apps.core.query import And, Clause, Filter, Not, Or, Phrase, Words
-from apps.index.visible import Scope
+from apps.index.visible import VisibleIndex
 from apps.search import filters
 from apps.search.matches import Match, all_of, any_of, literal
 from apps.search.ranking import exact
@@ -11,26 +11,25 @@ from apps.search.ranking.methods import Method
 from apps.search.terms import term_for, terms_of
 
 
-def match_query(scope: Scope, query: Clause, method: Method, *, infer: bool = True) -> Match:
+def match_query(index: VisibleIndex, query: Clause, method: Method, *, infer: bool = True) -> Match:
     """Without `infer`, bare words are as literal as quoted ones, though they may stand apart."""
     tags_only = method is exact
     match query:
         case Words() if infer:
-            return method.search(scope, query)
+            return method.search(index, query)
         case Words(words):
-            terms = terms_of(scope, words, forgiving=False, tags_only=tags_only)
-            return all_of([exact.carrying(scope, term) for term in terms])
+            terms = terms_of(index, words, forgiving=False, tags_only=tags_only)
+            return all_of([exact.carrying(index, term) for term in terms])
         case Phrase(text):
-            return exact.carrying(
-                scope, term_for(scope, text, forgiving=False, tags_only=tags_only)
-            )
+            term = term_for(index, text, forgiving=False, tags_only=tags_only)
+            return exact.carrying(index, term)
         case Filter():
-            return filters.match_filter(scope, query)
+            return filters.match_filter(index, query)
         case Not(clause):
-            excluded = match_query(scope, clause, method, infer=False).found
-            return literal(scope.visible & ~excluded, _("without %(clause)s") % {"clause": clause})
+            excluded = match_query(index, clause, method, infer=False).found
+            return literal(index.visible & ~excluded, _("without %(clause)s") % {"clause": clause})
         case And(()):
-            return literal(scope.visible)
+            return literal(index.visible)
         case And(clauses) | Or(clauses):
-            parts = [match_query(scope, clause, method, infer=infer) for clause in clauses]
+            parts = [match_query(index, clause, method, infer=infer) for clause in clauses]
             return all_of(parts) if isinstance(query, And) else any_of(parts)

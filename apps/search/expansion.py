@@ -1,15 +1,15 @@
 """Query expansion: letting a word's nearest concepts stand in for it."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
-from functools import reduce
+from dataclasses import dataclass
+from functools import partial, reduce
 
 import numpy as np
 from django.utils.translation import gettext as _
 
-from apps.concepts.graph import Net
+from apps.concepts.graph import VisibleNet
 from apps.core.query import And, Words, wanted_words
-from apps.index.visible import Scope
+from apps.index.visible import VisibleIndex
 from apps.photos.models import Photo
 from apps.search.matches import Match
 from apps.search.ranking.by_tags import meaningful_terms
@@ -30,26 +30,24 @@ class Addition:
     score: float
 
 
-def additions_to(scope: Scope, query: And | Words, without: Collection[str] = ()) -> list[Addition]:
+def additions_to(
+    index: VisibleIndex, query: And | Words, without: Collection[str] = ()
+) -> list[Addition]:
     """Return the concepts that expansion adds. Taking one out does not bring in another."""
     clauses = wanted_words(query)
-    if not clauses or not len(net := Net(scope)):
+    if not clauses or not len(net := VisibleNet(index)):
         return []
-    terms = [
-        term
-        for each in clauses
-        for term in terms_of(scope, each.words, forgiving=True, tags_only=True)
-    ]
+    in_tags = partial(terms_of, index, forgiving=True, tags_only=True)
+    terms = [term for each in clauses for term in in_tags(each.words)]
     skipped = {tag for term in terms for tag in term.tags}
-    skipped.update(tag for name in without for tag in scope.tags_named(name))
+    skipped.update(tag for name in without for tag in index.tags_named(name))
     found = []
     for concept in dict.fromkeys(net.find(term.tags) for term in terms):
-        for other, distance in (
-            [] if concept is None else net.neighbours_of(concept, ADDED_TO_A_WORD)
-        ):
+        neighbours = [] if concept is None else net.neighbours_of(concept, ADDED_TO_A_WORD)
+        for other, distance in neighbours:
             if distance <= FARTHEST and (tag := int(net.tags[other])) not in skipped:
-                near = scope.names[net.tags[concept]]
-                found.append(Addition(tag, scope.names[tag], near, round(1 - distance, 4)))
+                near = index.names[net.tags[concept]]
+                found.append(Addition(tag, index.names[tag], near, round(1 - distance, 4)))
     return found
 
 
@@ -60,18 +58,18 @@ class Expanded:
     method: Method
     additions: list[Addition]
 
-    def related(self, scope: Scope, source: int) -> Match:
-        return self.method.related(scope, source)
+    def related(self, index: VisibleIndex, source: int) -> Match:
+        return self.method.related(index, source)
 
-    def search(self, scope: Scope, words: Words) -> Match:
-        plain = self.method.search(scope, words)
+    def search(self, index: VisibleIndex, words: Words) -> Match:
+        plain = self.method.search(index, words)
         used: list[Addition] = []
         fits = []
-        for term in meaningful_terms(scope, words):
-            fit = np.zeros(len(scope.index), np.float32)
-            names = {scope.names[tag] for tag in term.tags}
+        for term in meaningful_terms(index, words):
+            fit = np.zeros(len(index.snapshot), np.float32)
+            names = {index.names[tag] for tag in term.tags}
             for addition in reversed([each for each in self.additions if each.near in names]):
-                fit[scope.carrying([addition.tag])] = addition.score
+                fit[index.carrying([addition.tag])] = addition.score
                 used.append(addition)
             fits.append(np.where(term.carried, np.float32(1), fit))
         if not used:
@@ -86,13 +84,8 @@ class Expanded:
         def explain(row: int, photo: Photo) -> list[str]:
             if plain.found[row] or not fit[row]:
                 return plain.explain(row, photo)
-            return [
-                _("tagged %(name)s, which is close to %(near)s") % vars(addition)
-                for addition in used
-                if addition.tag in scope.index.tags[row]
-            ]
+            reason, own = _("tagged %(name)s, which is close to %(near)s"), index.snapshot.tags[row]
+            return [reason % vars(addition) for addition in used if addition.tag in own]
 
         found = plain.found | (fit > 0)
-        return replace(
-            plain, found=found, possible=plain.possible | found, explain=explain, score=score
-        )
+        return Match(found, plain.possible | found, explain, score, plain.tags)

@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 
 from apps.accounts.models import Member
 from apps.core.query import Filter
-from apps.index.visible import Scope
+from apps.index.visible import VisibleIndex
+from apps.photos.fields import DETAILS, Stars
+from apps.search.details import commonest_values
 from tagsite.methods.arrays import Rows, largest
 from tagsite.methods.tags.lists import count_values
 
@@ -32,39 +34,51 @@ class Facet:
         return {"name": self.name, "count": self.count, "query": str(self.query)}
 
 
-def facets_of(scope: Scope, rows: Rows, asked_for: list[int]) -> dict[str, list[Facet]]:
-    counts = scope.count_tags(rows)
+def facets_of(index: VisibleIndex, rows: Rows, asked_for: list[int]) -> dict[str, list[Facet]]:
+    counts = index.count_tags(rows)
     common = largest(counts, RELATED_AMONG, above=0)
 
     def tag_facets(tags: NDArray[np.int64]) -> list[Facet]:
-        return [Facet.of_tag(scope.names[tag], counts[tag]) for tag in tags]
+        return [Facet.of_tag(index.names[tag], counts[tag]) for tag in tags]
 
     return {
         "tags": tag_facets(common[:TAGS_SHOWN]),
-        "related_tags": tag_facets(_related_tags(scope, counts, common, asked_for)),
-        "owners": _owners(scope, rows),
-        "years": _years(scope, rows),
+        "related_tags": tag_facets(_related_tags(index, counts, common, asked_for)),
+        "owners": _owners(index, rows),
+        "years": _years(index, rows),
+        **{
+            detail.facet: [
+                Facet(
+                    "★" * int(value) if isinstance(detail, Stars) else value,
+                    count,
+                    Filter(name, value),
+                )
+                for value, count in commonest_values(detail, index, rows, TAGS_SHOWN).items()
+            ]
+            for name, detail in DETAILS.items()
+            if detail.facet
+        },
     }
 
 
 def _related_tags(
-    scope: Scope, counts: NDArray[np.int32], common: NDArray[np.int64], asked_for: list[int]
+    index: VisibleIndex, counts: NDArray[np.int32], common: NDArray[np.int64], asked_for: list[int]
 ) -> NDArray[np.int64]:
     """Favour tags that mean something like the query over tags that are merely everywhere."""
-    tags = common[(counts[common] > 1) & (common < scope.model.size) & ~np.isin(common, asked_for)]
-    nearness = scope.model.vectors[tags] @ scope.model.direction(asked_for)
+    tags = common[(counts[common] > 1) & (common < index.model.size) & ~np.isin(common, asked_for)]
+    nearness = index.model.vectors[tags] @ index.model.direction(asked_for)
     worth = (nearness - LEAST_RELATED) * np.log1p(counts[tags])
     return tags[largest(worth, RELATED_SHOWN, above=0)]
 
 
-def _owners(scope: Scope, rows: Rows) -> list[Facet]:
-    counts = count_values(scope.index["owners"], rows, scope.index.last_owner + 1)
+def _owners(index: VisibleIndex, rows: Rows) -> list[Facet]:
+    counts = count_values(index.snapshot["owners"], rows, index.snapshot.last_owner + 1)
     owners = largest(counts, TAGS_SHOWN, above=0).tolist()
     names = dict(Member.objects.filter(pk__in=owners).values_list("pk", "username"))
     return [Facet(names[pk], int(counts[pk]), Filter("owner", names[pk])) for pk in owners]
 
 
-def _years(scope: Scope, rows: Rows) -> list[Facet]:
-    counts = count_values(scope.index["years"], rows, MAXYEAR + 1)
+def _years(index: VisibleIndex, rows: Rows) -> list[Facet]:
+    counts = count_values(index.snapshot["years"], rows, MAXYEAR + 1)
     years = [year for year in np.flatnonzero(counts)[::-1] if year]
     return [Facet(str(year), int(counts[year]), Filter("year", f"{year:04}")) for year in years]

@@ -55,20 +55,14 @@ def any_of(matches: Sequence[Match]) -> Match:
         scores = np.zeros(len(rows), np.float32)
         for match in matches:
             counted = np.flatnonzero(counts_for(match, rows))
-            scores[counted] = np.maximum(
-                scores[counted], match.score(rows[counted]) if match.score else 1
-            )
+            own = match.score(rows[counted]) if match.score else 1
+            scores[counted] = np.maximum(scores[counted], own)
         return scores
 
     def explain(row: int, photo: Photo) -> list[str]:
-        return [
-            why for match in matches if counts_for(match, row) for why in match.explain(row, photo)
-        ]
+        counted = (match for match in matches if counts_for(match, row))
+        return [why for match in counted for why in match.explain(row, photo)]
 
-    return Match(
-        found,
-        reduce(np.logical_or, (match.possible for match in matches)),
-        explain,
-        best_score if any(match.score for match in matches) else None,
-        [tag for match in matches for tag in match.tags],
-    )
+    possible = reduce(np.logical_or, (match.possible for match in matches))
+    score = best_score if any(match.score for match in matches) else None
+    return Match(found, possible, explain, score, [tag for match in matches for tag in match.tags])

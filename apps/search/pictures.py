@@ -12,32 +12,32 @@ from apps.core.errors import RefusedError
 from apps.files import isolation
 from apps.files.local import on_disk
 from apps.files.media import read_media
-from apps.index.visible import scope_of
+from apps.index.visible import index_for
 from apps.photos.renditions import Rendition
 from apps.search import selectors
+from apps.search.picture_search import pictures_of, required
 from apps.search.ranking.by_picture import like_vector
 from apps.search.results import Results
-from apps.search.seeing import required, seeing_of
 from apps.vision import selectors as vision
 from tagsite.methods.arrays import Floats, unit
 
 
 def vector_of(file: IO[bytes]) -> Floats:
-    sight = vision.current_sight()
-    if sight is None or sight.encoder is None:
+    active = vision.active_encoder()
+    if active is None or active.encoder is None:
         raise RefusedError(vision.state().label)
     with on_disk(file) as path:
         [thumbnail] = isolation.run(read_media, path, [Rendition.THUMBNAIL.value]).jpegs
-    return sight.encoder.file(io.BytesIO(thumbnail))
+    return active.encoder.file(io.BytesIO(thumbnail))
 
 
-def search(viewer: Viewer, vector: Floats, asked: selectors.Asked) -> Results:
-    scope = scope_of(viewer)
-    seeing = required(seeing_of(scope))
-    if len(vector) != seeing.gallery.topics.shape[1]:
+def search(viewer: Viewer, vector: Floats, params: selectors.SearchParams) -> Results:
+    index = index_for(viewer)
+    pictures = required(pictures_of(index))
+    if len(vector) != pictures.gallery.topics.shape[1]:
         raise RefusedError(_("This link no longer holds a picture. Choose the picture again."))
-    match = selectors.narrowed_by(scope, like_vector(scope, seeing, vector), asked)
-    return Results(viewer, scope, match, asked.sort, asked.weak)
+    match = selectors.narrowed_by(index, like_vector(index, pictures, vector), params)
+    return Results(viewer, index, match, params.sort, params.weak)
 
 
 def as_text(vector: Floats) -> str:

@@ -5,12 +5,11 @@ from functools import cached_property
 
 import numpy as np
 from django.db.models import TextChoices
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from numpy.typing import NDArray
 
 from apps.accounts.models import Viewer
-from apps.index.visible import Scope
+from apps.index.visible import VisibleIndex
 from apps.photos.models import Photo
 from apps.search.facets import Facet, facets_of
 from apps.search.matches import Match
@@ -43,9 +42,9 @@ class Ranking:
     """The rows of a match in order. With `weak`, the possible ones follow the found ones."""
 
     def __init__(
-        self, scope: Scope, match: Match, sort: str = Sort.RELEVANCE, weak: bool = False
+        self, index: VisibleIndex, match: Match, sort: str = Sort.RELEVANCE, weak: bool = False
     ) -> None:
-        self.scope, self.match, self.weak = scope, match, weak
+        self.index, self.match, self.weak = index, match, weak
         self.sort = Sort.NEWEST if sort == Sort.RELEVANCE and match.score is None else sort
         self.rows = np.flatnonzero(match.possible if weak else match.found)
 
@@ -92,14 +91,14 @@ class Ranking:
 
     def _keys(self, places: Rows | slice) -> NDArray[np.int64]:
         """One number for each row, lowest first. Among equals, the photo added last leads."""
-        index, rows = self.scope.index, self.rows[places]
-        keys = index["ids"][rows]
+        snapshot, rows = self.index.snapshot, self.rows[places]
+        keys = snapshot["ids"][rows]
         if self.sort == Sort.RELEVANCE:
             # The bits of a float from 0 to 1 order as its value does, and stay below 2^30.
             keys |= np.abs(self._scores[places]).view(np.int32).astype(np.int64) << ID_BITS
         elif self.sort != Sort.ADDED:
             keys &= (1 << ID_BITS_AFTER_DATE) - 1
-            keys |= index["dates"][rows] << ID_BITS_AFTER_DATE
+            keys |= snapshot["dates"][rows] << ID_BITS_AFTER_DATE
         if self.sort != Sort.OLDEST:
             np.negative(keys, out=keys)
         if self.weak:
@@ -110,31 +109,28 @@ class Ranking:
 class Results(Ranking):
     """A ranking as a sequence of hits, which Django's and REST's paginators can slice."""
 
-    def __init__(self, viewer: Viewer, scope: Scope, match: Match, sort: str, weak: bool) -> None:
-        super().__init__(scope, match, sort, weak)
+    def __init__(
+        self, viewer: Viewer, index: VisibleIndex, match: Match, sort: str, weak: bool
+    ) -> None:
+        super().__init__(index, match, sort, weak)
         self.viewer = viewer
 
     def __getitem__(self, ranks: slice) -> list[Hit]:
         rows = self.between(*ranks.indices(len(self))[:2])
-        ids = self.scope.index["ids"][rows].tolist()
+        ids = self.index.snapshot["ids"][rows].tolist()
         photos = Photo.objects.visible_to(self.viewer).with_owners_names(ids)
-        return [
-            self._hit(photos[pk], int(row), float(score))
-            for pk, row, score in zip(ids, rows, self.scores_of(rows), strict=True)
-            if pk in photos
-        ]
+        ranked = zip(ids, rows.tolist(), self.scores_of(rows).tolist(), strict=True)
+        return [self._hit(photos[pk], row, score) for pk, row, score in ranked if pk in photos]
 
     @cached_property
     def facets(self) -> dict[str, list[Facet]]:
-        return facets_of(self.scope, self.rows, self.match.tags)
+        return facets_of(self.index, self.rows, self.match.tags)
 
     def _hit(self, photo: Photo, row: int, score: float) -> Hit:
-        index, weak = self.scope.index, not self.match.found[row]
+        snapshot, weak = self.index.snapshot, not self.match.found[row]
         # Older tags beside a newer version would let a client undo an edit unawares.
-        if photo.version == index["versions"][row]:
-            photo.fetched_tag_names = [self.scope.names[tag] for tag in index.tags[row]]
+        if photo.version == snapshot["versions"][row]:
+            photo.tag_names = [self.index.names[tag] for tag in snapshot.tags[row]]
         why = "; ".join(dict.fromkeys(self.match.explain(row, photo)))
-        fallback = (
-            gettext("no clear connection") if weak else gettext("nothing in the search excludes it")
-        )
+        fallback = str(_("no clear connection") if weak else _("nothing in the search excludes it"))
         return Hit(photo, row, round(score, 6), why or fallback, weak)

@@ -6,13 +6,14 @@ from apps.concepts.relatedness import DEFAULT_MEASURE, MEASURES
 from apps.concepts.serializers import AdditionSerializer
 from apps.core.api import Choice, validated
 from apps.core.query import parse
+from apps.photos.fields import DETAILS
 from apps.photos.serializers import PhotoSerializer
 from apps.search.ranking.methods import DEFAULT_METHOD, METHOD_LABELS
 from apps.search.results import Sort
-from apps.search.selectors import Asked
+from apps.search.selectors import SearchParams
 
 
-class AskedSerializer(serializers.Serializer):
+class SearchParamsSerializer(serializers.Serializer):
     q = serializers.CharField(
         default="",
         allow_blank=True,
@@ -31,18 +32,18 @@ class AskedSerializer(serializers.Serializer):
     )
 
 
-def asked_in(parameters: Any, *, strict: bool = False) -> Asked:
+def params_in(parameters: Any, *, strict: bool = False) -> SearchParams:
     """Read a query string. A blank parameter is one left out.
 
     A page's address holds more than its search, so only REST is `strict` about other names.
     """
     given = {name: value for name, value in parameters.items() if value}
     if not strict:
-        given = {name: given[name] for name in given.keys() & Asked.__dataclass_fields__}
+        given = {name: given[name] for name in given.keys() & SearchParams.__dataclass_fields__}
     if "without" in given:
         given["without"] = parameters.getlist("without")
-    options = validated(AskedSerializer, given)
-    return Asked(parse(options.pop("q")), **options)
+    options = validated(SearchParamsSerializer, given)
+    return SearchParams(parse(options.pop("q")), **options)
 
 
 class HitSerializer(PhotoSerializer):
@@ -65,6 +66,10 @@ class FacetsSerializer(serializers.Serializer):
     related_tags = FacetSerializer(many=True)
     owners = FacetSerializer(many=True)
     years = FacetSerializer(many=True)
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        declared = [detail.facet for detail in DETAILS.values() if detail.facet]
+        return super().get_fields() | {name: FacetSerializer(many=True) for name in declared}
 
 
 class ResultsSerializer(serializers.Serializer):

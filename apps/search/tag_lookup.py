@@ -8,34 +8,31 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from apps.core.query import Clause, Phrase, wanted_words
-from apps.index.visible import Scope
+from apps.index.visible import VisibleIndex
 from apps.index.words import LINKING_WORDS, hash_of, plain_text
 from apps.search.filters import FILTERS
-from apps.search.terms import Term, term_for, terms_of
-from apps.vision.selectors import current_sight
+from apps.search.terms import QueryTerm, term_for, terms_of
+from apps.vision.selectors import active_encoder
 
 SHORTEST_CORRECTED = 3
 TWO_EDITS_FROM_LENGTH = 7
 
 
-def completions(scope: Scope, text: str) -> NDArray[np.int64]:
+def completions(index: VisibleIndex, text: str) -> NDArray[np.int64]:
     """Return the visible tags with a word that starts so: the tag itself, then the most used."""
-    vocabulary, start = scope.index.vocabulary, plain_text(text)
+    vocabulary, start = index.snapshot.vocabulary, plain_text(text)
     if start:
         tags = vocabulary.containing(f" {start}")
-        if aliased := [hash_of(key) for key in scope.aliases.completing(start)]:
+        if aliased := [hash_of(key) for key in index.aliases.completing(start)]:
             tags = np.union1d(tags, np.flatnonzero(np.isin(vocabulary.key_hashes, aliased)))
     else:
-        tags = (
-            np.flatnonzero([name.startswith(text) for name in scope.names])
-            if text
-            else np.arange(len(vocabulary))
-        )
-    tags = tags[scope.tag_counts[tags] > 0]
-    return tags[np.lexsort((-scope.tag_counts[tags], ~np.isin(tags, scope.tags_named(text))))]
+        is_match = [name.startswith(text) for name in index.names] if text else index.tag_counts
+        tags = np.flatnonzero(is_match)
+    tags = tags[index.tag_counts[tags] > 0]
+    return tags[np.lexsort((-index.tag_counts[tags], ~np.isin(tags, index.tags_named(text))))]
 
 
-def respelt(scope: Scope, query: Clause, *, has_results: bool) -> str | None:
+def respelt(index: VisibleIndex, query: Clause, *, has_results: bool) -> str | None:
     """Return the query with what was likely meant by each word that no visible photo carries.
 
     That is a tag spelt almost so, an operator in small letters, or a filter with a space in it.
@@ -44,46 +41,43 @@ def respelt(scope: Scope, query: Clause, *, has_results: bool) -> str | None:
     """
     text = original = str(query)
     for words in wanted_words(query):
-        terms = terms_of(scope, words.words, forgiving=True, tags_only=True)
-        strays = {at: term.text for at, term in enumerate(terms) if _is_stray(scope, term)}
+        terms = terms_of(index, words.words, forgiving=True, tags_only=True)
+        strays = {at: term.text for at, term in enumerate(terms) if _is_stray(index, term)}
         for place, word in strays.items():
             if word.endswith(":") and word[:-1].lower() in FILTERS:
                 text = text.replace(f"{word} ", word)
             elif word in ("or", "not") and 0 < place < len(terms) - 1:
                 text = _replaced(text, word, word.upper())
             elif not ((has_results or len(strays) > 1) and _is_real_word(word)):
-                text = _replaced(text, word, _nearest_spelling(scope, word) or word)
+                text = _replaced(text, word, _nearest_spelling(index, word) or word)
     return text if text != original else None
 
 
-def _is_stray(scope: Scope, term: Term) -> bool:
+def _is_stray(index: VisibleIndex, term: QueryTerm) -> bool:
     if term.tags or term.text.lower() in LINKING_WORDS:
         return False
-    return not term_for(scope, term.text, forgiving=True).carried.any()
+    return not term_for(index, term.text, forgiving=True).carried.any()
 
 
 def _is_real_word(word: str) -> bool:
-    sight = current_sight()
-    return bool(sight and sight.encoder and sight.encoder.knows(word))
+    active = active_encoder()
+    return bool(active and active.encoder and active.encoder.knows(word))
 
 
 def _replaced(text: str, word: str, better: str) -> str:
     return better.join(re.split(rf"(?<![^\s(]){re.escape(word)}(?![^\s)])", text))
 
 
-def _nearest_spelling(scope: Scope, word: str) -> str | None:
+def _nearest_spelling(index: VisibleIndex, word: str) -> str | None:
     typed = plain_text(word)
     if len(typed) < SHORTEST_CORRECTED or not typed.isalpha():
         return None
     edits = 2 if len(typed) >= TWO_EDITS_FROM_LENGTH else 1
-    names = scope.index.vocabulary.plain_names
+    names = index.snapshot.vocabulary.plain_names
     near = process.extract(typed, names, scorer=OSA.distance, score_cutoff=edits, limit=None)
-    ranked = [
-        (distance, -scope.tag_counts[tag], tag)
-        for _name, distance, tag in near
-        if scope.tag_counts[tag]
-    ]
+    counts = index.tag_counts
+    ranked = [(distance, -counts[tag], tag) for _name, distance, tag in near if counts[tag]]
     if not ranked:
         return None
-    name = scope.names[min(ranked)[2]]
+    name = index.names[min(ranked)[2]]
     return name if re.fullmatch(r"\w[\w ]*", name) else str(Phrase(name))

@@ -1,14 +1,15 @@
 """Finding the photos that carry a word or phrase, in their tags or their texts."""
 
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 from django.utils.translation import gettext as _
 
 from apps.index.batch import SEARCHED_TEXTS
-from apps.index.visible import Scope
+from apps.index.visible import VisibleIndex
 from apps.index.words import SPELLING_MASK, code_of, number_forms, plain, plain_text, words_of
+from apps.photos.fields import DETAILS
 from apps.photos.models import Photo
 from tagsite.methods.arrays import Mask
 from tagsite.methods.tags.lists import hold_sequence
@@ -18,7 +19,7 @@ POSSESSIVES = ("'s", "’s", "'S", "’S")
 
 
 @dataclass(frozen=True)
-class Term:
+class QueryTerm:
     """A word of a query, or several that together are a tag."""
 
     text: str
@@ -27,74 +28,72 @@ class Term:
     tagged: Mask
     carried: Mask  # tagged, in a wider tag or in a text
 
-    def explain(self, scope: Scope, row: int, photo: Photo) -> str:
-        own = scope.index.tags[row]
+    def explain(self, index: VisibleIndex, row: int, photo: Photo) -> str:
+        own = index.snapshot.tags[row]
         for tags in (self.tags, self.wider_tags):
             for tag in own:
                 if tag in tags:
-                    return _("tagged %(tag)s") % {"tag": scope.names[tag]}
+                    return _("tagged %(tag)s") % {"tag": index.names[tag]}
         forms = _plain_forms(self.text)
         for name in SEARCHED_TEXTS:
             text = f" {plain_text(getattr(photo, name))} "
             if any(f" {form} " in text for form in forms):
-                where = Photo._meta.get_field(name).verbose_name  # type: ignore[union-attr]
+                where = str(DETAILS[name].label).lower() if name in DETAILS else _("filename")
                 return _("“%(text)s” in the %(where)s") % {"text": self.text, "where": where}
         return _("has the words “%(text)s”") % {"text": self.text}
 
 
 def terms_of(
-    scope: Scope, words: tuple[str, ...], *, forgiving: bool, tags_only: bool = False
-) -> list[Term]:
+    index: VisibleIndex, words: tuple[str, ...], *, forgiving: bool, tags_only: bool = False
+) -> list[QueryTerm]:
     """Read words as terms. The longest run that is a tag, such as `big ben`, is one term."""
     terms, start = [], 0
+    find = partial(term_for, index, forgiving=forgiving, tags_only=tags_only)
     while start < len(words):
         stop = len(words)
-        while stop > start + 1 and not _tags_for(scope, " ".join(words[start:stop]), forgiving):
+        while stop > start + 1 and not _tags_for(index, " ".join(words[start:stop]), forgiving):
             stop = min(stop - 1, start + LONGEST_TAG_IN_WORDS)
-        term = term_for(
-            scope, " ".join(words[start:stop]), forgiving=forgiving, tags_only=tags_only
-        )
+        term = find(" ".join(words[start:stop]))
         if stop > start + 1:
             # Being a tag on one photo must not hide the photos that have the words apart.
-            apart = [
-                term_for(scope, word, forgiving=forgiving, tags_only=tags_only)
-                for word in words[start:stop]
-            ]
+            apart = map(find, words[start:stop])
             carried = term.carried | reduce(np.logical_and, (each.carried for each in apart))
             term = replace(term, carried=carried)
         # Stray punctuation asks for nothing, unless it is all that was asked.
         if term.tags or words_of(term.text) or len(words) == 1:
             terms.append(term)
         start = stop
-    return terms or [term_for(scope, " ".join(words), forgiving=forgiving)]
+    return terms or [term_for(index, " ".join(words), forgiving=forgiving)]
 
 
-def term_for(scope: Scope, text: str, *, forgiving: bool, tags_only: bool = False) -> Term:
+def term_for(
+    index: VisibleIndex, text: str, *, forgiving: bool, tags_only: bool = False
+) -> QueryTerm:
     """Find a text's words side by side. If `forgiving`, accents and the last plural may vary."""
-    tags, words = _tags_for(scope, text, forgiving), words_of(text)
-    tagged = scope.carrying(tags)
+    tags, words = _tags_for(index, text, forgiving), words_of(text)
+    tagged = index.carrying(tags)
     if tags_only or not words:
-        return Term(text, tags, [], tagged, tagged)
-    vocabulary = scope.index.vocabulary
+        return QueryTerm(text, tags, [], tagged, tagged)
+    vocabulary = index.snapshot.vocabulary
     forms = _plain_forms(text) if forgiving else [plain_text(text)]
     wider = vocabulary.containing(*(f" {form} " for form in forms)).tolist()
     if not forgiving:
         exact = f" {' '.join(words)} "
-        wider = [tag for tag in wider if exact in f" {' '.join(words_of(scope.names[tag]))} "]
+        wider = [tag for tag in wider if exact in f" {' '.join(words_of(index.names[tag]))} "]
     sequences = [form.split() for form in forms] if forgiving else [words]
-    rows = [_rows_with_words(scope, sequence, forgiving) for sequence in sequences if sequence]
+    rows = [_rows_with_words(index, sequence, forgiving) for sequence in sequences if sequence]
     wider = [tag for tag in wider if tag not in tags]
-    carried = tagged | scope.mask_of(np.concatenate([scope.index.tags.rows_with(wider), *rows]))
-    return Term(text, tags, wider, tagged, carried)
+    carried = tagged | index.mask_of(np.concatenate([index.snapshot.tags.rows_with(wider), *rows]))
+    return QueryTerm(text, tags, wider, tagged, carried)
 
 
-def _tags_for(scope: Scope, text: str, forgiving: bool) -> list[int]:
-    vocabulary = scope.index.vocabulary
+def _tags_for(index: VisibleIndex, text: str, forgiving: bool) -> list[int]:
+    vocabulary = index.snapshot.vocabulary
     alike = []
     for form in _plain_forms(text) if forgiving else []:
         alike += vocabulary.spelt_like(form)
-        alike += [tag for key in scope.aliases.spelt_like(form) for tag in vocabulary.named(key)]
-    return list(dict.fromkeys([*scope.tags_named(text), *scope.seen(alike)]))
+        alike += [tag for key in index.aliases.spelt_like(form) for tag in vocabulary.named(key)]
+    return list(dict.fromkeys([*index.tags_named(text), *index.seen(alike)]))
 
 
 def _plain_forms(text: str) -> list[str]:
@@ -103,13 +102,11 @@ def _plain_forms(text: str) -> list[str]:
     return [*forms, " ".join(first)] if first and text.endswith(POSSESSIVES) else forms
 
 
-def _rows_with_words(scope: Scope, words: list[str], forgiving: bool) -> np.ndarray:
+def _rows_with_words(index: VisibleIndex, words: list[str], forgiving: bool) -> np.ndarray:
     codes = np.array([code_of(word) for word in words], np.int64)
     low, high = (codes & ~SPELLING_MASK, codes | SPELLING_MASK) if forgiving else (codes, codes)
-    lists = scope.index.words
+    lists = index.snapshot.words
     rows = min((lists.rows_between(*bounds) for bounds in zip(low, high, strict=True)), key=len)
-    return (
-        rows
-        if len(words) == 1
-        else rows[hold_sequence(lists.offsets, lists.terms, rows, low, high)]
-    )
+    if len(words) == 1:
+        return rows
+    return rows[hold_sequence(lists.offsets, lists.terms, rows, low, high)]

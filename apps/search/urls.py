@@ -16,8 +16,8 @@ pages = [
     path("by-picture/", pictures.by_picture, name="by-picture"),
 ]
 
-router = SimpleRouter()
-router.register("photos", ListedPhotoViewSet)
+router = SimpleRouter(use_regex_path=False)
+router.register("photos", ListedPhotoViewSet, basename="photo")
 endpoints = [
     *router.urls,
     path("search/", SearchView.as_view(), name="search"),

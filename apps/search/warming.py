@@ -4,12 +4,13 @@ import numpy as np
 from django.db import connection
 from django.urls import reverse
 
+from apps.accounts.models import Member
 from apps.core.query import parse
 from apps.index import live
-from apps.index.batch import Batch, Entry
+from apps.index.batch import Batch
 from apps.index.cooccurrence import UNLEARNT
 from apps.index.snapshot import Snapshot
-from apps.index.visible import Scope
+from apps.index.visible import VisibleIndex
 from apps.photos.selectors import TagLists
 from apps.search.clauses import match_query
 from apps.search.ranking import by_tags
@@ -22,13 +23,13 @@ from tagsite.methods.tags.lists import count_values
 def warm_up() -> None:
     lists = TagLists(np.array([1]), np.array([0, 1]), np.array([0], np.int32))
     model = UNLEARNT
-    scope = Scope(Snapshot.of(Batch.of([Entry(1)], lists, {0: "a"}), model), model, member_id=0)
+    index = VisibleIndex(Snapshot.of(Batch.of(lists, {0: "a"}), model), model, Member())
     for method in (by_tags, MaxRel()):
-        Ranking(scope, match_query(scope, parse('a OR "b c"'), method)).between(0, 1)
-    by_tags.pairs_between(scope, 0, 0)
-    scope.count_tags(scope.visible_rows)
+        Ranking(index, match_query(index, parse('a OR "b c"'), method)).between(0, 1)
+    by_tags.pairs_between(index, 0, 0)
+    index.count_tags(index.visible_rows)
     for column in ("owners", "years"):
-        count_values(scope.index[column], scope.visible_rows, 1)
+        count_values(index.snapshot[column], index.visible_rows, 1)
     live.current()
     reverse("browse")  # imports every view
     keep_warm()

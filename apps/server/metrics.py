@@ -43,9 +43,8 @@ def _jobs() -> GaugeMetricFamily:
 
 
 def _longest_waits() -> GaugeMetricFamily:
-    gauge = GaugeMetricFamily(
-        "tagsite_job_wait_seconds", "How long the oldest due job has waited", labels=["queue"]
-    )
+    meaning = "How long the oldest due job has waited"
+    gauge = GaugeMetricFamily("tagsite_job_wait_seconds", meaning, labels=["queue"])
     now, waits = timezone.now(), dict.fromkeys(Queue, 0.0)
     waiting = Job.objects.filter(status=Status.QUEUED, task__in=TASKS).order_by()
     for task, due in waiting.values_list("task").annotate(Min("due")):
@@ -57,9 +56,8 @@ def _longest_waits() -> GaugeMetricFamily:
 
 
 def _publications() -> GaugeMetricFamily:
-    gauge = GaugeMetricFamily(
-        "tagsite_model_published_seconds", "When a model was last published", labels=["model"]
-    )
+    meaning = "When a model was last published"
+    gauge = GaugeMetricFamily("tagsite_model_published_seconds", meaning, labels=["model"])
     for name, created in Publication.objects.values_list("name").annotate(Max("created")):
         gauge.add_metric([name], created.timestamp())
     return gauge

@@ -6,13 +6,39 @@ from http import HTTPMethod
 from ipaddress import ip_address
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.urls import reverse
 
 from apps.server import metrics
 
 logger = logging.getLogger(__name__)
 
 Handler = Callable[[HttpRequest], HttpResponse]
+
+FORM_OVERHEAD_BYTES = 2**20
+
+
+def body_length(request: HttpRequest) -> int:
+    stated = str(request.META.get("CONTENT_LENGTH", ""))
+    return int(stated) if stated.isdecimal() else 0
+
+
+def refuse_impossible_requests(get_response: Handler) -> Handler:
+    """Turn away what no view could accept, before its body is read."""
+    import_paths = reverse("imports"), reverse("api:import-list")
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        is_import = request.path in import_paths
+        most = settings.MAX_ARCHIVE_BYTES if is_import else settings.MAX_FILE_BYTES
+        if body_length(request) > most + FORM_OVERHEAD_BYTES:
+            detail = f"The upload is over the limit of {most >> 20} MB."
+            return JsonResponse({"detail": detail}, status=413)
+        # PostgreSQL cannot compare text that holds one.
+        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+            return JsonResponse({"detail": "The address holds a NUL character."}, status=400)
+        return get_response(request)
+
+    return middleware
 
 
 def address_behind_proxy(get_response: Handler) -> Handler:

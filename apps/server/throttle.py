@@ -9,6 +9,7 @@ import re
 import threading
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -125,4 +126,7 @@ def try_later(request: HttpRequest, reason: str, wait: int) -> HttpResponse:
 
 def on_close(response: HttpResponseBase, action: Callable[[], None]) -> None:
     """Act once the answer has been sent, or the client has gone."""
-    response._resource_closers.append(action)  # type: ignore[attr-defined]
+    closing = ExitStack()  # It runs each callback once, however often it is closed.
+    closing.callback(action)
+    closing.callback(response.close)
+    response.close = closing.close  # type: ignore[method-assign]

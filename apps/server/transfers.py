@@ -11,7 +11,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponseBase
 from django.utils.translation import gettext as _
 
-from apps.core.middleware import body_length
+from apps.server.middleware import body_length
 from apps.server.throttle import on_close, try_later
 
 # A shorter body is mostly taken by the connection's buffers.

@@ -8,12 +8,12 @@ class PictureModel(models.Model):
 
     is_derived = True
 
-    key = models.CharField(max_length=32, unique=True)  # see `model.source.key_of`
+    key = models.CharField(max_length=32, unique=True)  # see `model.source.model_key`
     source = models.TextField()
     dimensions = models.PositiveSmallIntegerField()
     installed = models.DateTimeField(auto_now_add=True)
     is_serving = models.BooleanField(default=False)
-    # The places in the photos' change log up to which nothing lacks a vector.
+    # The places in the photos' revisions up to which nothing lacks a vector.
     photos_revision = models.BigIntegerField(default=-1)
     tags_revision = models.BigIntegerField(default=-1)
     # The ids of the newest vectors. Writers lock this row, so ids rise in commit order.
@@ -49,13 +49,3 @@ class TagVector(StoredVector):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["subject", "model"], name="tag_vector")]
-
-
-class Rejection(models.Model):
-    """Someone who may edit the photo said that this word does not belong on it."""
-
-    photo = models.ForeignKey(Photo, models.CASCADE, related_name="rejections")
-    key = models.TextField()  # see `tags.key_of`; a suggested word need not be a tag yet
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["key", "photo"], name="rejected_once")]

@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from apps.jobs.models import Job, Status
-from apps.photos.changes import changed_since, current_revision
+from apps.photos.changes import changed_since, last_change
 from apps.photos.models import Photo
 from apps.vision import store
 from apps.vision.model import loading, source
@@ -22,7 +22,7 @@ PHOTOS_TASK = "vision.photos"
 
 
 @dataclass(frozen=True)
-class Sight:
+class ActiveEncoder:
     """The serving model as it was at one moment. Its vectors include those of private photos."""
 
     model: PictureModel
@@ -49,12 +49,12 @@ class Sight:
         return None if vector is None else store.unpacked(vector)
 
 
-def current_sight() -> Sight | None:
+def active_encoder() -> ActiveEncoder | None:
     """Return the serving model, or None while it is off or not yet installed."""
     if source.configured() is None:
         return None
     model = PictureModel.objects.filter(is_serving=True).first()
-    return Sight(model) if model else None
+    return ActiveEncoder(model) if model else None
 
 
 def models_in_use() -> QuerySet[PictureModel]:
@@ -62,12 +62,12 @@ def models_in_use() -> QuerySet[PictureModel]:
     name = source.configured()
     if name is None:
         return PictureModel.objects.none()
-    return PictureModel.objects.filter(Q(is_serving=True) | Q(key=source.key_of(name)))
+    return PictureModel.objects.filter(Q(is_serving=True) | Q(key=source.model_key(name)))
 
 
 def needs_installing() -> bool:
     name = source.configured()
-    return name is not None and not PictureModel.objects.filter(key=source.key_of(name)).exists()
+    return name is not None and not PictureModel.objects.filter(key=source.model_key(name)).exists()
 
 
 def ready_successor() -> PictureModel | None:
@@ -75,7 +75,8 @@ def ready_successor() -> PictureModel | None:
     successor = models_in_use().filter(is_serving=False).first()
     if successor is None or not PictureModel.objects.filter(is_serving=True).exists():
         return successor
-    is_ready = min(successor.photos_revision, successor.tags_revision) >= current_revision()
+    has_all_photos = successor.photos_revision >= last_change()
+    is_ready = has_all_photos and successor.tags_revision >= last_change("tags")
     return successor if is_ready else None
 
 
@@ -86,7 +87,7 @@ def photos_without_vector(model: PictureModel) -> QuerySet[Photo]:
     return photos.exclude(Exists(PhotoVector.objects.filter(model=model, subject=OuterRef("pk"))))
 
 
-class State(models.TextChoices):
+class ModelState(models.TextChoices):
     OFF = "off", _("Picture search is switched off on this site, so results come from tags alone.")
     INSTALLING = (
         "installing",
@@ -103,18 +104,18 @@ class State(models.TextChoices):
     READY = "ready", _("Photos are found by what they show as well as by their tags.")
 
 
-SEEING = (State.LOOKING, State.READY)
-AT_WORK = (State.INSTALLING, State.LOOKING)
+SEEING = (ModelState.LOOKING, ModelState.READY)
+AT_WORK = (ModelState.INSTALLING, ModelState.LOOKING)
 
 
-def state() -> State:
+def state() -> ModelState:
     if source.configured() is None:
-        return State.OFF
-    serving = current_sight()
+        return ModelState.OFF
+    serving = active_encoder()
     if serving is None:
         has_failed = Job.objects.filter(task=INSTALL_TASK, status=Status.FAILED).exists()
-        return State.FAILED if has_failed else State.INSTALLING
+        return ModelState.FAILED if has_failed else ModelState.INSTALLING
     if serving.encoder is None:
-        return State.INSTALLING
+        return ModelState.INSTALLING
     # A flag, not a count: the number of photos waiting would tell of private ones.
-    return State.LOOKING if photos_without_vector(serving.model).exists() else State.READY
+    return ModelState.LOOKING if photos_without_vector(serving.model).exists() else ModelState.READY

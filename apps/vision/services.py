@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from django.core.files import File
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, QuerySet
 
@@ -36,10 +35,8 @@ def install_configured_model() -> None:
     if name is not None:
         encoder = loading.install(name, report_progress)
         is_first = not PictureModel.objects.filter(is_serving=True).exists()
-        PictureModel.objects.get_or_create(
-            key=source.key_of(name),
-            defaults={"source": name, "dimensions": encoder.dimensions, "is_serving": is_first},
-        )
+        facts = {"source": name, "dimensions": encoder.dimensions, "is_serving": is_first}
+        PictureModel.objects.get_or_create(facts, key=source.model_key(name))
 
 
 def embed_photos() -> bool:
@@ -101,7 +98,7 @@ def publish_vectors() -> None:
 
 def _remove(model: PictureModel) -> None:
     for vectors in (store.PHOTOS, store.TAGS):
-        vectors.shelf(model).withdraw()
+        vectors.model_store(model).withdraw()
         rows = vectors.table.objects.filter(model=model)
         # In batches, since SQLite has one writer.
         while ids := list(rows.values_list("pk", flat=True)[:10_000]):
@@ -112,7 +109,7 @@ def _remove(model: PictureModel) -> None:
 def _encoders() -> Iterator[tuple[PictureModel, Encoder]]:
     name = source.configured()
     for model in selectors.models_in_use():
-        if name and model.key == source.key_of(name):
+        if name and model.key == source.model_key(name):
             yield model, loading.install(name)
         elif encoder := loading.installed(model.key):
             yield model, encoder
@@ -128,11 +125,8 @@ def _within_slice(steps: Iterator) -> Iterator:
 
 def _newest_first(waiting: QuerySet[Photo]) -> Iterator[list[Photo]]:
     """Yield small batches, looking again whenever a photo arrives, so that it goes first."""
-    while photos := list(
-        waiting.order_by("-pk").only("sha256", "width", "height", "media_type", "turn")[
-            :LISTED_AT_ONCE
-        ]
-    ):
+    needed = ["rendition_key", "width", "height", "media_type", "turn"]
+    while photos := list(waiting.order_by("-pk").only(*needed)[:LISTED_AT_ONCE]):
         newest = Photo.objects.order_by("pk").values_list("pk", flat=True).last() or 0
         for some in batched(photos, SAVED_AT_ONCE):
             yield some
@@ -158,8 +152,8 @@ def _open_picture(photo: Photo) -> File:
     """A thumbnail is quick to decode, but of a small JPEG it is only a worse copy."""
     is_small = photo.width <= DECODED_BOX[0] and photo.height <= DECODED_BOX[1]
     if is_small and photo.media_type == "image/jpeg" and not photo.turn:
-        return default_storage.open(renditions.original_path(photo.sha256))
-    return renditions.open_rendition(photo.sha256, renditions.Rendition.THUMBNAIL)
+        return photo.main_file.open()
+    return renditions.open_rendition(photo, renditions.Rendition.THUMBNAIL)
 
 
 def _tags_to_embed(model: PictureModel) -> list[tuple[int, str]]:
@@ -170,8 +164,5 @@ def _tags_to_embed(model: PictureModel) -> list[tuple[int, str]]:
         tags = tags.filter(pk__in=changed.values("tag"))
     counted = tags.annotate(uses=Count("taggings")).filter(uses__gt=0).order_by("-uses", "-pk")
     room = RARE_TAGS_UP_TO - vectors[:RARE_TAGS_UP_TO].count()
-    return [
-        (pk, key)
-        for place, (pk, key, uses) in enumerate(counted.values_list("pk", "key", "uses"))
-        if uses > 1 or place < room
-    ]
+    ranked = enumerate(counted.values_list("pk", "key", "uses"))
+    return [(pk, key) for place, (pk, key, uses) in ranked if uses > 1 or place < room]

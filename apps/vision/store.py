@@ -11,8 +11,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from apps.core.batches import batched
-from apps.jobs.published import Arrays, Shelf
+from apps.jobs.published import Arrays, ModelStore
 from apps.jobs.running import report_progress
+from apps.photos.models import Photo
 from apps.vision.models import PhotoVector, PictureModel, TagVector
 from tagsite.methods.pictures.codes import Codes
 from tagsite.methods.pictures.vectors import Vectors
@@ -38,7 +39,7 @@ class Store:
     def __init__(self, kind: str, table: type[PhotoVector] | type[TagVector]) -> None:
         self.kind, self.table = kind, table
         self._last_field = f"last_{kind}_vector"
-        self._shelves: dict[str, Shelf[tuple[Vectors, int]]] = {}
+        self._stores: dict[str, ModelStore[tuple[Vectors, int]]] = {}
         self._read: _Read | None = None
         self._lock = threading.Lock()
 
@@ -58,7 +59,7 @@ class Store:
 
     def current(self, model: PictureModel) -> Vectors:
         """Return all of a model's vectors. The same object comes back until they change."""
-        published, last_published = self.shelf(model).current() or (None, 0)
+        published, last_published = self.model_store(model).current() or (None, 0)
         # A database can be restored, or emptied by a test, under a running process.
         identity = f"{model.key} {model.installed}"
         with self._lock:
@@ -77,7 +78,7 @@ class Store:
             return read.vectors
 
     def is_due(self, model: PictureModel) -> bool:
-        facts = self.shelf(model).facts()
+        facts = self.model_store(model).facts()
         enough = np.clip(facts.get("count", 0) // 10, SHORTEST_TAIL, LONGEST_TAIL)
         if self.last_row(model) - facts.get("last_row", 0) < enough:
             return False
@@ -90,7 +91,8 @@ class Store:
         if not most:
             return
         # The scale of the codes is a site-wide model too, if a slight one.
-        shared = rows.exclude(subject__visibility="private") if self.kind == "photo" else rows
+        is_of_photos = self.kind == "photo"
+        shared = rows.filter(subject__in=Photo.objects.learnable()) if is_of_photos else rows
         _ids, sample = _arrays(list(_readable(shared)[:ROWS_AT_ONCE]), model.dimensions)
         codes, ids, count = Codes.blank(sample, most, _on_disk), np.zeros(most, np.int64), 0
         for some_ids, vectors in _batches(rows, model.dimensions):
@@ -100,21 +102,21 @@ class Store:
             report_share(count, most)
         by_row = {name: getattr(codes, name)[:count] for name in ("steps", "coarse", "fine")}
         arrays = {"ids": ids[:count], "centre": codes.centre, "spread": codes.spread, **by_row}
-        self.shelf(model).publish(arrays, count=count, last_row=self.last_row(model))
+        self.model_store(model).publish(arrays, count=count, last_row=self.last_row(model))
 
     def drop_deleted(self, model: PictureModel) -> None:
         """Publish again if the arrays hold the vector of something that is gone."""
-        facts = self.shelf(model).facts()
+        facts = self.model_store(model).facts()
         remaining = _readable(self._rows(model)).filter(pk__lte=facts.get("last_row", 0)).count()
         if remaining < facts.get("count", 0):
             if remaining:
                 self.publish(model)
             else:
-                self.shelf(model).withdraw()
+                self.model_store(model).withdraw()
 
-    def shelf(self, model: PictureModel) -> Shelf[tuple[Vectors, int]]:
-        shelf = Shelf(f"{self.kind}-vectors-{model.key}", format=1, build=_open)
-        return self._shelves.setdefault(model.key, shelf)
+    def model_store(self, model: PictureModel) -> ModelStore[tuple[Vectors, int]]:
+        model_store = ModelStore(f"{self.kind}-vectors-{model.key}", format=1, build=_open)
+        return self._stores.setdefault(model.key, model_store)
 
     def _rows(self, model: PictureModel) -> QuerySet[Any]:
         return self.table.objects.filter(model=model)

@@ -5,14 +5,14 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.jobs.registry import Queue, task
 from apps.jobs.running import PostponedError
-from apps.photos.changes import current_revision
+from apps.photos.changes import last_change
 from apps.vision import selectors, services, store
 
 
-def _is_behind(field: str) -> Callable[[], bool]:
+def _is_behind(field: str, *read: str) -> Callable[[], bool]:
     def is_due() -> bool:
         places = selectors.models_in_use().values_list(field, flat=True)
-        return any(place < current_revision() for place in places)
+        return any(place < last_change(*read) for place in places)
 
     return is_due
 
@@ -25,8 +25,8 @@ def _publishing_is_due() -> bool:
 
 @task(
     selectors.INSTALL_TASK,
-    label=_("Fetch the picture model"),
-    queue=Queue.PICTURES,
+    _("Fetch the picture model"),
+    Queue.PICTURES,
     is_due=selectors.needs_installing,
 )
 def install() -> None:
@@ -37,8 +37,8 @@ def install() -> None:
 # is short: the scheduler then gives them no rest that a fresh upload would have to wait out.
 @task(
     selectors.PHOTOS_TASK,
-    label=_("Look at new photos"),
-    queue=Queue.PICTURES,
+    _("Look at new photos"),
+    Queue.PICTURES,
     is_due=_is_behind("photos_revision"),
 )
 def embed_photos() -> None:
@@ -46,31 +46,21 @@ def embed_photos() -> None:
         raise PostponedError(timedelta())
 
 
-@task(
-    "vision.tags",
-    label=_("Read new tags"),
-    queue=Queue.PICTURES,
-    is_due=_is_behind("tags_revision"),
-)
+@task("vision.tags", _("Read new tags"), Queue.PICTURES, is_due=_is_behind("tags_revision", "tags"))
 def embed_tags() -> None:
     if services.embed_tags():
         raise PostponedError(timedelta())
 
 
-@task(
-    "vision.publish",
-    label=_("Index what photos show"),
-    queue=Queue.TRAINING,
-    is_due=_publishing_is_due,
-)
+@task("vision.publish", _("Index what photos show"), Queue.TRAINING, is_due=_publishing_is_due)
 def publish() -> None:
     services.publish_vectors()
 
 
 @task(
     "vision.tidy",
-    label=_("Clear the vectors of deleted photos"),
-    queue=Queue.TRAINING,
+    _("Clear the vectors of deleted photos"),
+    Queue.TRAINING,
     every=timedelta(hours=1),
 )
 def tidy() -> None:

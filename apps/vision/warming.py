@@ -24,23 +24,20 @@ def keep_warm() -> None:
 
 def warm() -> None:
     """Load what a search needs. A machine that lacks the serving model installs it here."""
-    sight, name = selectors.current_sight(), source.configured()
-    if sight is None or name is None:
+    active, name = selectors.active_encoder(), source.configured()
+    if active is None or name is None:
         return
-    if sight.encoder:
-        sight.encoder.words(["photo"])
-    elif sight.model.key == source.key_of(name):
+    if active.encoder:
+        active.encoder.words(["photo"])
+    elif active.model.key == source.model_key(name):
         loading.install(name)
-    for vectors in (sight.photos, sight.tags):
+    for vectors in (active.photos, active.tags):
         vectors.slots_of(np.zeros(1, np.int64))
 
 
 def _compile_kernels() -> None:
-    vectors, query, none = (
-        Vectors.of(np.ones(1), np.ones((1, 2))),
-        np.ones(2, np.float32),
-        np.zeros(0, np.int64),
-    )
+    vectors = Vectors.of(np.ones(1), np.ones((1, 2)))
+    query, none = np.ones(2, np.float32), np.zeros(0, np.int64)
     vectors.rough(vectors.slots_of(none), query)
     vectors.exact(none, query)
     vectors.at(none)

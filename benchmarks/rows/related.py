@@ -5,7 +5,7 @@ from functools import cache, partial
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from apps.index.visible import Scope
+from apps.index.visible import VisibleIndex
 from apps.search.ranking.maxrel import MaxRel
 from apps.search.results import Ranking
 from apps.search.selectors import match_related
@@ -21,18 +21,18 @@ PEER_SAMPLE = 20_000
 
 def run(scale: float) -> list[Row]:
     size = round(FULL_SIZE * scale)
-    scope, random = Collection.generate(size).scope(), np.random.default_rng(1)
-    sources = random.choice(scope.visible_rows, QUERIES).tolist()
-    sample = random.permutation(scope.visible_rows)[:PEER_SAMPLE]
+    index, random = Collection.generate(size).index(), np.random.default_rng(1)
+    sources = random.choice(index.visible_rows, QUERIES).tolist()
+    sample = random.permutation(index.visible_rows)[:PEER_SAMPLE]
     rows = []
     for name, ordered in (("related", False), ("related-ordered", True)):
         method, ours, peer = MaxRel(ordered=ordered, depth=TOP), [], []
         for source in sources:
-            ours.append(best_time(partial(_our_top, scope, source, method)))
-            to_query = method.table(scope, scope.index.tags[source])
-            solve = partial(_peer_scores, scope, to_query, ordered)
-            peer.append(time_on_every_core(solve, sample) * len(scope.visible_rows) / len(sample))
-            top, scores = _our_top(scope, source, method)
+            ours.append(best_time(partial(_our_top, index, source, method)))
+            to_query = method.table(index, index.snapshot.tags[source])
+            solve = partial(_peer_scores, index, to_query, ordered)
+            peer.append(time_on_every_core(solve, sample) * len(index.visible_rows) / len(sample))
+            top, scores = _our_top(index, source, method)
             np.testing.assert_allclose(scores, solve(top), atol=1e-5)
             assert solve(np.setdiff1d(sample, [*top, source])).max() <= scores[-1] + 1e-5
         note = f"mean of {QUERIES} photos; the peer is scaled from {len(sample):,}, on all cores"
@@ -42,15 +42,17 @@ def run(scale: float) -> list[Row]:
     return rows
 
 
-def _our_top(scope: Scope, source: int, method: MaxRel) -> tuple[Rows, np.ndarray]:
-    ranking = Ranking(scope, match_related(scope, source, method))
+def _our_top(index: VisibleIndex, source: int, method: MaxRel) -> tuple[Rows, np.ndarray]:
+    ranking = Ranking(index, match_related(index, source, method))
     top = ranking.between(0, TOP)
     return top, ranking.scores_of(top)
 
 
-def _peer_scores(scope: Scope, to_query: np.ndarray, ordered: bool, rows: Rows) -> np.ndarray:
+def _peer_scores(
+    index: VisibleIndex, to_query: np.ndarray, ordered: bool, rows: Rows
+) -> np.ndarray:
     """The peer is given the relatedness table for free; our time includes making it."""
-    offsets, tags, scores = scope.index.tags.offsets, scope.index.tags.terms, []
+    offsets, tags, scores = index.snapshot.tags.offsets, index.snapshot.tags.terms, []
     for start, stop in zip(offsets[rows].tolist(), offsets[rows + 1].tolist(), strict=True):
         table = to_query[tags[start:stop]]
         if ordered:

@@ -69,7 +69,7 @@ class PeerView(ResultsView):
     def get(self, request: Request) -> Response:
         name = parse(request.query_params["q"]).clauses[0].value
         results = PeerResults(self.database, request.user, name)
-        return self.answer(results, self.page_of(results))
+        return self.answer(results)
 
 
 urlpatterns = [path("peer/", PeerView.as_view()), *urls.urlpatterns]

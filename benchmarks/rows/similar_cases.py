@@ -61,11 +61,11 @@ def compare(scale: float, path: Path) -> Row:
 
     def measured(search) -> tuple[float, int]:
         """Return the mean time once the caches are filled, and how many diseases were found."""
-        asked, answers = patients[:QUERIES], []
+        params, answers = patients[:QUERIES], []
         search(patients[-1][1])
-        total = best_time(lambda: answers.extend(search(terms) for _, terms in asked), repeats=1)
-        hits = sum(diseases[at] in names for (at, _), names in zip(asked, answers, strict=True))
-        return total / len(asked), hits
+        total = best_time(lambda: answers.extend(search(terms) for _, terms in params), repeats=1)
+        hits = sum(diseases[at] in names for (at, _), names in zip(params, answers, strict=True))
+        return total / len(params), hits
 
     (our_time, our_hits), (their_time, their_hits) = measured(ours), measured(theirs)
     # The two rank by different measures, so their lists differ; both must do the job.

@@ -76,7 +76,7 @@ if (textarea) {
       // An edit made meanwhile is waiting its turn, and must not be drawn over.
       if (textarea.value === sent) show(photo);
       say(photo.tags.length > sent.split("\n").length ? gettext("Saved, with the tags that these imply.") : gettext("Saved."));
-      refresh(document.getElementById("related"), document.getElementById("suggestions")).catch(() => {});
+      refresh(...["related", "suggestions", "steps"].map((id) => document.getElementById(id))).catch(() => {});
     } catch (error) {
       refusals += 1;
       const [wanted, before] = [editor.tags, stored.split("\n")];

@@ -44,6 +44,7 @@ INSTALLED_APPS = [
     "axes",
     "rest_framework",
     "drf_spectacular",
+    "drf_spectacular_sidecar",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
     "django.contrib.sessions",
@@ -57,7 +58,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
-    "apps.core.middleware.RequestLimitsMiddleware",
+    "apps.server.middleware.refuse_impossible_requests",
     "apps.server.transfers.LongTransferMiddleware",
     "apps.core.middleware.FreshPagesMiddleware",
     # Around the sessions and messages, whose cookies it has to repeat.
@@ -152,7 +153,7 @@ SPECTACULAR_SETTINGS = {
     "SCHEMA_PATH_PREFIX": "/api/v1/",
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
-    "ENUM_NAME_OVERRIDES": {"ImportState": "apps.imports.models.State"},
+    "ENUM_NAME_OVERRIDES": {"ImportState": "apps.imports.models.ImportState"},
     "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
 }
 

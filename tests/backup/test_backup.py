@@ -173,14 +173,14 @@ def test_a_backup_replaces_only_a_backup_and_tells_of_lost_files(owner, file):
     assert file.read_text() == "my thesis"
 
     file.unlink()
-    default_storage.delete(original_path(Photo.objects.get(pk=owner.upload()).sha256))
+    default_storage.delete(original_path(Photo.objects.get(pk=owner.upload()).main_file.sha256))
     with pytest.raises(CommandError, match="lost 1 of its files"):
         run("backup", file)
     assert backup.is_backup(file)
 
 
 def test_a_damaged_original_harms_neither_a_good_backup_nor_a_mended_site(owner, file):
-    name = original_path(Photo.objects.get(pk=owner.upload()).sha256)
+    name = original_path(Photo.objects.get(pk=owner.upload()).main_file.sha256)
     run("backup", file)
     good = file.read_bytes()
     default_storage.save(name, io.BytesIO(b"rot"))

@@ -19,7 +19,7 @@ from apps.photos.models import Photo
 from apps.photos.renditions import Rendition, original_path
 from apps.vision import store
 from apps.vision.models import PhotoVector
-from apps.vision.selectors import current_sight
+from apps.vision.selectors import active_encoder
 from tests.support.files import picture
 
 
@@ -34,7 +34,7 @@ def on_disk(name):
 
 
 def hash_of(photo):
-    return Photo.objects.get(pk=photo).sha256
+    return Photo.objects.get(pk=photo).main_file.sha256
 
 
 def cut_short(name):
@@ -84,7 +84,7 @@ def test_rebuild_mends_all_that_is_derived(owner, seeing):
     run("rebuild")
     assert (verify().faults, verify().orphans) == ({}, [])
     assert set(Publication.objects.values_list("name", flat=True)) == models
-    assert current_sight().photos.find([photo])[0].all()
+    assert active_encoder().photos.find([photo])[0].all()
 
 
 def test_rebuild_fails_when_an_original_that_it_needs_is_lost(owner):
@@ -100,7 +100,7 @@ def test_emptying_the_trash_leaves_no_file_or_vector_behind(owner, seeing, other
     photo, kept = owner.upload("cat"), [owner.upload("dog") for _ in range(others)]
     sha256 = hash_of(photo)
     scheduler.run_until_idle()
-    store.PHOTOS.publish(current_sight().model)
+    store.PHOTOS.publish(active_encoder().model)
     owner.delete(f"photos/{photo}/")
     owner.pages.post("/trash/empty/")
     scheduler.run_until_idle()

@@ -2,7 +2,7 @@ import pytest
 
 from apps.cases import learning
 from apps.cases.demo import load_demo_cases
-from apps.cases.learnt import shelf_of
+from apps.cases.learnt import store_of
 from apps.cases.models import CaseBase
 from apps.jobs import scheduler
 from apps.ontologies import builtin
@@ -84,7 +84,7 @@ def test_a_base_answers_while_empty_and_before_it_has_learnt(empty):
     empty.learn()
     assert empty.person.pages.get("/cases/study/model/").status_code == 200
     empty.load("reference,terms\nx,round\nblank,\ny,oval")
-    shelf_of(CaseBase.objects.get().uid).withdraw()
+    store_of(CaseBase.objects.get().uid).withdraw()
     for method in ("likelihood", "weighted"):
         answer = empty.similar("oval", method=method)
         assert [each["reference"] for each in answer["results"]] == ["y", "x", "blank"]

@@ -72,7 +72,7 @@ def test_lost_and_damaged_models_are_learnt_again(owner):
     add_concept(owner, "blinds", angle=90)
     run_until_idle()
     before = score(owner, "fence", "blinds", "visual")
-    fence = training.shelf_of(Tag.objects.get(name="fence").pk).latest()
+    fence = training.store_of(Tag.objects.get(name="fence").pk).latest()
     default_storage.delete(f"{fence.folder}/visual.npy")
     assert trained_by(Publication.objects.filter(name="concept-appearance").delete) == ["fence"]
     assert trained_by(Publication.objects.all().delete) == ["blinds", "fence"]

@@ -99,7 +99,7 @@ def test_the_page_does_all_of_it(admin, other, service, pets):
     assert (refused.status_code, "who is calling" in refused.text) == (400, True)
     settings |= {"contact": "ops@example.org", "test": ""}
     admin.pages.post("/page-counts/sources/commons/", settings)
-    admin.pages.post("/page-counts/samples/", {"tag": "cat", "source": "commons", "wanted": 2})
+    admin.pages.post("/page-counts/samples/", {"tag": "cat", "provider": "commons", "wanted": 2})
     scheduler.run_until_idle()
     page = admin.pages.get("/page-counts/").text
     assert all(text in page for text in ("The connection works", "3 / 3", "2 of 2", "not endorsed"))

@@ -58,7 +58,7 @@ def test_an_album_keeps_the_widening_of_its_search(owner):
     assert 'name="without" value="garden"' in owner.pages.get("/", search).text
     page = owner.pages.post("/albums/new/", {"name": "Fences", **search}, follow=True)
     assert [hit.photo.pk for hit in page.context["page"]] == widened
-    assert page.context["asked"].without == ["garden"]
+    assert page.context["params"].without == ["garden"]
     (album,) = owner.get("albums/").json()["results"]
     assert photos_in(owner, album["id"]) == widened
     assert owner.patch(f"albums/{album['id']}/", expand=False).json()["without"] == []

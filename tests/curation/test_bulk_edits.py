@@ -8,11 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from apps.curation import tasks
-from apps.curation.changes import State, note_of, reverted
 from apps.curation.models import Edit, Selection
 from apps.jobs.scheduler import run_until_idle
-from apps.photos.models import MAX_TAGS_PER_PHOTO
-from apps.photos.rules import Rules
+from apps.photos.tags import MAX_TAGS_PER_PHOTO
+from apps.photos.undoing import reverted_list
 from tests.support.tidying import bulk, command, created, select, tags_of, undo, undo_offered
 
 
@@ -35,8 +34,8 @@ def test_tags_are_added_last_removed_and_put_back_in_their_places(owner):
 
 @given(*[st.lists(st.sampled_from("abcdef"), unique=True)] * 2)
 def test_undoing_gives_back_any_list_of_tags(before, after):
-    first, second = (State(tags, [], "shared", "") for tags in (before, after))
-    assert reverted(second, note_of(first, second), Rules([])) == (first, None)
+    assert reverted_list(before, after, after) == before
+    assert set(reverted_list(before, after, [*after, "z"])) == {*before, "z"}
 
 
 def test_undo_keeps_what_was_edited_since(owner):

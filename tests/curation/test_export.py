@@ -22,13 +22,13 @@ from tests.support.tidying import bulk, command, select
 
 AWKWARD = ["=1+1", "f/2.8", "a;b", "a|b", 'say "hi", <b> & #1', "🐩", "東京", "007", "back\\"]
 KEPT = [
-    "sha256", "filename", "title", "description", "taken", "creator", "copyright", "rating",
+    "rendition_key", "filename", "title", "description", "taken", "creator", "copyright", "rating",
     "visibility", "tag_names", "current_keyword_paths", "turn", "width", "height",
 ]  # fmt: skip
 
 
 def collection_of(member):
-    photos = Photo.objects.live().filter(owner=member).with_details().order_by("id")
+    photos = Photo.objects.live().filter(owner=member).order_by("id")
     return [{name: getattr(photo, name) for name in KEPT} for photo in photos]
 
 
@@ -175,7 +175,7 @@ def test_a_selection_leaves_out_what_has_become_private(owner, other):
 
 def test_a_missing_file_is_named_and_stops_nothing(admin, tmp_path):
     lost, _kept = admin.upload(name="lost.jpg"), admin.upload(name="kept.jpg")
-    default_storage.delete(renditions.original_path(Photo.objects.get(pk=lost).sha256))
+    default_storage.delete(renditions.original_path(Photo.objects.get(pk=lost).main_file.sha256))
     assert b"lost.jpg" in download(admin).read("problems.txt")
     with pytest.raises(CommandError, match=r"lost\.jpg"):
         command("export", tmp_path / "out")

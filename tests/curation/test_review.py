@@ -39,7 +39,7 @@ def test_a_review_offers_what_one_may_edit_and_takes_many_decisions_at_once(owne
 
     assert post([first, theirs]).status_code == 403
     assert len(owner.finds("tag:red")) == 1
-    assert "for 1 photo. Add “Red”. 2 photos changed." in post([first, second]).text
+    assert "for 1 photo. Add “Red”. 3 photos changed." in post([first, second]).text
     assert len(owner.finds("tag:red")) == 3
     assert reviewed(owner, "red") == set()
     assert reviewed(owner, "red", rejected=True) == {third}

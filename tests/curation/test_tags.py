@@ -3,7 +3,7 @@ import pytest
 
 from apps.core.errors import RefusedError
 from apps.curation.duplicate_tags import Duplicates, pairs_in
-from apps.evaluation.labelled import scope_over
+from apps.evaluation.labelled import index_over
 from apps.jobs.scheduler import run_until_idle
 from apps.photos.models import Photo
 from apps.photos.services.editing import remove_tag
@@ -24,8 +24,8 @@ def imply(admin, name, target):
     return admin.post("tag-rules/", kind="implication", name=name, target=target)
 
 
-def duplicates_in(scope, names):
-    return Duplicates(scope, pairs_in(scope, names))[:]
+def duplicates_in(index, names):
+    return Duplicates(index, pairs_in(index, names))[:]
 
 
 def rules(admin):
@@ -186,39 +186,13 @@ def test_a_private_tag_answers_an_admin_as_an_unused_one_does(admin, owner):
     assert sorted(completions(admin, "")) == ["hidden", "novel"]
 
 
-def test_a_rule_about_an_admins_private_tag_is_not_listed_for_another(admin):
-    admin.upload("secret", visibility="private")
-    rename(admin, "secret", "more secret")
-    second = Person.join("second", "admin")
-    assert rules(second) == completions(second, "sec") == []
-
-
-def test_tidying_an_admins_private_tags_tells_nobody_their_names(admin, owner):
-    photo = admin.upload("a", "rex", "surprise", "z", visibility="private")
-    theirs = owner.upload("rex", "a", "dog", visibility="private")
-    owner.upload("party")
-    renamed = rename(admin, "rex", "Secret Pup")
-    merge(admin, "surprise", "party")
-    created(imply(admin, "a", "hidden"))
-
-    assert tags_of(admin, photo) == [["a", "Secret Pup", "party", "z", "hidden"]]
-    assert tags_of(owner, theirs, owner.upload("rex")) == [["rex", "a", "dog"], ["rex"]]
-    assert rules(admin) == completions(owner, "surp") == []
-    for refused in (
-        imply(admin, "dog", "hidden"),
-        admin.post("tags/merge/", names=["dog"], into="hidden"),
-        admin.post("tags/merge/", names=["party", "hidden"], into="event"),
-    ):
-        assert refused.status_code == 400
-        assert "Only your private photos have “hidden”" in refused.text
-    undo(admin, renamed)
-    assert tags_of(admin, photo) == [["a", "rex", "party", "z", "hidden"]]
-
-
-def test_renaming_a_private_tag_on_its_page_leads_to_the_edit(admin):
-    admin.upload("rex", visibility="private")
+def test_renaming_a_private_tag_on_its_page_warns_first(admin):
+    photo = admin.upload("rex", visibility="private")
     form = {"action": "rename", "other": "pup"}
-    assert "no rule is made" in admin.pages.post("/tags/tag/?name=rex", form, follow=True).text
+    assert "Only your private photos have" in admin.pages.post("/tags/tag/?name=rex", form).text
+    assert tags_of(admin, photo) == [["rex"]]
+    admin.pages.post("/tags/tag/?name=rex", form | {"confirm": "yes"})
+    assert tags_of(admin, photo) == [["pup"]]
 
 
 def test_only_admins_change_tags(editor):
@@ -234,7 +208,7 @@ def test_duplicates_are_spellings_plurals_and_slips_but_not_lookalikes():
     lists += [
         [name] for name in ["cafe", "newyork", "mice", "horse", "f/28", "landscpae", "🐩", "🐈"]
     ]
-    found = duplicates_in(scope_over(lists), None)
+    found = duplicates_in(index_over(lists), None)
     assert {(pair.name, pair.into, pair.reason) for pair in found if pair.count == 1} == {
         ("cafe", "café", "spelling"),
         ("newyork", "new york", "spelling"),
@@ -246,18 +220,18 @@ def test_duplicates_are_spellings_plurals_and_slips_but_not_lookalikes():
 def test_tags_that_keep_the_same_company_are_proposed():
     lists = [[name, first] for name in ("autumn", "fall") for first in ("leaves", "maple", "mist")]
     lists += [["sea", "sand"], ["sea", "waves"], ["city", "night"], ["city", "street"]]
-    found = duplicates_in(scope_over(lists * 5), None)
+    found = duplicates_in(index_over(lists * 5), None)
     pairs = [{pair.name, pair.into} for pair in found]
     assert {"autumn", "fall"} in pairs
     assert {"sea", "city"} not in pairs
 
 
 def test_rare_tags_are_judged_by_their_names_and_not_by_one_photos_company():
-    scope = scope_over([["xmas", "tree"], ["christmas", "snow"], ["tattoo", "cigarette"]] * 2)
-    assert duplicates_in(scope, None) == []
-    directions = np.eye(len(scope.names), 64, dtype=np.float32)
-    directions[scope.names.index("xmas")] = directions[scope.names.index("christmas")]
-    (pair,) = duplicates_in(scope, Vectors.of(np.arange(len(directions)), directions))
+    index = index_over([["xmas", "tree"], ["christmas", "snow"], ["tattoo", "cigarette"]] * 2)
+    assert duplicates_in(index, None) == []
+    directions = np.eye(len(index.names), 64, dtype=np.float32)
+    directions[index.names.index("xmas")] = directions[index.names.index("christmas")]
+    (pair,) = duplicates_in(index, Vectors.of(np.arange(len(directions)), directions))
     assert ({pair.name, pair.into}, pair.reason) == ({"xmas", "christmas"}, "meaning")
 
 

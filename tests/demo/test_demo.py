@@ -1,4 +1,4 @@
-from apps import demo
+from apps.demo import services as demo
 
 
 def test_an_empty_site_offers_the_demo_and_loading_it_twice_adds_nothing(owner, monkeypatch):

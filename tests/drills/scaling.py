@@ -36,13 +36,14 @@ def plan_concepts(count):
     from apps.concepts.models import VisualWords
     from apps.concepts.net import pictures, plan
     from apps.index import cooccurrence
-    from apps.photos.changes import changing_photos
     from apps.photos.models import Photo, Tag, Tagging
+    from apps.photos.writing import changing_photos, note_change
 
-    common = {"owner": first_admin(), "byte_size": 1, "width": 1, "height": 1}
-    with changing_photos() as changed:
+    common = {"owner": first_admin(), "width": 1, "height": 1}
+    with changing_photos():
         photos = Photo.objects.bulk_create(
-            Photo(sha256=f"{number:064x}", **common) for number in range(2 * PHOTOS_A_CONCEPT)
+            Photo(rendition_key=f"{number:064x}", **common)
+            for number in range(2 * PHOTOS_A_CONCEPT)
         )
         tags = Tag.objects.bulk_create(Tag(name=f"t{n}", key=f"t{n}") for n in range(count))
         Tagging.objects.bulk_create(
@@ -50,7 +51,7 @@ def plan_concepts(count):
             for place, tag in enumerate(tags)
             for photo in Random(place).sample(photos, PHOTOS_A_CONCEPT)
         )
-        changed.update(photo.pk for photo in photos)
+        note_change("added")
     VisualWords.objects.bulk_create(
         VisualWords(photo=photo, words=pictures.words_of_file(io.BytesIO(picture())).tobytes())
         for photo in photos
@@ -83,7 +84,7 @@ def train(tags):
     from apps.jobs.services import enqueue
 
     for tag in tags:
-        training.shelf_of(tag).withdraw()
+        training.store_of(tag).withdraw()
     with transaction.atomic():
         jobs = Job.objects.filter(pk__in=[enqueue(tasks.train, tag=tag).pk for tag in tags])
     while jobs.exclude(status=Status.DONE).exists():

@@ -74,6 +74,6 @@ def test_nothing_is_learnt_from_private_or_deleted_photos(owner):
     owner.upload("sea", "secret", visibility="private")
     owner.delete(f"photos/{owner.upload('sea', 'gone')}/")
     run_until_idle()
-    model = cooccurrence.shelf.current()
+    model = cooccurrence.store.current()
     assert {tag.name for tag in Tag.objects.all() if model.knows(tag.pk)} == {"sea", "boat"}
     assert model.photos == 1

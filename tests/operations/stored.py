@@ -7,12 +7,9 @@ from django.apps import apps
 
 from apps.accounts.models import Role
 from apps.accounts.selectors import digest_of
-from apps.concepts.models import KeptTag
 from apps.counts.models import Count, Pace
-from apps.curation.models import KeptCopy
 from apps.jobs import published, scheduler
-from apps.photos.models import Removal, Tag
-from apps.vision.models import Rejection
+from apps.photos.models import Photo, Removal, Tag, Verdict
 from tests.operations import world
 from tests.support.counts import store_counts
 from tests.support.files import picture, zipped
@@ -91,6 +88,8 @@ def _before_learning(owner, admin):
         "described": owner.upload("塔", data=described, taken="2019-06-30T14:05:00", **details),
         "video": owner.upload("sea", name="clip.mp4", data=video()),
     }
+    for person, spelling in ((admin, "Lima"), (owner, "LIMA")):
+        person.upload(f"{spelling} bean", visibility="private")
     assert admin.post("tag-rules/", kind="implication", name="sea", target="water").data["id"]
     assert admin.post("tags/keep-apart/", name="cat", other="cart").status_code == 204
     table = b"file,tags\na.jpg,imported; harbour\n"
@@ -104,9 +103,9 @@ def _after_learning(owner, ids):
     Count.objects.update(expires=far_off, renews=far_off)
     Pace.objects.create(operator="wikimedia")
     Removal.objects.create(sha256="0" * 64, until=far_off)
-    KeptCopy.objects.create(photo_id=ids["shared"])
-    KeptTag.objects.create(photo_id=ids["shared"], tag=Tag.objects.get(key="dog"))
-    Rejection.objects.create(photo_id=ids["shared"], key="owl")
+    Photo.objects.filter(pk=ids["shared"]).update(is_kept_copy=True)
+    Verdict.objects.create(photo_id=ids["shared"], tag=Tag.objects.get(key="dog"), is_right=True)
+    assert owner.post("suggestions/decisions/", tag="owl", reject=[ids["shared"]]).status_code < 300
     edits = [
         owner.patch(f"casebases/study/cases/{ids['case']}/", notes="Edited."),
         owner.patch(f"casebases/study/images/{ids['image']}/", region=[8, 8, 40, 40]),

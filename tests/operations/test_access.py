@@ -1,22 +1,27 @@
 """Every route is walked as each kind of person, and compared with `access_table`."""
 
+import re
 from collections import defaultdict
 from urllib.parse import urlsplit
 
 import pytest
 from django.conf import settings
 from django.contrib.contenttypes.models import ContentType
+from django.contrib.messages import WARNING, get_messages
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from django.urls import resolve
 
+from apps.counts.models import Source
 from apps.demo import api
 from apps.demo import services as demo
 from apps.files.storage import DurableFolderStorage
 from apps.index import live
 from apps.photos.models import Photo
 from tests.operations import access_table as table
-from tests.operations.world import SECRET, furnish
+from tests.operations.world import CASES, ONTOLOGY, SECRET, furnish
+from tests.support.dicom import dicom_bytes
+from tests.support.files import picture, zipped
 from tests.support.people import Person
 from tests.support.routes import all_routes
 
@@ -28,6 +33,13 @@ ADMIN_PAGES = [
 ]
 SIGN_IN_PAGES = ("/sign-in/", "/admin/login/")
 ACTIVE_TYPES = ("html", "javascript", "svg")
+FILES = {
+    "@a.jpg": picture(),
+    "@a.zip": zipped({"a.jpg": picture()}),
+    "@a.obo": ONTOLOGY,
+    "@a.csv": CASES.encode(),
+    "@a.dcm": dicom_bytes(),
+}
 
 
 def test_every_route_has_an_expectation():
@@ -39,6 +51,13 @@ def test_every_route_has_an_expectation():
     assert [
         each.pattern for each in all_routes() if each.pattern.replace("^", "") not in covered
     ] == []
+
+
+def complaint_in(response):
+    """A page may refuse with a message, or beside a form, and still answer 200 or 302."""
+    said = [str(each) for each in get_messages(response.wsgi_request) if each.level >= WARNING]
+    shown = re.findall(rb'class="(?:errorlist|notice error)"[^>]*>(?!</p>).{,200}', response.whole)
+    return response.whole[-300:] or "refused" if response.status_code >= 400 else said + shown
 
 
 class Walker:
@@ -53,8 +72,8 @@ class Walker:
         methods = ["get", "post", "put", "patch", "delete"]
         return [each for each in methods if each in offered and each in view.cls.http_method_names]
 
-    def try_as_everyone(self, address, method, body):
-        """Return who got in, and each one's status."""
+    def try_as_everyone(self, address, method, body, must_succeed=True):
+        """Return who got in, and each one's status. Whoever gets in has to succeed."""
         admitted, statuses = set(), {}
         for name in self.people:
             response = self.request(name, address, method, body)
@@ -65,6 +84,8 @@ class Walker:
             )
             if response.status_code not in (401, 403, 404, 405) and not is_sent_to_sign_in:
                 admitted.add(name)
+                if must_succeed and (complaint := complaint_in(response)):
+                    self.faults.append(f"{method} {address} as {name}: {complaint}")
             self.inspect(response, f"{method} {address} as {name}", is_owner=name == "owner")
         return admitted, statuses
 
@@ -75,7 +96,7 @@ class Walker:
         is_rest = hasattr(resolve(urlsplit(address).path).func, "cls")
         client = person.api if is_rest else person.pages
         client.raise_request_exception, cookies = False, client.cookies.output()
-        data = {key: self.value(value) for key, value in body.items() if method != "get"}
+        data = {key: self.value(value, name) for key, value in body.items() if method != "get"}
         with transaction.atomic():
             response = getattr(client, method)(address, data or None)
             response.whole = response.getvalue()
@@ -87,10 +108,13 @@ class Walker:
             live.forget()
         return response
 
-    def value(self, value):
-        if value == "@":
-            return SimpleUploadedFile("file.txt", b"text")
-        return value.format_map(self.ids) if isinstance(value, str) else value
+    def value(self, value, name):
+        if isinstance(value, list):
+            return [self.value(each, name) for each in value]
+        if value in FILES:
+            return SimpleUploadedFile(value[1:], FILES[value])
+        ids = self.ids | {"own": self.ids.get(f"of_{name}", 1)}
+        return value.format_map(ids) if isinstance(value, str) else value
 
     def inspect(self, response, what, *, is_owner):
         if response.status_code >= 500:
@@ -107,7 +131,7 @@ class Walker:
 
 
 @pytest.fixture
-def walker(owner, other, editor, admin, monkeypatch):
+def walker(owner, other, editor, admin, monkeypatch, seeing):
     monkeypatch.setattr(settings, "OPEN_TO_VISITORS", False)
     ids = furnish(owner=owner, admin=admin)
     ids["photo_type"] = ContentType.objects.get_for_model(Photo).pk
@@ -116,6 +140,13 @@ def walker(owner, other, editor, admin, monkeypatch):
     for module in (api, demo):
         monkeypatch.setattr(module, "load_demo", lambda owner: 0)
     people = {"owner": owner, "other": other, "editor": editor, "admin": admin}
+    ids |= {f"of_{name}": person.upload() for name, person in people.items()}
+    helper = Person.join("helper")
+    owner.api.put("/api/v1/casebases/study/members/helper/", {"access": "read"})
+    for person in (*people.values(), helper):
+        person.member.set_password(table.PASSWORD)
+        person.member.save()
+    Source.objects.filter(pk="commons").update(is_on=True, contact="ops@example.org")
     return Walker(people | {"visitor": Person(None), "anonymous": Person(None)}, ids)
 
 
@@ -129,7 +160,9 @@ def test_each_route_lets_in_exactly_whom_it_should(walker):
                 walker.faults.append(f"{method} {address}: { {n: statuses[n] for n in wrong} }")
     for address in ADMIN_PAGES:
         for method in ("get", "post"):
-            admitted, _statuses = walker.try_as_everyone(address.format_map(walker.ids), method, {})
+            admitted, _statuses = walker.try_as_everyone(
+                address.format_map(walker.ids), method, {}, must_succeed=False
+            )
             if admitted - table.ADMIN:
                 walker.faults.append(f"{method} {address}: lets in {admitted}")
     assert not walker.faults, "\n".join(walker.faults)

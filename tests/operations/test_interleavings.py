@@ -1,7 +1,10 @@
 """Any order of writes and relearning leaves each member finding what a plain model says."""
 
 from collections import Counter
+from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import dataclass
+from itertools import count
 
 from django.db import transaction
 from hypothesis import HealthCheck, Phase, settings
@@ -19,7 +22,10 @@ from apps.accounts.models import Role
 from apps.backup.rebuild import rebuild
 from apps.index import live
 from apps.jobs import scheduler
+from tests.operations.world import send
+from tests.support.files import picture, zipped
 from tests.support.people import Person
+from tests.support.tidying import bulk, created, undo
 
 WORDS = ["cat", "dog", "sea", "ski", "owl"]
 ROLES = {"first": Role.MEMBER, "second": Role.MEMBER, "admin": Role.ADMIN}
@@ -28,6 +34,7 @@ names = st.sampled_from(list(ROLES))
 tag_lists = st.lists(st.sampled_from(WORDS), max_size=3, unique=True)
 visibilities = st.sampled_from(["private", "shared", "public"])
 places = st.integers(0, 20)
+undoings = st.booleans()
 with_photos = precondition(lambda machine: machine.photos)
 
 
@@ -42,6 +49,9 @@ class Plain:
     def is_seen_by(self, name):
         return not self.is_trashed and (name == self.owner or self.visibility != "private")
 
+    def is_editable_by(self, name):
+        return self.is_seen_by(name) and name in (self.owner, "admin")
+
 
 class Collection(RuleBasedStateMachine):
     def __init__(self):
@@ -49,7 +59,7 @@ class Collection(RuleBasedStateMachine):
         self.start = transaction.savepoint()
         live.forget()
         self.people = {name: Person.join(name, role) for name, role in ROLES.items()}
-        self.photos, self.aliases, self.once_shared = [], {}, set()
+        self.photos, self.aliases, self.numbers = [], {}, count()
 
     def teardown(self):
         transaction.savepoint_rollback(self.start)
@@ -58,12 +68,7 @@ class Collection(RuleBasedStateMachine):
         return self.photos[place % len(self.photos)]
 
     def stored(self, tags):
-        in_force = {
-            name: to
-            for name, to in self.aliases.items()
-            if (name, to) not in self.once_shared or self.is_shared(to)
-        }
-        return list(dict.fromkeys(in_force.get(tag, tag) for tag in tags))
+        return list(dict.fromkeys(map(self.meaning, tags)))
 
     @initialize(uploads=st.lists(st.tuples(names, tag_lists, visibilities), min_size=3, max_size=4))
     def begin(self, uploads):
@@ -110,38 +115,83 @@ class Collection(RuleBasedStateMachine):
             self.photos.remove(photo)
         assert response.status_code < 300
 
-    @precondition(lambda machine: len(machine.aliases) < 2)
-    @rule(pair=st.permutations(WORDS))
-    def merge(self, pair):
-        old, new = [word for word in pair if word not in self.aliases][:2]
-        is_private_edit = self.is_admins_secret(old)
-        would_tell = not is_private_edit and self.is_admins_secret(new) and not self.is_shared(old)
-        status = self.people["admin"].post("tags/merge/", names=[old], into=new).status_code
-        assert status == (400 if would_tell else 201)
-        if would_tell:
-            return
-        if not is_private_edit:
+    @with_photos
+    @rule(
+        name=names,
+        places=st.lists(places, min_size=1),
+        pair=st.permutations(WORDS),
+        undoes=undoings,
+    )
+    def edit_in_bulk(self, name, places, pair, undoes):
+        added, removed = map(self.meaning, pair[:2])
+        mine = [each for each in map(self.pick, places) if each.is_editable_by(name)]
+        if mine and added != removed:
+            person = self.people[name]
+            edit = bulk(person, [each.id for each in mine], add_tags=[added], remove_tags=[removed])
+            with self.undone_if(undoes, lambda: undo(person, edit)):
+                for photo in mine:
+                    photo.tags = self.stored(
+                        [*(tag for tag in photo.tags if tag != removed), added]
+                    )
+
+    @rule(pair=st.permutations(WORDS), undoes=undoings)
+    def merge(self, pair, undoes):
+        old, new = map(self.meaning, pair[:2])
+        if old != new:
+            self.replace(old, new, undoes, "tags/merge/", names=[old], into=new)
+
+    @rule(word=st.sampled_from(WORDS), undoes=undoings)
+    def rename(self, word, undoes):
+        old, new = self.meaning(word), f"new{next(self.numbers)}"
+        if any(old in photo.tags for photo in self.photos if photo.is_seen_by("admin")):
+            self.replace(old, new, undoes, "tags/rename/", name=old, new_name=new)
+
+    def replace(self, old, new, undoes, path, **body):
+        edit = created(self.people["admin"].post(path, **body, confirm=True))
+        with self.undone_if(undoes, lambda: undo(self.people["admin"], edit)):
             self.aliases = {name: new if to == old else to for name, to in self.aliases.items()}
             self.aliases[old] = new
-        merged = [
-            (photo, self.stored(new if tag == old else tag for tag in photo.tags))
-            for photo in self.photos
-            if old in photo.tags and (not is_private_edit or photo.is_seen_by("admin"))
-        ]
-        for photo, tags in merged:
-            photo.tags = tags
-        if not is_private_edit:
-            self.once_shared |= {rule for rule in self.aliases.items() if self.is_shared(rule[1])}
+            for photo in self.photos:
+                photo.tags = self.stored(photo.tags)
+
+    @rule(name=names, tags=tag_lists, visibility=visibilities, undoes=undoings)
+    def import_a_zip(self, name, tags, visibility, undoes):
+        person, before = self.people[name], set(self.people[name].finds())
+        table = f"file,tags,visibility\na.jpg,{';'.join(tags)},{visibility}\n".encode()
+        archive = zipped({"a.jpg": picture(), "manifest.csv": table})
+        record = send(person, "imports/", archive, f"{next(self.numbers)}.zip").json()["id"]
+        scheduler.run_until_idle()
+        (photo,) = set(person.finds()) - before
+        self.photos.append(Plain(photo, name, self.stored(tags), visibility, is_trashed=undoes))
+        if undoes:
+            assert person.post(f"imports/{record}/undo/").status_code == 200
+
+    @with_photos
+    @rule(place=places, tags=tag_lists, later=st.sampled_from(WORDS))
+    def undo_a_step_behind_another(self, place, tags, later):
+        photo, later = self.pick(place), self.meaning(later)
+        person, path = self.people[photo.owner], f"photos/{photo.id}/"
+        if not photo.is_trashed and later not in self.stored(tags) + photo.tags:
+            person.patch(path, tags=tags, title=str(next(self.numbers)))
+            step = person.get(f"{path}history/").json()["results"][0]["revision"]
+            person.post(f"{path}tags/", name=later)
+            assert "title" in person.post(f"{path}history/{step}/undo/").json()["restored"]
+            now = person.get(path).json()["tags"]
+            assert set(now) == {*photo.tags, later}
+            photo.tags = now
+
+    @contextmanager
+    def undone_if(self, undoes, take_back):
+        """Change the model inside. An undo must then bring back exactly what was before."""
+        before = deepcopy((self.photos, self.aliases))
+        yield
+        if undoes:
+            self.each_member_finds_what_the_model_says()
+            take_back()
+            self.photos, self.aliases = before
 
     def meaning(self, word):
         return self.aliases.get(word, word)
-
-    def is_shared(self, word):
-        return any(word in photo.tags for photo in self.photos if photo.is_seen_by(None))
-
-    def is_admins_secret(self, word):
-        is_seen = any(word in photo.tags for photo in self.photos if photo.is_seen_by("admin"))
-        return is_seen and not self.is_shared(word) and word not in self.aliases.values()
 
     @rule(how=st.sampled_from([scheduler.run_until_idle, rebuild, live.forget]))
     def relearn_or_restart(self, how):
@@ -159,8 +209,7 @@ class Collection(RuleBasedStateMachine):
             assert {each["name"]: each["count"] for each in completions} == counts
 
             word = WORDS[len(seen) % len(WORDS)]
-            names = {each for each in WORDS if self.meaning(each) == self.meaning(word)}
-            carriers = {photo for photo, tags in seen.items() if names & set(tags)}
+            carriers = {photo for photo, tags in seen.items() if self.meaning(word) in tags}
             assert set(person.finds(word, method="exact")) == carriers
             assert carriers <= set(person.finds(word)) <= set(seen)
 
@@ -168,7 +217,7 @@ class Collection(RuleBasedStateMachine):
 def test_members_find_what_a_plain_model_says(db):
     budget = settings(
         max_examples=8,
-        stateful_step_count=14,
+        stateful_step_count=20,
         suppress_health_check=list(HealthCheck),
         # Shrinking a failure would take longer than the whole suite.
         phases=[Phase.generate],

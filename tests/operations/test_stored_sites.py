@@ -5,7 +5,11 @@ When this fails, add a migration or mend the code: a released version's folder n
 
 import io
 import json
+import sqlite3
+import subprocess
+import sys
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -13,9 +17,12 @@ from django.conf import global_settings
 from django.core.management import call_command
 
 from apps.accounts.selectors import member_named
+from apps.imports.models import KnownFile
 from apps.jobs import scheduler
 from apps.ontologies.builtin import ADDED_PARENTS
 from apps.ontologies.models import BUILT_IN
+from apps.photos import changes
+from apps.photos.models import Photo, Verdict
 from tests.operations import stored
 from tests.support.people import Person
 from tests.support.site import Site
@@ -40,7 +47,7 @@ def test_a_stored_site_opens_whole(version, form, settings, tmp_path):
     people = {name: with_stored_token(name) for name in record["answers"]}
 
     assert member_named("owner").check_password(stored.PASSWORD)
-    counts = stored.row_counts()
+    counts = stored.row_counts() | rows_that_moved()
     assert not [label for label, count in record["rows"].items() if counts[label] < count]
     for name, answers in record["answers"].items():
         for address, then in answers.items():
@@ -51,13 +58,56 @@ def test_a_stored_site_opens_whole(version, form, settings, tmp_path):
     check_that_it_still_works(people["owner"], people["editor"], record["ids"])
 
 
-def upgraded_home(version, scratch):
-    """Open a data folder with the real command, and return a backup of what that finds."""
+DYING = """
+import os, sys
+from django.db.migrations.recorder import MigrationRecorder
+from tagsite.cli import main
+record = MigrationRecorder.record_applied
+MigrationRecorder.record_applied = lambda self, app, name: (
+    os._exit(9) if app == "{app}" else record(self, app, name)
+)
+sys.argv = ["tagsite", "verify"]
+main()
+"""
+
+
+@pytest.mark.parametrize("app", ["photos", "curation", "vision"])
+def test_an_upgrade_that_is_killed_can_be_run_again(app, tmp_path):
+    site = stored_home(VERSIONS[0], tmp_path)
+    database = site.home / "tagsite.sqlite3"
+    with closing(sqlite3.connect(database)) as db, db:
+        db.execute("UPDATE sqlite_sequence SET seq = 777 WHERE name = 'photos_photo'")
+    dying = [sys.executable, "-c", DYING.format(app=app)]
+    assert subprocess.run(dying, env=site.environment).returncode == 9
+
+    assert "0 missing or damaged" in site.command("verify").stdout
+    with closing(sqlite3.connect(database)) as db:
+        assert db.execute("SELECT count(*) FROM photos_photofile").fetchone() == (17,)
+        # A purged photo's id is never given out again.
+        assert ("photos_photo", 777) in db.execute("SELECT * FROM sqlite_sequence").fetchall()
+
+
+def stored_home(version, scratch):
     with zipfile.ZipFile(version / "home.zip") as archive:
         archive.extractall(scratch / "home")
-    site = Site(scratch / "home", TAGSITE_DATABASE_URL="", TAGSITE_BROKER_URL="")
-    site.command("backup", scratch / "upgraded.zip")
+    return Site(scratch / "home", TAGSITE_DATABASE_URL="", TAGSITE_BROKER_URL="")
+
+
+def upgraded_home(version, scratch):
+    """Open a data folder with the real command, and return a backup of what that finds."""
+    stored_home(version, scratch).command("backup", scratch / "upgraded.zip")
     return scratch / "upgraded.zip"
+
+
+def rows_that_moved():
+    """Count what an earlier release kept in tables of their own."""
+    return {
+        "curation.KeptCopy": Photo.objects.filter(is_kept_copy=True).count(),
+        "vision.Rejection": Verdict.objects.filter(is_right=False).count(),
+        "concepts.KeptTag": Verdict.objects.filter(is_right=True).count(),
+        "imports.Source": KnownFile.objects.count(),
+        "photos.Change": changes.current_revision(),
+    }
 
 
 def with_stored_token(name):

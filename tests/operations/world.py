@@ -29,6 +29,11 @@ id: A:3
 name: dog
 synonym: "hound" EXACT []
 is_a: A:1
+
+[Term]
+id: A:4
+name: dodo
+is_obsolete: true
 """
 CASES = f"""reference,patient,terms,outcome,notes
 {SECRET}1,A,pleomorphic; clustered,malignant,{SECRET}
@@ -66,15 +71,21 @@ def _photos(owner, admin):
     selection = _id(owner.post("selections/", photos=[ids["private"]]))
     admin.post("tag-rules/", kind="alias", name="feline", target="cat")
     archive = zipped({f"{SECRET}.jpg": picture()})
+    for name in ("private", "shared"):
+        owner.patch(f"photos/{ids[name]}/", rating=3)
+        ids[f"{name}_step"] = owner.get(f"photos/{ids[name]}/history/").data["results"][0][
+            "revision"
+        ]
     return ids | {
         "import": _id(send(owner, "imports/", archive, f"{SECRET}.zip", visibility="private")),
+        "dry_run": _id(send(owner, "imports/", archive, "a.zip", dry_run=True)),
         "selection": selection,
         "edit": _id(owner.post("bulk-edits/", selection=selection, add_tags=[f"{SECRET}2"])),
         "album": _id(owner.post("albums/", name=SECRET, q=SECRET)),
         "shared_album": _id(owner.post("albums/", name="Cats", q="cat", is_shared=True)),
         "token": _id(owner.post("tokens/", name=SECRET)),
         "member": owner.member.pk,
-        "rule": TagRule.objects.get(key="feline").pk,
+        "rule": TagRule.objects.get(tag__key="feline").pk,
         "private_tag": Tag.objects.get(key=SECRET).pk,
         "sample_set": (samples := store_samples("cat", [picture()])).pk,
         "sample": samples.samples.get().pk,

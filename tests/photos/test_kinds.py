@@ -171,7 +171,7 @@ def test_an_upright_phone_video_stays_upright(shown, owner):
 def test_playback_answers_ranges_and_is_made_again_when_lost(shown, owner, other):
     url = shown(video())[0]["playback"]
     whole = owner.api.get(url).getvalue()
-    default_storage.delete(renditions.playback_path(Photo.objects.get().sha256))
+    default_storage.delete(renditions.playback_path(Photo.objects.get().main_file.sha256))
     for asked, part in [("10-19", whole[10:20]), ("100-", whole[100:]), ("-7", whole[-7:])]:
         response = other.api.get(url, HTTP_RANGE=f"bytes={asked}")
         assert (response.status_code, response.getvalue()) == (206, part)

@@ -35,7 +35,7 @@ def test_a_file_goes_with_the_last_photo_that_uses_it(owner, other):
     data = picture()
     for person in (owner, other):
         person.delete(f"photos/{person.upload(data=data)}/")
-    path = original_path(Photo.objects.first().sha256)
+    path = original_path(Photo.objects.first().main_file.sha256)
     owner.post("trash/empty/")
     assert default_storage.exists(path)
     other.post("trash/empty/")

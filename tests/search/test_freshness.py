@@ -7,7 +7,7 @@ import pytest
 
 from apps.index import lists, live
 from apps.jobs.scheduler import run_until_idle
-from apps.search.selectors import Asked, search
+from apps.search.selectors import SearchParams, search
 
 
 def test_a_write_shows_in_the_very_next_search(owner, other, album):
@@ -50,7 +50,7 @@ def test_visitors_search_only_public_photos(owner, visitor, settings):
 
 
 def test_search_answers_while_the_index_is_missing(owner, album):
-    live.shelf.withdraw()
+    live.store.withdraw()
     live.forget()
     assert len(owner.finds("tag:london")) == 4
     assert owner.get("status/").json()["jobs_pending"]
@@ -58,7 +58,7 @@ def test_search_answers_while_the_index_is_missing(owner, album):
 
 def test_a_photo_edited_during_a_search_is_shown_with_the_tags_of_its_version(owner):
     photo = owner.upload("old")
-    results = search(owner.member, Asked())
+    results = search(owner.member, SearchParams())
     owner.patch(f"photos/{photo}/", tags=["new"])
     [hit] = results[:1]
     assert (hit.photo.version, hit.photo.tag_names) == (2, ["new"])

@@ -5,14 +5,14 @@ import re
 
 import pytest
 
-from apps.search.views import browse, stretches, trail
+from apps.search.views import browse, trail, windows
 
 
 @pytest.fixture(autouse=True)
 def _short_pages(monkeypatch):
     monkeypatch.setattr(browse, "PAGE_SIZE", 2)
     monkeypatch.setattr(trail, "PAGE_SIZE", 2)
-    monkeypatch.setattr(stretches, "DRIFT", 2)
+    monkeypatch.setattr(windows, "DRIFT", 2)
 
 
 def tiles(person, address):

@@ -96,7 +96,7 @@ def test_a_page_is_answered_while_a_long_upload_is_still_arriving(rf, settings):
             assert arrived.wait(10)
         return HttpResponse()
 
-    site = transfers.LanesMiddleware(view)
+    site = transfers.LongTransferMiddleware(view)
     with ThreadPoolExecutor(1) as other_thread:
         upload = other_thread.submit(site, rf.post("/", bytes(transfers.LONG_BYTES), "image/jpeg"))
         arriving.wait()

@@ -51,4 +51,4 @@ def test_a_model_is_downloaded_once_at_its_revision_with_progress(asked):
 def test_a_failed_download_says_what_to_set(asked):
     with pytest.raises(source.DownloadError, match="TAGSITE_VISION_MODEL"):
         loading.install("tests/unknown")
-    assert loading.installed(source.key_of("tests/unknown")) is None
+    assert loading.installed(source.model_key("tests/unknown")) is None

@@ -1,7 +1,9 @@
 import io
 import json
+import shutil
 
 import numpy as np
+import onnx
 import pytest
 import tokenizers
 from hypothesis import given
@@ -12,6 +14,7 @@ from scipy.special import softmax
 
 from apps.core.errors import RefusedError
 from apps.evaluation import vector_cache
+from apps.jobs import scheduler
 from apps.vision.model import loading, tokenizer
 from tests.support.vision import HEADS, LAYERS, PATCH, PLACES, SIDE, coloured, write_model
 
@@ -107,5 +110,49 @@ def test_a_folder_that_is_not_a_model_is_refused_by_name(tmp_path):
         loading.install(str(tmp_path))
     broken = write_model(tmp_path / "broken")
     (broken / "model.safetensors").write_bytes(b"half a download")
+    with pytest.raises(RefusedError, match="damaged"):
+        loading.install(str(broken))
+
+
+def write_export(folder, model, kernel, table):
+    """A stock export in one file: the pixels' mean colour, and the mean of the tokens' rows."""
+    graph = onnx.parser.parse_model("""
+        <ir_version: 8, opset_import: ["" : 17]>
+        both (int64[n, p] input_ids, float[m, 3, h, w] pixel_values, int64[n, p] attention_mask)
+            => (float[n, m] logits, float[n, d] text_embeds, float[m, d] image_embeds) {
+            colours = ReduceMean <axes = [2, 3], keepdims = 0> (pixel_values)
+            image_embeds = MatMul(colours, kernel)
+            shown = Mul(input_ids, attention_mask)
+            rows = Gather(table, shown)
+            text_embeds = ReduceMean <axes = [1], keepdims = 0> (rows)
+            turned = Transpose(image_embeds)
+            logits = MatMul(text_embeds, turned)
+        }""")
+    weights = {"kernel": kernel, "table": table}
+    graph.graph.initializer.extend(onnx.numpy_helper.from_array(weights[n], n) for n in weights)
+    (folder / "onnx").mkdir(parents=True)
+    onnx.save(graph, folder / "onnx" / "model.onnx")
+    shutil.copy(model / "tokenizer.json", folder)
+    text = {"hidden_size": kernel.shape[1], "max_position_embeddings": PLACES}
+    config = {"text_config": text, "vision_config": {"image_size": SIDE}}
+    (folder / "config.json").write_text(json.dumps(config))
+    return folder
+
+
+def test_a_stock_onnx_export_serves_the_site(owner, settings, tiny_model, tmp_path):
+    ids = json.loads((tiny_model / "tokenizer.json").read_text())["model"]["vocab"]
+    kernel = np.eye(3, 32, dtype=np.float32)
+    table = np.random.default_rng(0).normal(size=(len(ids), 32)).astype(np.float32)
+    table[:, :3], table[:2] = 0, 0
+    table[[ids["red"], ids["blue"]]] = 2 * kernel[[0, 2]] - kernel.sum(axis=0)
+    settings.VISION_MODEL = str(write_export(tmp_path / "export", tiny_model, kernel, table))
+
+    red, blue = owner.upload(data=coloured("red")), owner.upload(data=coloured("blue"))
+    scheduler.run_until_idle()
+    assert owner.get("search/model/").json()["state"] == "ready"
+    assert (owner.finds("red", weak=True)[0], owner.finds("blue", weak=True)[0]) == (red, blue)
+
+    (tmp_path / "export/onnx/model.onnx").write_bytes(b"half a download")
+    broken = shutil.copytree(tmp_path / "export", tmp_path / "broken")
     with pytest.raises(RefusedError, match="damaged"):
         loading.install(str(broken))

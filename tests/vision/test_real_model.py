@@ -15,7 +15,7 @@ from tagsite.methods.pictures.fitting import SURE_FIT
 
 @pytest.mark.may_skip
 def test_the_published_model_tells_what_pictures_show_in_several_languages():
-    if not (os.environ.get("TAGSITE_TESTS_MUST_RUN") or loading.installed(source.key_of(NAME))):
+    if not (os.environ.get("TAGSITE_TESTS_MUST_RUN") or loading.installed(source.model_key(NAME))):
         pytest.skip("the model is not installed, and only CI downloads it")
     try:
         encoder = loading.install(NAME)

@@ -1,22 +1,14 @@
 from functools import cached_property
 
-from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 
-from apps.accounts.access import member_of
-from apps.accounts.models import Member
+from apps.accounts.endpoints import Endpoint
 from apps.cases import selectors
 from apps.cases.models import Case, CaseBase
 
 
-class BaseView(GenericAPIView):
+class BaseView(Endpoint):
     """An endpoint inside one case base. A non-member gets 404 before anything else is read."""
-
-    queryset = Case.objects.none()
-
-    @property
-    def member(self) -> Member:
-        return member_of(self.request)
 
     @cached_property
     def base(self) -> CaseBase:

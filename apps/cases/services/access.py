@@ -16,11 +16,9 @@ def require(actor: Member, base: CaseBase, needed: Access) -> None:
     if membership is None:
         raise Http404
     if Access.values.index(membership.access) < Access.values.index(needed):
-        raise NotAllowedError(
-            _("Only a manager of this case base can do this.")
-            if needed == Access.MANAGE
-            else _("You can read this case base, but not change it.")
-        )
+        if needed == Access.MANAGE:
+            raise NotAllowedError(_("Only a manager of this case base can do this."))
+        raise NotAllowedError(_("You can read this case base, but not change it."))
 
 
 @contextmanager

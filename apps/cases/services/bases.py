@@ -4,7 +4,7 @@ from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import Member
-from apps.cases.learnt import shelf_of
+from apps.cases.learnt import store_of
 from apps.cases.models import Access, CaseBase, CaseImage, Membership
 from apps.cases.selectors import waiting_images
 from apps.cases.services.access import changing, require
@@ -24,13 +24,9 @@ def create_base(
     assessment = resolve(terms, ["assessment"]).found.get("assessment")
     try:
         with transaction.atomic():
-            base = CaseBase.objects.create(
-                slug=slug,
-                title=title or slug,
-                description=description,
-                ontology=terms,
-                assessment=assessment.code if assessment else "",
-            )
+            base = CaseBase(slug=slug, title=title or slug, description=description, ontology=terms)
+            base.assessment = assessment.code if assessment else ""
+            base.save()
             base.memberships.create(member=actor, access=Access.MANAGE)
     except IntegrityError as error:
         raise RefusedError(_("The short name “%(name)s” is taken.") % {"name": slug}) from error
@@ -52,15 +48,14 @@ def edit_base(*, actor: Member, base: CaseBase, **fields: str) -> None:
 def delete_base(*, actor: Member, base: CaseBase) -> None:
     with changing(actor, base, Access.MANAGE):
         discard(CaseImage.objects.filter(case__base=base))
-    transaction.on_commit(shelf_of(base.uid).withdraw)
+    transaction.on_commit(store_of(base.uid).withdraw)
     base.delete()
 
 
 def set_member(*, actor: Member, base: CaseBase, member: Member, access: str) -> Membership:
     with changing(actor, base, Access.MANAGE):
-        membership, _new = base.memberships.update_or_create(
-            member=member, defaults={"access": access}
-        )
+        fields = {"access": access}
+        membership = base.memberships.update_or_create(member=member, defaults=fields)[0]
         _keep_a_manager(base)
     return membership
 

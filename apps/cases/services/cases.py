@@ -13,7 +13,7 @@ from apps.cases.services.access import changing
 from apps.cases.services.images import discard
 from apps.cases.tables import check_fields
 from apps.core.errors import ConflictError, RefusedError
-from apps.ontologies.names import key_of, typed_id
+from apps.ontologies.names import name_key, typed_id
 from apps.ontologies.records import Record
 from apps.ontologies.selectors import codes_of, current_terms, resolve
 
@@ -33,9 +33,8 @@ def edit_case(*, actor: Member, case: Case, version: int | None = None, **fields
     with changing(actor, case.base):
         case.refresh_from_db(fields=[*FIELD_NAMES, "version"])
         if version not in (None, case.version):
-            raise ConflictError(
-                _("Somebody else changed this case meanwhile, so your edit is not saved.")
-            )
+            message = _("Somebody else changed this case meanwhile, so your edit is not saved.")
+            raise ConflictError(message)
         if changes := _apply(case, fields):
             case.version += 1
             case.save()
@@ -52,15 +51,12 @@ def delete_case(*, actor: Member, case: Case) -> None:
 
 def set_fields(case: Case, fields: Mapping[str, Any]) -> dict[str, list[Any]]:
     """Set checked values without saving, and return {field: [before, after]}."""
-    changes = {
-        name: [getattr(case, name), value]
-        for name, value in fields.items()
-        if getattr(case, name) != value
-    }
+    differing = (name for name in fields if getattr(case, name) != fields[name])
+    changes = {name: [getattr(case, name), fields[name]] for name in differing}
     for name, (_before, value) in changes.items():
         setattr(case, name, value)
     words = " ".join([case.reference, case.patient, case.outcome, case.notes]).split()
-    case.searchable = " ".join(map(key_of, words))
+    case.searchable = " ".join(map(name_key, words))
     return changes
 
 
@@ -68,8 +64,8 @@ def outcome_spellings(base: CaseBase, outcomes: Collection[str]) -> dict[str, st
     """Make `Benign` and `BENIGN` one outcome, spelt as the base or else the ontology has it."""
     known = outcomes_of(base)
     labels = [term.label for term in resolve(base.ontology, outcomes).found.values()]
-    spelling = {key_of(name): name for name in [*reversed(list(outcomes)), *labels, *known]}
-    return {outcome: spelling[key_of(outcome)] for outcome in outcomes}
+    spelling = {name_key(name): name for name in [*reversed(list(outcomes)), *labels, *known]}
+    return {outcome: spelling[name_key(outcome)] for outcome in outcomes}
 
 
 def keeping_stored_ids(
@@ -93,9 +89,8 @@ def _apply(case: Case, fields: dict[str, Any]) -> dict[str, list[Any]]:
         fields["outcome"] = outcome_spellings(base, [outcome])[outcome]
     changes = set_fields(case, fields)
     if base.cases.filter(reference=case.reference).exclude(pk=case.pk).exists():
-        raise RefusedError(
-            _("Another case has the reference “%(name)s”.") % {"name": case.reference}
-        )
+        message = _("Another case has the reference “%(name)s”.")
+        raise RefusedError(message % {"name": case.reference})
     return changes
 
 

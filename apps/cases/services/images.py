@@ -27,15 +27,9 @@ def add_image(*, actor: Member, case: Case, file: IO[bytes]) -> tuple[CaseImage,
     fingerprint = scans.fingerprint(scan)
     if same := case.images.visible_to(actor).filter(fingerprint=fingerprint).first():
         return same, False
-    image = CaseImage(
-        case=case,
-        uploader=actor,
-        fingerprint=fingerprint,
-        height=scan.pixels.shape[0],
-        width=scan.pixels.shape[1],
-        window=list(scan.window),
-        fields=scan.fields,
-    )
+    image = CaseImage(case=case, uploader=actor, fingerprint=fingerprint, fields=scan.fields)
+    image.height, image.width = scan.pixels.shape[:2]
+    image.window = list(scan.window)
     try:
         scans.store(image, scan)
         image.save()

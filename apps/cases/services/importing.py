@@ -17,7 +17,7 @@ from apps.cases.models import FIELD_NAMES, Access, Action, Case, CaseBase, CaseC
 from apps.cases.services import images
 from apps.cases.services.access import changing, require
 from apps.cases.services.cases import keeping_stored_ids, outcome_spellings, set_fields
-from apps.cases.sources import Source, read_image
+from apps.cases.sources import ImportFiles, read_image
 from apps.core.batches import batched
 from apps.core.errors import RefusedError
 from apps.files.entries import Entry
@@ -41,7 +41,7 @@ def import_cases(
     *,
     actor: Member,
     base: CaseBase,
-    source: Source,
+    source: ImportFiles,
     columns: Mapping[str, str] | None = None,
     values: tables.Replacements | None = None,
     preview: bool = False,
@@ -70,11 +70,8 @@ def import_cases(
     if cases and source.has_images and tables.Role.IMAGE not in table.roles.values():
         message = _("Images were sent. Choose the column that names them, or name it “image”.")
         report.problems.append(tables.Problem(message, []))
-    wanted = [
-        (case, row.line, cell)
-        for case, row in zip(cases, table.cases, strict=True)
-        for cell in row.images
-    ]
+    pairs = zip(cases, table.cases, strict=True)
+    wanted = [(case, row.line, cell) for case, row in pairs for cell in row.images]
     failed, files = defaultdict(list), source.images_named(cell.name for *_row, cell in wanted)
     for case, line, cell in progress(wanted if check_images or not preview else []):
         try:
@@ -104,9 +101,8 @@ def _merge(
         elif changes:
             case.version += 1
             edited.append(case)
-            history.append(
-                CaseChange(case=case, author=actor, action=Action.IMPORT, changes=changes)
-            )
+            entry = CaseChange(case=case, author=actor, action=Action.IMPORT, changes=changes)
+            history.append(entry)
     report.added += len(new)
     report.updated += len(edited)
     report.unchanged += len(rows) - len(new) - len(edited)
@@ -121,11 +117,8 @@ def _merge(
 
 
 def _keep_stored_ids(base: CaseBase, cases: list[Case], rows: list[tables.CaseRow]) -> None:
-    differing = [
-        (case.terms, row.fields)
-        for case, row in zip(cases, rows, strict=True)
-        if case.terms and row.fields.get("terms", case.terms) != case.terms
-    ]
+    pairs = ((case.terms, row.fields) for case, row in zip(cases, rows, strict=True))
+    differing = [(own, fields) for own, fields in pairs if own and fields.get("terms", own) != own]
     current = current_terms(base.ontology, (code for stored, _row in differing for code in stored))
     for stored, fields in differing:
         # Only an export can name a retired term, so a table's silence does not remove one.

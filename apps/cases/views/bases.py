@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -45,10 +47,8 @@ def settings(request: HttpRequest, base: CaseBase) -> HttpResponse:
             return redirect("casebase-settings", base.slug)
         except RefusedError as refusal:
             values, error = request.POST.dict(), refusal
-    context = {
-        "base": base,
-        "values": values,
-        "error": error,
+    context: dict[str, Any] = {"base": base, "values": values, "error": error}
+    context |= {
         "memberships": base.memberships.select_related("member"),
         "accesses": Access.choices,
     }

@@ -70,8 +70,7 @@ def edit(request: HttpRequest, base: CaseBase, pk: int | None = None) -> HttpRes
         return render(request, "cases/edit.html", context | {"values": opened_with(stored)})
     values = with_later_edits(request, stored) if case else request.POST.dict()
     try:
-        terms_typed = {"terms": values.get("terms", "").splitlines()}
-        fields = checked(CaseEditSerializer, values | terms_typed)
+        fields = checked(CaseEditSerializer, {"terms": ""} | values)
         if case:
             return redirect(services.edit_case(actor=actor, case=case, **fields))
         return redirect(services.add_case(actor=actor, base=base, **fields))

@@ -11,7 +11,7 @@ from apps.accounts.access import member_of
 from apps.cases.models import Access, CaseBase
 from apps.cases.services import importing
 from apps.cases.services.access import require
-from apps.cases.sources import source_of
+from apps.cases.sources import files_of
 from apps.cases.tables import Replacements, Role
 from apps.cases.views.common import in_base
 from apps.core.errors import RefusedError
@@ -38,9 +38,8 @@ def import_table(request: HttpRequest, base: CaseBase) -> HttpResponse:
         message = _("%(added)d cases added, %(updated)d updated and %(unchanged)d unchanged.")
         message %= vars(report)
         if report.images:
-            message += (
-                " " + ngettext("%d image added.", "%d images added.", report.images) % report.images
-            )
+            images = ngettext("%d image added.", "%d images added.", report.images)
+            message += " " + images % report.images
         messages.success(request, message)
         # A script would follow a redirect itself, and so use up the messages.
         return HttpResponse(status=204) if "X-Requested-With" in request.headers else redirect(base)
@@ -78,7 +77,7 @@ def _run(
     if not files:
         raise RefusedError(_("Choose the table. The site keeps no copy between the steps."))
     form = request.POST
-    with source_of(files[0], request.FILES.getlist("images")) as source:
+    with files_of(files[0], request.FILES.getlist("images")) as source:
         return importing.import_cases(
             actor=member_of(request),
             base=base,

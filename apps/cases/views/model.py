@@ -37,6 +37,4 @@ def model(request: HttpRequest, base: CaseBase) -> HttpResponse:
 def _points(figures: dict[str, Any]) -> str:
     """Place a curve in the chart's 400 by 240 frame."""
     pairs = zip(figures["recalls"], figures["precisions"], strict=True)
-    return " ".join(
-        f"{400 * recall:.0f},{240 * (1 - precision):.1f}" for recall, precision in pairs
-    )
+    return " ".join(f"{400 * across:.0f},{240 * (1 - up):.1f}" for across, up in pairs)

@@ -15,9 +15,8 @@ from apps.cases.views.common import in_base
 def start(request: HttpRequest, base: CaseBase) -> HttpResponse:
     if "lesson" in request.GET:
         if lesson := quiz.lesson_of(base, _ids(request, "case")):
-            return redirect(
-                reverse("quiz-case", args=[base.slug, lesson[0]], query={"case": lesson})
-            )
+            first = reverse("quiz-case", args=[base.slug, lesson[0]], query={"case": lesson})
+            return redirect(first)
         messages.info(request, _("Tick the cases of the lesson first."))
     elif case := quiz.random_case(base, after=_ids(request, "after")[:1]):
         return redirect("quiz-case", base.slug, case.pk)

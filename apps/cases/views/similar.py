@@ -21,9 +21,7 @@ def similar(request: HttpRequest, base: CaseBase) -> HttpResponse:
     form = request.POST if request.method == "POST" else request.GET
     values = {name: value for name, value in form.items() if value}
     context: dict[str, Any] = {"base": base, "values": values, "methods": METHOD_LABELS}
-    data: dict[str, Any] = (
-        values | {"terms": str(values.get("terms", "")).splitlines()} | request.FILES.dict()
-    )
+    data: dict[str, Any] = values | request.FILES.dict()
     if any(region := form.getlist("area")):
         data["region"] = region
     try:
@@ -33,9 +31,8 @@ def similar(request: HttpRequest, base: CaseBase) -> HttpResponse:
         if query["terms"] or query.keys() & {"case", "file"}:
             context["answer"] = answer = find_similar(base, **query)
             # A case that scores nothing only fills the limit, and is like the query in no way.
-            context["results"] = selectors.with_images(
-                [each for each in answer.results if each.score]
-            )
+            alike = [each for each in answer.results if each.score]
+            context["results"] = selectors.with_images(alike)
     except RefusedError as error:
         return render(request, "cases/similar.html", context | {"error": error}, status=400)
     return render(request, "cases/similar.html", context)

@@ -8,7 +8,7 @@ from django.conf import settings
 from numpy.typing import NDArray
 
 from apps.concepts.net import training
-from apps.jobs.published import Arrays, Shelf
+from apps.jobs.published import Arrays, ModelStore
 from tagsite.methods.visual.annotation import Annotator
 from tagsite.methods.visual.distance import flickr_distances, visual_distances
 
@@ -60,30 +60,26 @@ class Appearance:
     @cached_property
     def annotator(self) -> Annotator:
         photos, _samples, orders = self.arrays["sizes"].T
-        return Annotator(
-            self.arrays["surprise"], self.arrays["topic_weights"], photos.clip(1), int(orders[0])
-        )
+        surprise, weights = self.arrays["surprise"], self.arrays["topic_weights"]
+        return Annotator(surprise, weights, photos.clip(1), int(orders[0]))
 
 
-shelf: Shelf[Appearance] = Shelf(
+store: ModelStore[Appearance] = ModelStore(
     "concept-appearance", format=1, build=lambda arrays, facts: Appearance(arrays)
 )
 
 
 def current() -> Appearance:
-    return shelf.current() or Appearance.of([])
+    return store.current() or Appearance.of([])
 
 
 def refresh() -> Appearance:
     """Publish anew if any concept's model has changed."""
     stamp = training.stamp()
-    if shelf.facts().get("models") == stamp and (published := shelf.current()):
+    if store.facts().get("models") == stamp and (published := store.current()):
         return published
-    models = ((tag, training.shelf_of(tag).current()) for tag in sorted(training.trained_digests()))
-    fresh = Appearance.of(
-        (tag, model)
-        for tag, model in models
-        if model and model["sizes"][2] == settings.CONCEPT_ORDER
-    )
-    shelf.publish(fresh.arrays, models=stamp)
+    models = ((tag, training.store_of(tag).current()) for tag in sorted(training.trained_digests()))
+    order = settings.CONCEPT_ORDER
+    fresh = Appearance.of((tag, own) for tag, own in models if own and own["sizes"][2] == order)
+    store.publish(fresh.arrays, models=stamp)
     return fresh

@@ -5,22 +5,22 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from numpy.typing import NDArray
 
 from apps.accounts.models import Member
-from apps.concepts.models import Doubt, KeptTag
-from apps.concepts.net import atlas, pictures, plan
+from apps.concepts.models import Doubt
+from apps.concepts.net import concept_net, pictures, plan
 from apps.core.batches import batched
 from apps.index import cooccurrence
-from apps.jobs.published import Shelf
+from apps.jobs.published import ModelStore
 from apps.jobs.running import report_progress
-from apps.photos.changes import changed_since, changing_photos, current_revision
-from apps.photos.models import Photo, Tagging
+from apps.photos.changes import changed_since, current_revision
+from apps.photos.models import Event, Photo, Tagging, TagRule, Verdict
 from apps.photos.selectors import integer_columns
-from apps.photos.services.editing import remove_tag
-from apps.photos.tags import key_of
-from apps.vision.selectors import current_sight
+from apps.photos.services.editing import confirm_tag, remove_tag
+from apps.photos.writing import changing_photos
+from apps.vision.selectors import active_encoder
 from tagsite.methods.visual import blend, refinement
 from tagsite.methods.visual.refinement import Look
 
@@ -33,44 +33,40 @@ Ids = NDArray[np.int64]
 VectorsOf = Callable[[Ids], tuple[Ids, NDArray[np.float32]]]
 
 # Holds no arrays: only the place that the last check reached.
-shelf: Shelf[None] = Shelf("concept-doubts", format=1, build=lambda arrays, facts: None)
+store: ModelStore[None] = ModelStore("concept-doubts", format=1, build=lambda arrays, facts: None)
 
 
 def doubts_of(member: Member) -> QuerySet[Doubt]:
     """Return the open doubts about a member's own photos, the worst fit first."""
     same = {"photo": OuterRef("photo"), "tag": OuterRef("tag")}
+    merged = TagRule.objects.aliases().filter(target=OuterRef(OuterRef("tag"))).values("tag")
+    confirmed = Verdict.objects.filter(photo=OuterRef("photo"), is_right=True)
     doubts = Doubt.objects.filter(
         Exists(Tagging.objects.filter(**same)),
-        ~Exists(KeptTag.objects.filter(**same)),
+        ~Exists(confirmed.filter(Q(tag=OuterRef("tag")) | Q(tag__in=merged))),
         # As a join, SQLite would start from all the member's photos.
         Exists(Photo.objects.live().filter(pk=OuterRef("photo"), owner=member)),
     )
     return doubts.select_related("photo", "tag").order_by("fit", "photo", "tag")
 
 
-def settle(*, actor: Member, doubt: Doubt, is_right: bool) -> None:
+def settle(*, actor: Member, doubt: Doubt, is_right: bool) -> Event | None:
     """Keep a doubted tag and never ask again, or take it off the photo."""
-    if is_right:
-        KeptTag.objects.get_or_create(photo=doubt.photo, tag=doubt.tag)
-    else:
-        remove_tag(actor=actor, photo=doubt.photo, name=doubt.tag.name)
-
-
-def ask_again(*, photo: Photo, name: str) -> None:
-    """Take back a “keep”."""
-    KeptTag.objects.filter(photo=photo, tag__key=key_of(name)).delete()
+    answer = confirm_tag if is_right else remove_tag
+    return answer(actor=actor, photo=doubt.photo, name=doubt.tag.name)
 
 
 def is_stale() -> bool:
-    net = atlas.shelf.latest()
-    return net is not None and net.folder != shelf.facts().get("net")
+    net = concept_net.store.latest()
+    return net is not None and net.folder != store.facts().get("net")
 
 
 def check_tags() -> None:
-    net, wanted, model = atlas.shelf.latest(), plan.shelf.current(), cooccurrence.shelf.current()
+    net = concept_net.store.latest()
+    wanted, model = plan.store.current(), cooccurrence.store.current()
     if net is None:
         return
-    facts, photos = _scope()
+    facts, photos = _photos_to_check()
     found: dict[tuple[int, int], float] = {}
     if wanted and model and len(wanted.tags):
         tagged = Tagging.objects.filter(photo__in=photos, tag__in=wanted.tags.tolist()).order_by()
@@ -81,22 +77,21 @@ def check_tags() -> None:
                 if not _is_backed(model, tag, tags_of[photo] - {tag}):
                     found[photo, tag] = fit
     _replace(photos, found)
-    shelf.publish({}, net=net.folder, **facts)
+    store.publish({}, net=net.folder, **facts)
 
 
-def _scope() -> tuple[dict[str, Any], QuerySet[Photo]]:
+def _photos_to_check() -> tuple[dict[str, Any], QuerySet[Photo]]:
     """Return the facts to publish, and the photos to check."""
-    last, sight, photos = shelf.facts(), current_sight(), Photo.objects.live()
-    basis = sight and sight.model.key
+    last, active, photos = store.facts(), active_encoder(), Photo.objects.live()
+    basis = active and active.model.key
     # A photo can be judged only once the picture model, if there is one, has looked at it.
-    reached = sight.model.photos_revision if sight else current_revision()
+    reached = active.model.photos_revision if active else current_revision()
     facts = {"basis": basis, "reached": reached, "whole": reached}
     size = photos.count()
     is_large = size > ALWAYS_CHECKED_WHOLE and "whole" in last and last["basis"] == basis
     if is_large and changed_since(last["whole"]).count() < size / 10:
-        return facts | {"whole": last["whole"]}, photos.filter(
-            pk__in=changed_since(last["reached"])
-        )
+        changed = photos.filter(pk__in=changed_since(last["reached"]))
+        return facts | {"whole": last["whole"]}, changed
     return facts, photos
 
 
@@ -113,7 +108,7 @@ def _misfits(wanted: plan.Plan, photos: Ids, tags: Ids) -> Iterator[tuple[int, i
     concepts = np.unique(tags).tolist()
     for step, tag in enumerate(concepts):
         report_progress(step, len(concepts))
-        counted, own = vectors_of(wanted.photos_of(tag)[: atlas.PHOTOS_FOR_A_LOOK])
+        counted, own = vectors_of(wanted.photos_of(tag)[: concept_net.PHOTOS_FOR_A_LOOK])
         lacks_tag = ~np.isin(strangers, stranger_ids[stranger_tags == tag])
         if look := Look.learn(blend.centred(own, centre), others[lacks_tag]):
             carriers = photos[tags == tag]
@@ -125,16 +120,16 @@ def _misfits(wanted: plan.Plan, photos: Ids, tags: Ids) -> Iterator[tuple[int, i
 
 
 def _judge() -> tuple[VectorsOf, float]:
-    sight = current_sight()
+    active = active_encoder()
 
     def vectors_of(ids: Ids) -> tuple[Ids, NDArray[np.float32]]:
-        if sight:
-            has_vector, vectors = sight.photos.find(ids)
+        if active:
+            has_vector, vectors = active.photos.find(ids)
             return ids[has_vector], vectors
         found, words = pictures.stored_words(ids.tolist())
         return found, refinement.word_histograms(words)
 
-    return vectors_of, refinement.MISFIT_BY_VECTORS if sight else refinement.MISFIT_BY_WORDS
+    return vectors_of, refinement.MISFIT_BY_VECTORS if active else refinement.MISFIT_BY_WORDS
 
 
 def _is_backed(model: cooccurrence.TagModel, tag: int, others: set[int]) -> bool:
@@ -161,8 +156,5 @@ def _replace(checked: QuerySet[Photo], found: dict[tuple[int, int], float]) -> N
         # A photo or a tag may have gone since it was checked.
         with changing_photos():
             tags_of = _tags_of(photo for photo, _tag in new)
-            Doubt.objects.bulk_create(
-                Doubt(photo_id=photo, tag_id=tag, fit=found[photo, tag])
-                for photo, tag in new
-                if tag in tags_of[photo]
-            )
+            kept = [(photo, tag) for photo, tag in new if tag in tags_of[photo]]
+            Doubt.objects.bulk_create(Doubt(photo_id=a, tag_id=b, fit=found[a, b]) for a, b in kept)

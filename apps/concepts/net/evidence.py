@@ -19,7 +19,7 @@ COLLECTION = "collection"
 COUNT_MEASURES = tuple(measures.FORMULAS)
 
 
-def key_of(measure: str, source: str = COLLECTION) -> str:
+def measure_key(measure: str, source: str = COLLECTION) -> str:
     return measure if source == COLLECTION else f"{measure}-{source}"
 
 
@@ -35,13 +35,13 @@ class Evidence:
     pages: Mapping[str, PageCounts] = field(default_factory=dict)
 
     def all_distances(self) -> dict[str, Floats]:
-        """Return a matrix for each measure on each of its sources, by `key_of`."""
+        """Return a matrix for each measure on each of its sources, by `measure_key`."""
         found = {DEFAULT: self.blended()}
         for source in (COLLECTION, *self.pages):
-            found |= {key_of(name, source): self.counted(name, source) for name in COUNT_MEASURES}
-        return found | {
-            name: self.appearance.distances(name, self.tags) for name in appearance.MEASURES
-        }
+            for name in COUNT_MEASURES:
+                found[measure_key(name, source)] = self.counted(name, source)
+        seen = {name: self.appearance.distances(name, self.tags) for name in appearance.MEASURES}
+        return found | seen
 
     def blended(self) -> Floats:
         return blend.blended_distances(self.signals())
@@ -49,10 +49,8 @@ class Evidence:
     def signals(self) -> dict[str, Signal]:
         model = self.tag_model
         vectors, uses = (taken_or_zeros(array, self.tags) for array in (model.vectors, model.uses))
-        signals = {
-            "company": Signal.of_vectors(vectors, uses),
-            "visual": Signal.of_metric(self.appearance.distances("visual", self.tags)),
-        }
+        visual = Signal.of_metric(self.appearance.distances("visual", self.tags))
+        signals = {"company": Signal.of_vectors(vectors, uses), "visual": visual}
         for name, rows in (("looks", self.looks), ("name", self.names)):
             if rows is not None:
                 signals[name] = Signal.of_vectors(rows)

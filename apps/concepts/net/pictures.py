@@ -33,8 +33,8 @@ def words_of_photo(photo: int) -> Words | None:
     ids, words = stored_words([photo])
     if len(ids):
         return words[0]
-    sha256 = Photo.objects.filter(pk=photo).values_list("sha256", flat=True).first()
-    return _read(sha256) if sha256 else None
+    found = Photo.objects.filter(pk=photo).first()
+    return _read(found) if found else None
 
 
 def stored_words(photos: Sequence[int]) -> tuple[NDArray[np.int64], Words]:
@@ -45,16 +45,15 @@ def stored_words(photos: Sequence[int]) -> tuple[NDArray[np.int64], Words]:
 
 def store_missing_words(photos: Sequence[int]) -> None:
     done = VisualWords.objects.filter(pk__in=photos).values("pk")
-    missing = Photo.objects.filter(pk__in=photos).exclude(pk__in=done).values_list("pk", "sha256")
+    missing = Photo.objects.filter(pk__in=photos).exclude(pk__in=done).only("rendition_key")
     rows = []
-    for step, (pk, sha256) in enumerate(missing):
+    for step, photo in enumerate(missing):
         report_progress(step, len(missing))
-        if (words := _read(sha256)) is not None:
-            rows.append(VisualWords(photo_id=pk, words=words.tobytes()))
+        if (words := _read(photo)) is not None:
+            rows.append(VisualWords(photo_id=photo.pk, words=words.tobytes()))
     remaining = set(Photo.objects.filter(pk__in=photos).values_list("pk", flat=True))
-    VisualWords.objects.bulk_create(
-        [row for row in rows if row.photo_id in remaining], ignore_conflicts=True
-    )
+    rows = [row for row in rows if row.photo_id in remaining]
+    VisualWords.objects.bulk_create(rows, ignore_conflicts=True)
 
 
 def words_of_samples(key: str, most: int) -> Words:
@@ -65,12 +64,12 @@ def words_of_samples(key: str, most: int) -> Words:
     return _stacked(rows)
 
 
-def _read(sha256: str) -> Words | None:
+def _read(photo: Photo) -> Words | None:
     try:
-        with open_rendition(sha256, Rendition.THUMBNAIL) as file:
+        with open_rendition(photo, Rendition.THUMBNAIL) as file:
             return words_of_file(file)
     except (FileNotFoundError, RefusedError) as error:
-        logger.warning("The picture %s gets no visual words: %s", sha256, error)
+        logger.warning("Photo %s gets no visual words: %s", photo.pk, error)
         return None
 
 

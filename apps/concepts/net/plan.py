@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from apps.counts.selectors import sample_stamps, samples_stamp
 from apps.index import cooccurrence
-from apps.jobs.published import Shelf
+from apps.jobs.published import ModelStore
 from apps.photos.changes import changed_since
 from apps.photos.models import Photo, Tag, Tagging
 from apps.photos.selectors import integer_columns
@@ -41,7 +41,9 @@ class Plan:
         return self.photos[self.starts[place] : self.starts[place + 1]]
 
 
-shelf: Shelf[Plan] = Shelf("concept-plan", format=1, build=lambda arrays, facts: Plan(**arrays))
+store: ModelStore[Plan] = ModelStore(
+    "concept-plan", format=1, build=lambda arrays, facts: Plan(**arrays)
+)
 
 
 def informative_tags(uses: NDArray, pictures: NDArray, photos: int) -> NDArray[np.int64]:
@@ -58,18 +60,18 @@ def informative_tags(uses: NDArray, pictures: NDArray, photos: int) -> NDArray[n
 
 def inputs() -> dict[str, Any] | None:
     """Return what a plan made now would rest on, or None before there is anything to plan."""
-    revision = cooccurrence.shelf.facts().get("revision")
+    revision = cooccurrence.store.facts().get("revision")
     if revision is None:
         return None
     return {"revision": revision, "samples": samples_stamp(), "order": settings.CONCEPT_ORDER}
 
 
 def is_stale() -> bool:
-    return (now := inputs()) is not None and now != shelf.facts()
+    return (now := inputs()) is not None and now != store.facts()
 
 
 def make() -> Plan | None:
-    facts, model = inputs(), cooccurrence.shelf.current()
+    facts, model = inputs(), cooccurrence.store.current()
     if facts is None or model is None:
         return None
     by_key = sample_stamps()
@@ -83,26 +85,24 @@ def make() -> Plan | None:
     chosen = _unchanged_photos()
     chosen |= _choose_photos([tag for tag in tags if tag not in chosen])
     photos = [chosen[tag] for tag in tags]
-    digests = [
-        xxhash.xxh3_64_hexdigest(f"{ids.tolist()} {samples.get(tag)} {facts['order']}".encode())
-        for tag, ids in zip(tags, photos, strict=True)
-    ]
+    contents = (f"{chosen[tag].tolist()} {samples.get(tag)} {facts['order']}" for tag in tags)
+    digests = [xxhash.xxh3_64_hexdigest(text.encode()) for text in contents]
     arrays = {
         "tags": np.array(tags, np.int64),
         "starts": np.cumsum([0, *map(len, photos)]),
         "photos": np.concatenate([np.empty(0, np.int64), *photos]),
         "digests": np.array(digests, np.str_),
     }
-    shelf.publish(arrays, **facts)
+    store.publish(arrays, **facts)
     return Plan(**arrays)
 
 
 def _unchanged_photos() -> dict[int, NDArray[np.int64]]:
     """Return the last plan's photos for each concept that no change has touched since."""
-    last = shelf.current()
+    last = store.current()
     if last is None:
         return {}
-    changed = changed_since(shelf.facts()["revision"])
+    changed = changed_since(store.facts()["revision"])
     on_changed = Tagging.objects.filter(photo__in=changed).order_by()
     touched = set(on_changed.values_list("tag", flat=True).distinct())
     was_changed = np.isin(last.photos, list(changed))
@@ -119,7 +119,5 @@ def _choose_photos(tags: list[int]) -> dict[int, NDArray[np.int64]]:
     order = np.lexsort((photos.astype(np.uint64) * GOLDEN_RATIO, owning_tags))
     photos, owning_tags = photos[order], owning_tags[order]
     starts, stops = (np.searchsorted(owning_tags, tags, side) for side in ("left", "right"))
-    return {
-        tag: photos[start:stop][:MOST_PICTURES]
-        for tag, start, stop in zip(tags, starts, stops, strict=True)
-    }
+    bounds = zip(tags, starts, stops, strict=True)
+    return {tag: photos[start:stop][:MOST_PICTURES] for tag, start, stop in bounds}

@@ -1,4 +1,4 @@
-"""One concept's visual language models. Each concept has a shelf of its own."""
+"""One concept's visual language models. Each concept has a store of its own."""
 
 import numpy as np
 from django.conf import settings
@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from apps.concepts.net import pictures, plan
 from apps.jobs.models import Publication
-from apps.jobs.published import Arrays, Shelf
+from apps.jobs.published import Arrays, ModelStore
 from apps.photos.models import Photo, Tag
 from tagsite.methods.visual.concept import learn_concept
 
@@ -18,8 +18,8 @@ EXAMPLES = 12
 NO_PHOTO = 0
 
 
-def shelf_of(tag: int) -> Shelf[Arrays]:
-    return Shelf(f"{PREFIX}{tag}", format=FORMAT, build=lambda arrays, facts: arrays)
+def store_of(tag: int) -> ModelStore[Arrays]:
+    return ModelStore(f"{PREFIX}{tag}", format=FORMAT, build=lambda arrays, facts: arrays)
 
 
 def stamp() -> str:
@@ -39,16 +39,16 @@ def outdated(wanted: plan.Plan) -> list[int]:
 
 def forget_all_but(wanted: plan.Plan) -> None:
     for tag in trained_digests().keys() - wanted.place_of.keys():
-        shelf_of(tag).withdraw()
+        store_of(tag).withdraw()
 
 
 def train(tag: int) -> None:
     """Learn a concept from the photos that the plan names and from its fetched samples."""
-    wanted, key = plan.shelf.current(), Tag.objects.filter(pk=tag).values_list("key").first()
+    wanted, key = plan.store.current(), Tag.objects.filter(pk=tag).values_list("key").first()
     if wanted is None or key is None or tag not in wanted.place_of:
         return
     digest = str(wanted.digests[wanted.place_of[tag]])
-    if shelf_of(tag).facts().get("digest") == digest:
+    if store_of(tag).facts().get("digest") == digest:
         return
     still_shared = Photo.objects.learnable().filter(pk__in=wanted.photos_of(tag).tolist())
     photos = list(still_shared.values_list("pk", flat=True))
@@ -56,14 +56,14 @@ def train(tag: int) -> None:
     ids, own = pictures.stored_words(photos)
     words = np.concatenate([own, pictures.words_of_samples(key[0], plan.MOST_PICTURES - len(own))])
     if not len(words):
-        shelf_of(tag).withdraw()
+        store_of(tag).withdraw()
         return
     arrays = learn_concept(words, settings.CONCEPT_ORDER)._asdict()
     arrays["examples"] = _examples(ids, arrays.pop("mixtures")[: len(ids)])
     arrays["sizes"] = np.array([len(ids), len(words) - len(ids), settings.CONCEPT_ORDER])
     # A photo that left meanwhile may be back by the next plan, which must then train again.
     is_as_planned = len(photos) == len(wanted.photos_of(tag))
-    shelf_of(tag).publish(arrays, digest=digest if is_as_planned else "")
+    store_of(tag).publish(arrays, digest=digest if is_as_planned else "")
 
 
 def _examples(ids: NDArray[np.int64], mixtures: NDArray[np.float32]) -> NDArray[np.int64]:

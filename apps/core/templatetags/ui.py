@@ -2,14 +2,13 @@
 
 from contextlib import suppress
 from functools import cache
-from itertools import zip_longest
 
 from django import template
 from django.apps import apps
 from django.core.paginator import Page
 from django.templatetags.static import static
 from django.urls import reverse
-from django.utils.html import format_html, format_html_join
+from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 
 register = template.Library()
@@ -19,18 +18,16 @@ register = template.Library()
 @cache
 def icon(name: str) -> str:
     """Draw one symbol of static/icons.svg."""
-    return format_html(
-        '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("icons.svg"), name
-    )
+    markup = '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>'
+    return format_html(markup, static("icons.svg"), name)
 
 
 @register.simple_tag(takes_context=True)
 def nav_link(context: template.RequestContext, route: str, label: str) -> str:
     address, here = reverse(route), context.request.path
     is_current = here == address or (address != "/" and here.startswith(address))
-    return format_html(
-        '<a href="{}" aria-current="{}">{}</a>', address, "page" if is_current else "false", label
-    )
+    current = "page" if is_current else "false"
+    return format_html('<a href="{}" aria-current="{}">{}</a>', address, current, label)
 
 
 @register.simple_tag(takes_context=True)
@@ -44,22 +41,9 @@ def _templates_for_slot(name: str) -> list[template.Template]:
     found = []
     for app in apps.get_app_configs():
         with suppress(template.TemplateDoesNotExist):
-            found.append(
-                template.Engine.get_default().get_template(f"{app.label}/slots/{name}.html")
-            )
+            path = f"{app.label}/slots/{name}.html"
+            found.append(template.Engine.get_default().get_template(path))
     return found
-
-
-@register.filter
-def with_code(text: str) -> str:
-    """Show what stands between backticks as code."""
-    parts = text.split("`")
-    pairs = zip_longest(parts[::2], parts[1::2])
-    return format_html_join(
-        "",
-        "{}{}",
-        ((plain, format_html("<code>{}</code>", code) if code else "") for plain, code in pairs),
-    )
 
 
 @register.filter

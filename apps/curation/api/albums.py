@@ -1,14 +1,10 @@
-from typing import Any
-
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import extend_schema
-from rest_framework import permissions, serializers, viewsets
-from rest_framework.request import Request
+from rest_framework import mixins, permissions, serializers
 from rest_framework.response import Response
 
-from apps.accounts.access import member_of
-from apps.core.api import PagingSerializer, StrictSerializer
+from apps.accounts.endpoints import ReadableSet, operation
+from apps.core.api import PagingSerializer
 from apps.curation.models import Album
 from apps.curation.selectors.albums import photos_in
 from apps.curation.services.albums import delete_album, save_album
@@ -16,7 +12,7 @@ from apps.search.api.results import ResultsView
 from apps.search.serializers import ResultsSerializer
 
 
-class AlbumSerializer(StrictSerializer, serializers.ModelSerializer):
+class AlbumSerializer(serializers.ModelSerializer):
     owner = serializers.CharField(source="owner.username", read_only=True)
     without = serializers.ListField(
         child=serializers.CharField(), required=False, max_length=200, help_text="As in a search."
@@ -31,34 +27,31 @@ class AlbumSerializer(StrictSerializer, serializers.ModelSerializer):
         extra_kwargs = {"method": {"required": False}, "sort": {"required": False}}
 
 
-class AlbumViewSet(viewsets.ModelViewSet):
+class AlbumViewSet(mixins.DestroyModelMixin, ReadableSet):
     """Saved searches: your own, and those that other members share."""
 
-    queryset = Album.objects.none()
     serializer_class = AlbumSerializer
-    http_method_names = ["get", "post", "patch", "delete", "head", "options"]
-    lookup_value_regex = r"\d+"
 
     def get_queryset(self) -> QuerySet[Album]:
-        return Album.objects.visible_to(member_of(self.request))
+        return Album.objects.visible_to(self.member)
 
-    def perform_update(self, serializer: Any) -> None:
-        serializer.instance = save_album(
-            actor=member_of(self.request), album=serializer.instance, **serializer.validated_data
-        )
+    @operation(AlbumSerializer, body=AlbumSerializer, status=201)
+    def create(self) -> Album:
+        return save_album(actor=self.member, album=None, **self.body)
 
-    perform_create = perform_update
+    @operation(AlbumSerializer, body=AlbumSerializer, partial=True)
+    def partial_update(self) -> Album:
+        return save_album(actor=self.member, album=self.get_object(), **self.body)
 
     def perform_destroy(self, instance: Album) -> None:
-        delete_album(actor=member_of(self.request), album=instance)
+        delete_album(actor=self.member, album=instance)
 
 
 class AlbumPhotosView(ResultsView):
-    permission_classes = [permissions.IsAuthenticated]  # type: ignore[list-item]
+    permission_classes = [permissions.IsAuthenticated]
 
-    @extend_schema(parameters=[PagingSerializer], responses=ResultsSerializer)
-    def get(self, request: Request, pk: int) -> Response:
+    @operation(ResultsSerializer, query=PagingSerializer)
+    def get(self) -> Response:
         """What the album's search finds now."""
-        member = member_of(request)
-        results = photos_in(get_object_or_404(Album.objects.visible_to(member), pk=pk), member)
-        return self.answer(results, self.page_of(results))
+        album = get_object_or_404(Album.objects.visible_to(self.member), **self.kwargs)
+        return self.answer(photos_in(album, self.member))

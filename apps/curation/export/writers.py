@@ -25,9 +25,8 @@ def write_folder(entries: Iterable[Entry], folder: Path) -> None:
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if any(path.name[0] != "." and path.name != "lost+found" for path in folder.iterdir()):
-            raise RefusedError(
-                _("%(folder)s is not empty. Export into a new folder.") % {"folder": folder}
-            )
+            message = _("%(folder)s is not empty. Export into a new folder.")
+            raise RefusedError(message % {"folder": folder})
         with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder) as aside:
             for entry in entries:
                 target = Path(aside, entry.path)

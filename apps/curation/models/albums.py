@@ -13,9 +13,8 @@ MAX_ALBUM_NAME_LENGTH = 200
 
 class AlbumQuerySet(models.QuerySet["Album"]):
     def visible_to(self, member: Member) -> Self:
-        return self.filter(models.Q(owner=member) | models.Q(is_shared=True)).select_related(
-            "owner"
-        )
+        albums = self.filter(models.Q(owner=member) | models.Q(is_shared=True))
+        return albums.select_related("owner")
 
 
 class Album(models.Model):

@@ -8,18 +8,11 @@ from django.utils.translation import ngettext
 
 from apps.accounts.models import Member
 from apps.jobs.models import Job, Status
+from apps.photos.models import Event
+from apps.photos.undoing import Left
 
 EDIT_KEEPS = timedelta(days=30)
-
-
-class Left(models.TextChoices):
-    """Why an edit or its undoing left a photo as it was, wholly or in part."""
-
-    NOT_EDITABLE = "not_editable", _("deleted, or not yours to change")
-    NOT_OWNER = "not_owner", _("only the owner can show a photo to more people")
-    IMPLIED = "implied", _("another of the photo's tags implies the one to remove")
-    FULL = "full", _("no room for more tags")
-    CHANGED_SINCE = "changed_since", _("changed again after this edit")
+EDIT_CAUSES = (Event.Cause.BULK_EDIT, Event.Cause.REVIEW, Event.Cause.TAG_RULE)
 
 
 class Edit(models.Model):
@@ -35,10 +28,9 @@ class Edit(models.Model):
     actor = models.ForeignKey(Member, models.CASCADE, related_name="+")
     summary = models.TextField()
     change = models.JSONField(default=dict)  # the fields of `changes.PhotoChange`
-    # For a change of tag rules: the arguments of `rulebook.take_back`.
+    # For a change to the site's tags: the rules `added` and `removed`, and under `names` the id,
+    # old name and new name of each tag that it renamed.
     rules = models.JSONField(null=True, blank=True)
-    # For a review: the tag's `key`, and the photos whose rejections it `made` and `lifted`.
-    rejections = models.JSONField(null=True, blank=True)
     count = models.PositiveIntegerField()
     applied = models.PositiveIntegerField(default=0)  # rises to `count`; undoing lowers it to 0
     changed = models.PositiveIntegerField(default=0)
@@ -56,6 +48,18 @@ class Edit(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("bulk-edit", args=[self.pk])
+
+    @classmethod
+    def forget_photos(cls, ids: list[int]) -> None:
+        """An edit of only these photos may name tags that no other photo has."""
+        events = Event.objects.filter(cause__in=EDIT_CAUSES, number=models.OuterRef("pk"))
+        cls.objects.filter(
+            models.Exists(events.filter(photo__in=ids)),
+            ~models.Exists(events.exclude(photo__in=ids)),
+            ~models.Exists(EditBatch.objects.filter(edit=models.OuterRef("pk"), is_applied=False))
+            | models.Q(is_undone=True),
+            rules__isnull=True,
+        ).delete()
 
     @property
     def done(self) -> int:
@@ -83,10 +87,8 @@ class Edit(models.Model):
         else:
             photos = self.changed
             text = ngettext("%(count)s photo changed.", "%(count)s photos changed.", photos)
-        left = [
-            _("%(count)s left out: %(why)s.") % {"count": intcomma(count), "why": Left(why).label}
-            for why, count in self.left.items()
-        ]
+        note, counts = _("%(count)s left out: %(why)s."), self.left.items()
+        left = [note % {"count": intcomma(count), "why": Left(why).label} for why, count in counts]
         return [text % {"count": intcomma(photos)}, *left] if self.count else []
 
 
@@ -97,7 +99,6 @@ class EditBatch(models.Model):
     photos = models.BinaryField()
     counted = models.PositiveIntegerField()  # the first so many; the actor may not see the rest
     is_applied = models.BooleanField(default=False)
-    journal = models.JSONField(default=dict)  # by photo id, what undoing needs
 
     class Meta:
         ordering = ["id"]

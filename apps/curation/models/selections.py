@@ -7,8 +7,6 @@ from numpy.typing import ArrayLike, NDArray
 from apps.accounts.models import Member
 
 SELECTION_KEEPS = timedelta(days=2)
-MOST_LISTED = 100_000  # ids in one request; a search can select any number
-LARGEST_ID = 2**63 - 1
 
 Ids = NDArray[np.int64]
 

@@ -7,29 +7,30 @@ import numpy as np
 
 from apps.accounts.models import Member
 from apps.curation.models.selections import Ids
-from apps.index.visible import Scope, scope_of
-from apps.photos.models import Photo, Visibility
+from apps.index.visible import VisibleIndex, index_for
+from apps.photos import access
+from apps.photos.models import Photo
 from apps.search.clauses import match_query
-from apps.search.selectors import Asked, search
+from apps.search.selectors import SearchParams, search
 from tagsite.methods.arrays import Mask, Rows, largest
 
 
-def literal_matches(scope: Scope, asked: Asked, found: Mask) -> Mask:
+def literal_matches(index: VisibleIndex, params: SearchParams, found: Mask) -> Mask:
     """Keep those of a search's results that carry what was asked for as it was typed."""
-    return found & match_query(scope, asked.q, asked.ranking_method(), infer=False).found
+    return found & match_query(index, params.q, params.ranking_method(), infer=False).found
 
 
-def found_by(member: Member, asked: Asked) -> tuple[Ids, Ids]:
+def found_by(member: Member, params: SearchParams) -> tuple[Ids, Ids]:
     """Return a search's literal matches and its other results, each by ascending id."""
-    results = search(member, asked)
-    found, ids = results.match.found, results.scope.index["ids"]
-    literal = literal_matches(results.scope, asked, found)
+    results = search(member, params)
+    found, ids = results.match.found, results.index.snapshot["ids"]
+    literal = literal_matches(results.index, params, found)
     return np.sort(ids[literal]), np.sort(ids[found & ~literal])
 
 
-def results_of(member: Member, asked: Asked) -> Ids:
-    results = search(member, asked)
-    return results.scope.index["ids"][results.rows]
+def results_of(member: Member, params: SearchParams) -> Ids:
+    results = search(member, params)
+    return results.index.snapshot["ids"][results.rows]
 
 
 @dataclass(frozen=True)
@@ -37,23 +38,22 @@ class Seen:
     """Those of some photos that a member can see now, the last added first. It can be paged."""
 
     member: Member
-    scope: Scope
+    index: VisibleIndex
     rows: Rows
 
     @classmethod
     def among(cls, ids: Ids, member: Member) -> "Seen":
-        scope = scope_of(member)
-        rows = np.sort(scope.index.rows_of(ids))
-        return cls(member, scope, rows[scope.visible[rows]])
+        index = index_for(member)
+        rows = np.sort(index.snapshot.rows_of(ids))
+        return cls(member, index, rows[index.visible[rows]])
 
     @cached_property
     def ids(self) -> Ids:
-        return np.sort(self.scope.index["ids"][self.rows])[::-1]
+        return np.sort(self.index.snapshot["ids"][self.rows])[::-1]
 
     @cached_property
     def editable(self) -> int:
-        is_own = self.scope.index["owners"][self.rows] == self.member.pk
-        return len(self) if self.member.is_editor else int(is_own.sum())
+        return int(self.index.within(access.editing(self.member))[self.rows].sum())
 
     @property
     def not_editable(self) -> int:
@@ -61,12 +61,11 @@ class Seen:
 
     @cached_property
     def private(self) -> int:
-        widths = self.scope.index["visibility"][self.rows]
-        return int((widths == Visibility.width(Visibility.PRIVATE)).sum())
+        return int(self.index.is_private(self.rows).sum())
 
     def commonest_tags(self, most: int) -> list[tuple[str, int]]:
-        counts = self.scope.count_tags(self.rows)
-        return [(self.scope.names[tag], int(counts[tag])) for tag in largest(counts, most, above=0)]
+        counts = self.index.count_tags(self.rows)
+        return [(self.index.names[tag], int(counts[tag])) for tag in largest(counts, most, above=0)]
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -11,10 +11,10 @@ from apps.core.query import Filter, with_filters
 from apps.core.text import clean_line
 from apps.curation.models import Album
 from apps.curation.models.albums import MAX_ALBUM_NAME_LENGTH
-from apps.index.visible import scope_of
-from apps.photos.tags import key_of
+from apps.index.visible import index_for
+from apps.photos.tags import tag_key
 from apps.search.clauses import match_query
-from apps.search.serializers import asked_in
+from apps.search.serializers import params_in
 
 
 def save_album(*, actor: Member, album: Album | None = None, **fields: Any) -> Album:
@@ -24,26 +24,23 @@ def save_album(*, actor: Member, album: Album | None = None, **fields: Any) -> A
     for name, value in fields.items():
         setattr(album, name, value)
     album.name = clean_line(album.name)
-    album.key = key_of(album.name)
+    album.key = tag_key(album.name)
     if not 0 < len(album.name) <= MAX_ALBUM_NAME_LENGTH:
-        raise RefusedError(
-            _("An album needs a name of at most %(most)d characters.")
-            % {"most": MAX_ALBUM_NAME_LENGTH}
-        )
-    asked = asked_in(album.parameters)
+        message = _("An album needs a name of at most %(most)d characters.")
+        raise RefusedError(message % {"most": MAX_ALBUM_NAME_LENGTH})
+    params = params_in(album.parameters)
     # A filter is only checked when it is run.
-    match_query(scope_of(actor), asked.q, asked.ranking_method(), infer=False)
+    match_query(index_for(actor), params.q, params.ranking_method(), infer=False)
     if album.is_shared:
-        with_filters(asked.q, _check_shareable)
-    album.q, album.method, album.sort = str(asked.q), asked.method, asked.sort
-    album.without = list(asked.without)
+        with_filters(params.q, _check_shareable)
+    album.q, album.method, album.sort = str(params.q), params.method, params.sort
+    album.without = list(params.without)
     try:
         with transaction.atomic():
             album.save()
     except IntegrityError as error:
-        raise ConflictError(
-            _("You already have an album named “%(name)s”.") % {"name": album.name}
-        ) from error
+        message = _("You already have an album named “%(name)s”.")
+        raise ConflictError(message % {"name": album.name}) from error
     return album
 
 

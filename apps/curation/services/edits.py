@@ -1,7 +1,7 @@
 """Starting, finishing and undoing a change to many photos."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import asdict
 from typing import Any
 
@@ -13,17 +13,16 @@ from apps.accounts.models import Member
 from apps.core.errors import NotAllowedError, RefusedError
 from apps.curation import rulebook
 from apps.curation.changes import PhotoChange
-from apps.curation.models import Edit, EditBatch, KeptCopy
+from apps.curation.models import Edit, EditBatch
 from apps.curation.models.edits import EDIT_KEEPS
-from apps.curation.models.selections import Ids, packed
+from apps.curation.models.selections import Ids, packed, unpacked
 from apps.curation.selectors.selections import Seen
 from apps.curation.services.batches import run_next_batch
 from apps.jobs.registry import TASKS
 from apps.jobs.services import enqueue
-from apps.photos.changes import NO_PHOTO, changing_photos
-from apps.photos.models import Photo
-from apps.photos.taggings import tags_named
-from apps.vision import rejections
+from apps.photos.models import Tagging
+from apps.photos.selectors import integer_columns
+from apps.photos.writing import changing_photos
 
 EDIT_TASK = "curation.edit"
 PHOTOS_IN_A_BATCH = 1000
@@ -39,45 +38,56 @@ def edit_photos(*, actor: Member, ids: Ids, change: PhotoChange) -> Edit:
     if not Seen.among(ids, actor).editable:
         raise NotAllowedError(_("None of these photos is yours to change."))
     with changing_photos():
-        tags_named(change.add_tags, Photo.objects.visible_to(actor))
         return begin(actor, ids, len(ids), summary=str(change), change=asdict(change))
 
 
 def begin(actor: Member, ids: Ids, counted: int, **fields: Any) -> Edit:
     """Record an edit and start it, inside `changing_photos`. The actor sees the first `counted`."""
     edit = Edit.objects.create(actor=actor, count=counted, **fields)
-    EditBatch.objects.bulk_create(
-        EditBatch(
-            edit=edit,
-            photos=packed(ids[start : start + PHOTOS_IN_A_BATCH]),
-            counted=np.clip(counted - start, 0, PHOTOS_IN_A_BATCH),
-        )
-        for start in range(0, len(ids), PHOTOS_IN_A_BATCH)
-    )
+    _add_batches(edit, ids, counted)
     return _set_going(edit)
+
+
+def at_once(
+    actor: Member, ids: Collection[int], summary: str, write: Callable[[int], Collection[int]]
+) -> Edit:
+    """Record a small edit that `write` makes, given its number. That returns what it changed."""
+    with changing_photos():
+        edit = Edit.objects.create(actor=actor, summary=summary, count=len(ids), applied=len(ids))
+        _add_batches(edit, np.array(sorted(ids), np.int64), len(ids), is_applied=True)
+        edit.changed = len(write(edit.pk))
+        edit.save()
+        return edit
+
+
+def _add_batches(edit: Edit, ids: Ids, counted: int, is_applied: bool = False) -> None:
+    batches = []
+    for start in range(0, len(ids), PHOTOS_IN_A_BATCH):
+        photos = packed(ids[start : start + PHOTOS_IN_A_BATCH])
+        seen = np.clip(counted - start, 0, PHOTOS_IN_A_BATCH)
+        batches.append(EditBatch(edit=edit, photos=photos, counted=seen, is_applied=is_applied))
+    EditBatch.objects.bulk_create(batches)
 
 
 def undo(*, actor: Member, edit: Edit) -> Edit:
     """Take an edit back, even one that is still running. Asking twice changes nothing."""
-    with changing_photos() as changed:
+    with changing_photos():
         edit = Edit.objects.get(pk=edit.pk, actor=actor)
         if edit.is_undone:
             return edit
         if edit.rules:
-            rulebook.take_back(actor, **edit.rules)
-            changed.add(NO_PHOTO)
-        if edit.rejections:
-            _take_back_rejections(actor, **edit.rejections)
-        KeptCopy.objects.filter(photo__in=edit.change.get("kept", [])).delete()
+            rulebook.take_back(edit, **edit.rules)
+            _add_batches(edit, _tagged_since_renaming(edit), counted=0, is_applied=True)
         edit.is_undone, edit.left = True, {}
         edit.save()
         return _set_going(edit)
 
 
-def _take_back_rejections(actor: Member, key: str, made: list[int], lifted: list[int]) -> None:
-    editable = Photo.objects.editable_by(actor).values_list("pk", flat=True)
-    rejections.forget(editable.filter(pk__in=made), key)
-    rejections.remember(editable.filter(pk__in=lifted), key)
+def _tagged_since_renaming(edit: Edit) -> Ids:
+    renamed = [tag for tag, _old, _new in (edit.rules or {})["names"]]
+    (carriers,) = integer_columns(Tagging.objects.filter(tag__in=renamed).order_by(), "photo_id")
+    done = [unpacked(batch.photos) for batch in edit.batches.filter(is_applied=True)]
+    return np.setdiff1d(carriers, np.concatenate([carriers[:0], *done]))
 
 
 def _set_going(edit: Edit) -> Edit:

@@ -1,49 +1,39 @@
 """Deciding on a page of photos at once. Each decision is an edit, so that it can be undone."""
 
 from collections.abc import Collection
-from dataclasses import asdict
-from typing import Any
+from functools import partial
 
-import numpy as np
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from apps.accounts.models import Member
-from apps.core.errors import NotAllowedError, RefusedError
+from apps.core.errors import RefusedError
 from apps.curation import near_duplicates
 from apps.curation.changes import PhotoChange
-from apps.curation.models import Edit, KeptCopy
+from apps.curation.models import Edit
 from apps.curation.services import edits
-from apps.files.metadata import SINGLE_FIELDS
-from apps.photos.changes import changing_photos
+from apps.photos import access, writing
 from apps.photos.details import joined_paths
-from apps.photos.models import Photo, Visibility
-from apps.photos.taggings import tags_named
-from apps.photos.tags import key_of
-from apps.search.suggestions.services import DECIDED_AT_ONCE
-from apps.vision import rejections
+from apps.photos.fields import DETAILS
+from apps.photos.models import Event, Photo
+from apps.photos.services.editing import decide_on_tag, read_editable
+from apps.photos.tags import clean_tags, current_paths
+from apps.photos.writing import Cause, Values, changing_photos
+
+PASSED_ON = ["tags", "keyword_paths", *DETAILS]
 
 
 def review_tag(*, actor: Member, name: str, accept: set[int], reject: set[int]) -> Edit:
     """Give a tag to some photos and remember that it is wrong for others: all of it, or none."""
-    with changing_photos():
-        _check_editable(actor, accept | reject)
-        change = PhotoChange(add_tags=[name]).cleaned()
-        [name] = change.add_tags
-        key = key_of(name)
-        rejected = {pk for pk, each in rejections.rejections_of(accept | reject) if each == key}
-        if accept:
-            tags_named([name], Photo.objects.visible_to(actor))
-        rejections.forget(accept, key)
-        rejections.remember(reject, key)
-        return edits.begin(
-            actor,
-            np.array(sorted(accept), np.int64),
-            len(accept),
-            summary=_summary(name, len(accept), len(reject)),
-            change=asdict(change),
-            rejections={"key": key, "made": [*reject - rejected], "lifted": [*accept & rejected]},
-        )
+    change = PhotoChange(add_tags=[name]).cleaned()
+    rejecting = ngettext(
+        "Reject “%(name)s” for %(count)d photo.",
+        "Reject “%(name)s” for %(count)d photos.",
+        len(reject),
+    ) % {"name": change.add_tags[0], "count": len(reject)}
+    summary = " ".join(text for text, ids in [(rejecting, reject), (str(change), accept)] if ids)
+    decide = partial(decide_on_tag, actor=actor, name=name, accept=accept, reject=reject)
+    return edits.at_once(actor, accept | reject, summary, lambda number: decide(number=number))
 
 
 def settle_copies(
@@ -57,69 +47,50 @@ def settle_copies(
 
     With `carry_over`, the copy that stays gains the tags and details that only the others have.
     """
+    if not (keep or trash):
+        raise RefusedError(_("No photo is selected."))
     keep = set(keep).difference(trash)
-    fellows = near_duplicates.Groups(actor).fellows_of(trash) if carry_over else {}
+    groups = near_duplicates.Groups(actor).fellows_of(trash) if carry_over else {}
     with changing_photos():
-        _check_editable(actor, {*keep, *trash})
-        kept = keep - set(KeptCopy.objects.filter(photo__in=keep).values_list("photo", flat=True))
-        KeptCopy.objects.bulk_create(KeptCopy(photo_id=pk) for pk in kept)
-        gains, notes = _gains(actor, fellows, keep)
-        ids = np.unique([*trash, *map(int, gains)]).astype(np.int64)
-        change = PhotoChange(delete=True, kept=sorted(kept), gains=gains)
-        summary = " ".join([str(change), *notes]) if trash else _("Keep all the copies.")
-        return edits.begin(actor, ids, len(ids), summary=summary, change=asdict(change))
+        read_editable(actor, {*keep, *trash}, [])
+        photos = Photo.objects.editable_by(actor).filter(pk__in=keep.union(trash, *groups.values()))
+        before = writing.read(photos, [*PASSED_ON, "is_kept_copy", "width", "height"])
+        wanted: dict[int, Values] = {pk: {"is_kept_copy": True} for pk in keep}
+        wanted |= {pk: {"trashed": writing.now()} for pk in trash}
+        notes = _pass_on(before, wanted, groups, keep)
+        text = " ".join([_("Move to the trash."), *notes]) if trash else _("Keep all the copies.")
+        cause = partial(Cause, Event.Cause.REVIEW, actor)
+        return edits.at_once(actor, wanted, text, lambda n: writing.write(cause(n), before, wanted))
 
 
-def _gains(
-    actor: Member, fellows: dict[int, set[int]], keep: set[int]
-) -> tuple[dict[str, dict[str, Any]], list[str]]:
-    """Give each trashed photo's details to the largest copy that stays. Also say what was done."""
-    ids = list(keep.union(fellows, *fellows.values()))
-    photos = Photo.objects.editable_by(actor).for_showing(ids)
-    gains: dict[str, dict[str, Any]] = {}
+def _pass_on(
+    photos: dict[int, Values],
+    wanted: dict[int, Values],
+    groups: dict[int, set[int]],
+    keep: set[int],
+) -> list[str]:
+    """Give each trashed photo's details to the largest copy that stays, and say what was done."""
+
+    def size(pk: int) -> tuple[int, int]:
+        return photos[pk]["width"] * photos[pk]["height"], -pk
+
     notes = set()
-    for copy in sorted((photos[pk] for pk in fellows), key=near_duplicates.smallness):
+    for pk in sorted(groups, key=size, reverse=True):
         # A photo that is in no group yet can only be the copy of a sole kept one.
-        group = fellows[copy.pk] or (keep if len(keep) == 1 else set())
-        staying = (group & keep or group) - fellows.keys()
-        heir = min(
-            (photos[pk] for pk in staying & photos.keys()),
-            key=near_duplicates.smallness,
-            default=None,
-        )
-        tags = [name for name in copy.tag_names if not heir or name not in heir.tag_names]
-        details = {
-            name: getattr(copy, name)
-            for name in SINGLE_FIELDS
-            if getattr(copy, name) and not getattr(heir, name, "")
-        }
-        if heir is None or not (tags or details):
+        group = groups[pk] or (keep if len(keep) == 1 else set())
+        if not (staying := ((group & keep or group) & photos.keys()) - groups.keys()):
             continue
-        if Visibility.width(copy.visibility) < Visibility.width(heir.visibility):
+        heir = max(staying, key=size)
+        own, copy = photos[heir] | wanted.get(heir, {}), photos[pk]
+        gained = {name: own[name] or copy[name] for name in DETAILS}
+        gained["tags"] = clean_tags([*own["tags"], *copy["tags"]])
+        paths = current_paths(copy["keyword_paths"], copy["tags"])
+        gained["keyword_paths"] = joined_paths(own["keyword_paths"], paths)
+        if own | gained == own:
+            continue
+        if access.width(copy["visibility"]) < access.width(own["visibility"]):
             notes.add(_("The tags of a more private copy were not passed on."))
-            continue
-        gain = gains.setdefault(str(heir.pk), {"tags": [], "paths": [], "details": {}})
-        gain["tags"] += tags
-        gain["paths"] = joined_paths(gain["paths"], copy.current_keyword_paths)
-        gain["details"] = details | gain["details"]
-        notes.add(_("The copy that stays gains the tags and details that it lacked."))
-    return gains, sorted(notes)
-
-
-def _summary(name: str, accepted: int, rejected: int) -> str:
-    adding = str(PhotoChange(add_tags=[name])) if accepted else ""
-    rejecting = ngettext(
-        "Reject “%(name)s” for %(count)d photo.",
-        "Reject “%(name)s” for %(count)d photos.",
-        rejected,
-    ) % {"name": name, "count": rejected}
-    return f"{rejecting} {adding}".strip() if rejected else adding
-
-
-def _check_editable(actor: Member, ids: set[int]) -> None:
-    if len(ids) > DECIDED_AT_ONCE:
-        raise RefusedError(
-            _("Decide on at most %(most)d photos at once.") % {"most": DECIDED_AT_ONCE}
-        )
-    if Photo.objects.editable_by(actor).filter(pk__in=ids).count() < len(ids):
-        raise NotAllowedError(_("Some of these photos are gone, or are not yours to change."))
+        else:
+            wanted[heir] = wanted.get(heir, {}) | gained
+            notes.add(_("The copy that stays gains the tags and details that it lacked."))
+    return sorted(notes)

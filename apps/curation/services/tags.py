@@ -1,78 +1,85 @@
 """An admin's changes to the site's tags.
 
-They reach every photo. But they answer alike whether a name is unused or used only on photos that
-the admin may not see.
-
-A rule tells its names to every member. So a change to a tag that only the admin's own private
-photos carry makes no rule: it is a plain edit of those photos.
+They reach every photo, but answer alike whether a name is unused or is used only on photos that the
+admin may not see. A rule tells its names to every member, so naming a tag that only the admin's own
+private photos carry needs `confirm`.
 """
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import Member
-from apps.core.errors import ConflictError, RefusedError
+from apps.core.errors import ConflictError, RefusedError, UnconfirmedError
+from apps.curation import rulebook
 from apps.curation.changes import PhotoChange, quoted
 from apps.curation.models import DistinctTags, Edit
 from apps.curation.models.selections import Ids
-from apps.curation.rulebook import IMPLICATION, Rule, Rulebook, respell
+from apps.curation.rulebook import IMPLICATION, Rule
 from apps.curation.services import edits
-from apps.photos.changes import NO_PHOTO, changing_photos
+from apps.photos import taggings, writing
 from apps.photos.models import Photo, Tag, Tagging, TagRule
+from apps.photos.rules import Rules
 from apps.photos.selectors import integer_columns
-from apps.photos.taggings import tags_named
-from apps.photos.tags import clean_tags, key_of
-from apps.vision import rejections
+from apps.photos.tags import clean_tag, clean_tags, tag_key
+from apps.photos.writing import changing_photos
 
 
-def rename_tag(*, actor: Member, name: str, new_name: str) -> Edit:
+@changing_photos()
+def rename_tag(*, actor: Member, name: str, new_name: str, confirm: bool = False) -> Edit:
     """Give a tag a name that is not in use. The old one stays as an alias."""
-    with changing_photos():
-        book = Rulebook(actor)
-        old, new = _seen_name(actor, book.current_name(_one(name))), _one(new_name)
-        taken = book.current_name(new)
-        if key_of(taken) != key_of(old) and (taken != new or _is_seen(actor, new)):
-            raise ConflictError(
-                _("“%(name)s” is in use. Merge the two tags instead.") % {"name": new}
-            )
-        summary = _("Rename “%(old)s” to “%(new)s”.") % {"old": old, "new": new}
-        if key_of(old) == key_of(new):
-            respell(new)
-            rules = {"added": [], "removed": [], "spelling": old}
-            return Edit.objects.create(actor=actor, summary=summary, count=0, rules=rules)
-        if _is_secret(book, old):
-            return _edit_privately(book, [old], PhotoChange(replace_tags={old: new}), summary)
-        _merge(book, old, new)
-        return _carry_out(book, new, [old], summary)
+    rulebook.check_admin(actor)
+    name, new = _current(name), clean_tag(new_name)
+    if not _seen_carriers(actor, [name]).size:
+        raise RefusedError(_("There is no tag “%(name)s”.") % {"name": name})
+    is_other_tag = tag_key(_current(new)) != tag_key(name)
+    if is_other_tag and (_current(new) != new or _seen_carriers(actor, [new]).size):
+        raise ConflictError(_("“%(name)s” is in use. Merge the two tags instead.") % {"name": new})
+    # The new name may have a row already, from hidden photos or as an alias. The two rows swap
+    # their names, so that the tag keeps its own row and the other becomes the alias.
+    tag, other = _published(actor, [name, new], confirm)
+    names, rules = [(tag.pk, tag.name, new)], rulebook.stored()
+    if other != tag:
+        names.append((other.pk, other.name, tag.name))
+        rules = rulebook.merged(rules, other.pk, tag.pk)
+    taggings.publish_names({pk: to for pk, _old, to in names})
+    summary = _("Rename “%(old)s” to “%(new)s”.") % {"old": tag.name, "new": new}
+    return _carry_out(actor, rules, [tag.name, new], summary, names)
 
 
-def merge_tags(*, actor: Member, names: Sequence[str], into: str) -> Edit:
+@changing_photos()
+def merge_tags(*, actor: Member, names: Sequence[str], into: str, confirm: bool = False) -> Edit:
     """Make names aliases of a tag, which replaces them on every photo. They need not be in use."""
-    with changing_photos():
-        book = Rulebook(actor)
-        new = book.current_name(_one(into))
-        old = [name for name in clean_tags(names) if key_of(name) != key_of(new)]
-        if not old:
-            raise RefusedError(_("Name a tag other than “%(name)s”.") % {"name": new})
-        summary = _("Merge %(old)s into “%(new)s”.") % {"old": quoted(old), "new": new}
-        secrets = [name for name in old if _is_secret(book, name)]
-        if secrets == old:
-            change = PhotoChange(replace_tags=dict.fromkeys(old, new))
-            return _edit_privately(book, old, change, summary)
-        if secrets:
-            raise _would_tell(secrets[0])
-        if _is_secret(book, new) and not any(map(_is_shared, old)):
-            raise _would_tell(new)
-        # The tag's own photos gain whatever the others imply.
-        affected = [*old, new] if any(map(book.implies_anything, old)) else old
-        for name in old:
-            _merge(book, name, new)
-        return _carry_out(book, new, affected, summary)
+    rulebook.check_admin(actor)
+    new = _current(into)
+    old = [name for name in clean_tags(names) if tag_key(name) != tag_key(new)]
+    if not old:
+        raise RefusedError(_("Name a tag other than “%(name)s”.") % {"name": new})
+    (target, *sources), rules = _published(actor, [new, *old], confirm), rulebook.stored()
+    for source in sources:
+        rules = rulebook.merged(rules, source.pk, target.pk)
+    # The tag's own photos gain whatever the others imply.
+    affected = [*old, new] if Rules(old).implied else old
+    summary = _("Merge %(old)s into “%(new)s”.") % {"old": quoted(old), "new": new}
+    return _carry_out(actor, rules, affected, summary)
+
+
+@changing_photos()
+def add_implication(*, actor: Member, name: str, implied: str, confirm: bool = False) -> Edit:
+    """Give `implied` to every photo that has `name`, now and from now on."""
+    rulebook.check_admin(actor)
+    tag, target = _published(actor, [_current(name), _current(implied)], confirm)
+    rules = rulebook.stored() | {Rule(IMPLICATION, tag.pk, target.pk)}
+    summary = _("“%(name)s” implies “%(implied)s”.") % {"name": tag, "implied": target}
+    return _carry_out(actor, rules, [tag.name], summary)
+
+
+def add_rule(*, actor: Member, kind: str, name: str, target: str, confirm: bool = False) -> Edit:
+    if kind == IMPLICATION:
+        return add_implication(actor=actor, name=name, implied=target, confirm=confirm)
+    return merge_tags(actor=actor, names=[clean_tag(name)], into=target, confirm=confirm)
 
 
 def remove_tag(*, actor: Member, name: str) -> Edit:
@@ -81,116 +88,62 @@ def remove_tag(*, actor: Member, name: str) -> Edit:
     return edits.edit_photos(actor=actor, ids=ids, change=PhotoChange(remove_tags=[name]))
 
 
-def add_implication(*, actor: Member, name: str, implied: str) -> Edit:
-    """Give `implied` to every photo that has `name`, now and from now on."""
-    with changing_photos():
-        book = Rulebook(actor)
-        name, implied = (book.current_name(_one(each)) for each in (name, implied))
-        pair = {"name": name, "implied": implied}
-        if _is_secret(book, name) and not _is_shared(implied):
-            summary = _("Add “%(implied)s” to the photos tagged “%(name)s”.") % pair
-            return _edit_privately(book, [name], PhotoChange(add_tags=[implied]), summary)
-        if _is_secret(book, implied) and not _is_shared(name):
-            raise _would_tell(implied)
-        book.rules.add(Rule.of(IMPLICATION, name, implied))
-        summary = _("“%(name)s” implies “%(implied)s”.") % pair
-        return _carry_out(book, implied, [name], summary)
-
-
-def add_rule(*, actor: Member, kind: str, name: str, target: str) -> Edit:
-    if kind == IMPLICATION:
-        return add_implication(actor=actor, name=name, implied=target)
-    return merge_tags(actor=actor, names=[_one(name)], into=target)
-
-
+@changing_photos()
 def remove_rule(*, actor: Member, rule: TagRule) -> None:
     """Stop applying a rule. Photos keep the tags that it gave them."""
-    with changing_photos() as changed:
-        book = Rulebook(actor)
-        book.discard({Rule.of(rule.kind, rule.name, rule.target)})
-        book.store()
-        changed.add(NO_PHOTO)
+    rulebook.check_admin(actor)
+    rule.delete()
+    writing.note_change("tag_rules")
 
 
+@changing_photos()
 def keep_apart(*, name: str, other: str) -> None:
     """Stop proposing two tags as duplicates."""
     DistinctTags.objects.get_or_create(**_pair(name, other))
 
 
+@changing_photos()
 def propose_again(*, name: str, other: str) -> None:
     DistinctTags.objects.filter(**_pair(name, other)).delete()
 
 
-def _pair(name: str, other: str) -> dict[str, Any]:
-    first, second = sorted([key_of(_one(name)), key_of(_one(other))])
-    return {"first": first, "second": second}
+def _pair(*names: str) -> dict[str, Any]:
+    ids = [tag.pk for tag in taggings.tags_named(map(clean_tag, names)).values()]
+    return {"first_id": min(ids), "second_id": max(ids)}
 
 
-def _merge(book: Rulebook, old: str, new: str) -> None:
-    book.merge(old, new)
-    rejections.carry_over(key_of(old), key_of(new))
+def _current(name: str) -> str:
+    return Rules([name]).current_name(clean_tag(name))
 
 
-def _carry_out(book: Rulebook, target: str, affected: list[str], summary: str) -> Edit:
-    visible = Photo.objects.visible_to(book.actor)
-    with changing_photos() as changed:
-        difference = book.store()
-        changed.add(NO_PHOTO)
-        tags_named([target], visible)
-        seen = _seen_carriers(book.actor, affected)
-        (every,) = integer_columns(_taggings(affected), "photo_id")
-        ids = np.append(seen, np.setdiff1d(every, seen))
-        return edits.begin(book.actor, ids, len(seen), summary=summary, rules=difference)
+def _published(admin: Member, names: list[str], confirm: bool) -> list[Tag]:
+    """Return the tags for a rule. Any that was private takes the admin's spelling."""
+    tags = taggings.tags_named(reversed(names))
+    for name in {tag_key(name): name for name in reversed(names)}.values():
+        if not taggings.is_known(tag := tags[tag_key(name)]):
+            own = tag.taggings.filter(photo__owner=admin, photo__trashed=None).named()
+            if (spelling := own.values_list("name", flat=True).first()) and not confirm:
+                message = _("Only your private photos have “%s”. A rule shows that name to all.")
+                raise UnconfirmedError(message % spelling)
+            tag.name = spelling or name
+            writing.respell(admin, {tag.pk: tag.name})
+    return [tags[tag_key(name)] for name in names]
 
 
-def _edit_privately(book: Rulebook, names: list[str], change: PhotoChange, summary: str) -> Edit:
-    visible = Photo.objects.visible_to(book.actor)
-    tags_named([*change.add_tags, *change.replace_tags.values()], visible)
-    ids = _seen_carriers(book.actor, names)
-    note = _("Only your private photos have this tag, so no rule is made for the site.")
-    return edits.begin(
-        book.actor, ids, len(ids), summary=f"{summary} {note}", change=asdict(change)
-    )
+def _carry_out(
+    admin: Member, rules: set[Rule], affected: list[str], summary: str, names: Sequence[tuple] = ()
+) -> Edit:
+    difference = {**rulebook.store(admin, rules), "names": names}
+    seen = _seen_carriers(admin, affected)
+    (every,) = integer_columns(_taggings(affected), "photo_id")
+    ids = np.append(seen, np.setdiff1d(every, seen))
+    return edits.begin(admin, ids, len(seen), summary=summary, rules=difference)
 
 
-def _taggings(names: list[str]) -> QuerySet[Tagging]:
-    return Tagging.objects.filter(tag__key__in=list(map(key_of, names))).order_by()
+def _taggings(names: list[str]) -> Any:
+    return Tagging.objects.filter(tag__key__in=list(map(tag_key, names))).order_by()
 
 
 def _seen_carriers(actor: Member, names: list[str]) -> Ids:
     photos = Photo.objects.visible_to(actor).filter(pk__in=_taggings(names).values("photo"))
     return integer_columns(photos.order_by("id"), "id")[0]
-
-
-def _would_tell(name: str) -> RefusedError:
-    return RefusedError(
-        _("Only your private photos have “%(name)s”, and this rule would tell it to others.")
-        % {"name": name}
-    )
-
-
-def _one(name: str) -> str:
-    if cleaned := clean_tags([name]):
-        return cleaned[0]
-    raise RefusedError(_("A tag cannot be blank."))
-
-
-def _is_seen(actor: Member, name: str) -> bool:
-    return Photo.objects.visible_to(actor).filter(taggings__tag__key=key_of(name)).exists()
-
-
-def _is_shared(name: str) -> bool:
-    return Photo.objects.learnable().filter(taggings__tag__key=key_of(name)).exists()
-
-
-def _is_secret(book: Rulebook, name: str) -> bool:
-    """Whether only the admin's own private photos have a tag, and no rule hands it out yet."""
-    key = key_of(name)
-    is_handed_out = any(rule.target_key == key for rule in book.rules)
-    return not is_handed_out and _is_seen(book.actor, name) and not _is_shared(name)
-
-
-def _seen_name(actor: Member, name: str) -> str:
-    if not _is_seen(actor, name):
-        raise RefusedError(_("There is no tag “%(name)s”.") % {"name": name})
-    return Tag.objects.get(key=key_of(name)).name

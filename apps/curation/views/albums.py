@@ -9,7 +9,7 @@ from apps.accounts.access import member_of
 from apps.core.pages import page_of
 from apps.curation.models import Album
 from apps.curation.services.albums import delete_album, save_album
-from apps.search.serializers import asked_in
+from apps.search.serializers import params_in
 
 ALBUMS_ON_A_PAGE = 24
 
@@ -32,7 +32,7 @@ def save(request: HttpRequest, pk: int | None = None) -> HttpResponse:
         actor=member_of(request),
         album=_album(request, pk) if pk else None,
         is_shared="is_shared" in request.POST,
-        expand=asked_in(request.POST).expand,
+        expand=params_in(request.POST).expand,
         without=request.POST.getlist("without"),
         **{key: request.POST.get(key, "") for key in ("name", "q", "method", "measure", "sort")},
     )

@@ -2,16 +2,18 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
+from rest_framework import serializers
 
 from apps.accounts.access import member_of
-from apps.core.pages import cleaned, page_of
+from apps.core.api import checked
+from apps.core.pages import page_of
 from apps.curation import near_duplicates
-from apps.curation.forms import TicksForm
 from apps.curation.models import Edit
 from apps.curation.selectors.review import review_of
 from apps.curation.services import review as services
 from apps.curation.views.edits import go_on
-from apps.index.visible import scope_of
+from apps.index.visible import index_for
+from apps.photos.serializers import PhotoIds
 from apps.search.selectors import nearest_guesses
 from apps.vision import selectors as vision
 from tagsite.methods.arrays import largest
@@ -22,14 +24,20 @@ TAGS_OFFERED = 40
 GROUPS_ON_A_PAGE = 20
 
 
+class TicksSerializer(serializers.Serializer):
+    ticked = PhotoIds()
+    shown = PhotoIds()
+
+
 def review_tag(request: HttpRequest) -> HttpResponse:
     member, name = member_of(request), request.GET.get("tag", "").strip()
     if request.method == "POST":
         return go_on(request, _decide(request, name), request.get_full_path())
-    context: dict[str, object] = {"sight": vision.state()}
+    context: dict[str, object] = {"model_state": vision.state()}
     if name:
         found = review_of(member, name)
-        has_room = len(found.candidates) < REVIEWED_AT_ONCE and context["sight"] in vision.SEEING
+        is_seeing = context["model_state"] in vision.SEEING
+        has_room = is_seeing and len(found.candidates) < REVIEWED_AT_ONCE
         context |= {
             "name": found.name,
             "count": len(found.candidates),
@@ -38,9 +46,9 @@ def review_tag(request: HttpRequest) -> HttpResponse:
             "rejected": found.rejected[:REJECTED_SHOWN],
         }
     else:
-        scope = scope_of(member)
-        common = largest(scope.tag_counts, TAGS_OFFERED, above=0)
-        context["tags"] = [scope.names[tag] for tag in common]
+        index = index_for(member)
+        common = largest(index.tag_counts, TAGS_OFFERED, above=0)
+        context["tags"] = [index.names[tag] for tag in common]
     return render(request, "curation/review.html", context)
 
 
@@ -49,13 +57,10 @@ def duplicates(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         return go_on(request, _settle(request), request.get_full_path())
     page = page_of(request, near_duplicates.Groups(member), GROUPS_ON_A_PAGE)
-    groups = [
-        (group, [(each, each.is_editable_by(member)) for each in group.photos])
-        for group in page.object_list
-    ]
-    sight = vision.state()
-    is_waiting = sight in vision.AT_WORK or near_duplicates.is_behind()
-    context = {"page": page, "groups": groups, "sight": sight, "is_waiting": is_waiting}
+    groups = [(own, [(each, each.is_editable_by(member)) for each in own.photos]) for own in page]
+    model_state = vision.state()
+    is_waiting = model_state in vision.AT_WORK or near_duplicates.is_behind()
+    context = {"page": page, "groups": groups, "model_state": model_state, "is_waiting": is_waiting}
     return render(request, "curation/near_duplicates.html", context)
 
 
@@ -87,5 +92,5 @@ def _decide(request: HttpRequest, name: str) -> Edit | None:
 
 def _ticks(request: HttpRequest) -> tuple[set[int], set[int]]:
     """Return the photos that were ticked, and the others that were shown."""
-    ticks = cleaned(TicksForm(request.POST))
+    ticks = checked(TicksSerializer, request.POST)
     return set(ticks["ticked"]), set(ticks["shown"]) - set(ticks["ticked"])

@@ -6,31 +6,36 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
+from rest_framework import serializers
 
 from apps.accounts.access import member_of
+from apps.core.api import checked
 from apps.core.errors import RefusedError
-from apps.core.pages import cleaned, onward, page_of
+from apps.core.pages import onward, page_of
+from apps.curation.api.edits import ChangeSerializer
 from apps.curation.changes import PhotoChange
-from apps.curation.forms import ChangeForm, SelectForm
 from apps.curation.models import Selection
 from apps.curation.selectors.selections import Seen
 from apps.curation.services import edits, selections
 from apps.curation.views.edits import go_on
-from apps.photos.models import Visibility
-from apps.search.serializers import asked_in
+from apps.photos.access import Visibility
+from apps.photos.serializers import PhotoIds
+from apps.search.serializers import params_in
 
 TAGS_OFFERED = 12
 
 
+class TickedSerializer(serializers.Serializer):
+    photos = PhotoIds()
+    unticked = PhotoIds()
+
+
 @require_POST
 def select(request: HttpRequest) -> HttpResponse:
-    ticks = cleaned(SelectForm(request.POST))
-    selection = selections.select(
-        member=member_of(request),
-        asked=asked_in(request.POST) if request.POST.get("all") else None,
-        photos=ticks["photos"],
-        without=ticks["unticked"],
-    )
+    ticks = checked(TickedSerializer, request.POST)
+    params = params_in(request.POST) if request.POST.get("all") else None
+    by_hand = {"photos": ticks["photos"], "without": ticks["unticked"]}
+    selection = selections.select(member=member_of(request), params=params, **by_hand)
     if "download" in request.POST:
         return redirect("api:selection-download", selection.pk)
     return redirect(reverse("selection", args=[selection.pk], query={"next": onward(request)}))
@@ -70,4 +75,6 @@ def selection(request: HttpRequest, pk: int) -> HttpResponse:
 def _change_in(request: HttpRequest) -> PhotoChange:
     if "delete" in request.POST:
         return PhotoChange(delete=True)
-    return PhotoChange(**cleaned(ChangeForm(request.POST)))
+    change = checked(ChangeSerializer, request.POST)
+    change["remove_tags"] += request.POST.getlist("ticked_tags")
+    return PhotoChange(**change)

@@ -36,9 +36,8 @@ def _differences() -> dict[str, dict[str, float]]:
         found[f"EM of order {order}"] = max(errors)
     equally = np.full(topics.TOPICS, 1 / topics.TOPICS)
     for language in LANGUAGES[:2]:
-        models = [
-            topics.train(language.grids(_words(20, n)), language.vocabulary) for n in range(6)
-        ]
+        samples = (language.grids(_words(20, seed)) for seed in range(6))
+        models = [topics.train(grids, language.vocabulary) for grids in samples]
         fast = distance.flickr_distances(np.array([distance.signature(m, equally) for m in models]))
         slow = np.sqrt(plain.plain_squares(models, [equally] * len(models)))
         found[f"eq. 17, {language.vocabulary} words"] = np.abs(fast - slow).max()
@@ -67,7 +66,6 @@ def _words(photos: int, seed: int) -> np.ndarray:
     random = np.random.default_rng(seed)
     leaning = random.uniform(1, 8, (photos, 1))
     grids = [
-        random.random((photos, language.side**2)) ** leaning * language.vocabulary
-        for language in LANGUAGES
+        random.random((photos, each.side**2)) ** leaning * each.vocabulary for each in LANGUAGES
     ]
     return np.hstack(grids).astype(np.uint8)

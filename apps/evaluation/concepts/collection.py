@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from apps.concepts.net import atlas, plan
+from apps.concepts.net import concept_net, plan
 from apps.concepts.net.appearance import Appearance
 from apps.concepts.net.evidence import Evidence
 from apps.concepts.net.pictures import words_of_file
@@ -23,7 +23,7 @@ from apps.files.tables import read_table_file
 from apps.index.cooccurrence import TagModel
 from apps.jobs.published import Arrays
 from apps.photos.selectors import TagLists
-from apps.photos.tags import key_of
+from apps.photos.tags import tag_key
 from apps.vision.model import source
 from tagsite.methods.visual import blend
 from tagsite.methods.visual.concept import learn_concept
@@ -51,25 +51,21 @@ class Collection:
         rows = [row for row in table.rows if row.items_in(column)]
         if not rows:
             raise RefusedError(f"The column “{column}” is empty. Name another with --column.")
-        lists = [list(dict.fromkeys(map(key_of, row.items_in(column)))) for row in rows]
+        lists = [list(dict.fromkeys(map(tag_key, row.items_in(column)))) for row in rows]
         names = sorted({name for tags in lists for name in tags})
         id_of = {name: tag for tag, name in enumerate(names)}
         tags = np.array([id_of[name] for each in lists for name in each], np.int32)
         tagged = csr_array((np.ones(len(tags), bool), tags, np.cumsum([0, *map(len, lists)])))
-        votes = Counter(
-            (id_of[name], row["group"].lower())
-            for row, each in zip(rows, lists, strict=True)
-            for name in each
-        )
+        grouped = zip((row["group"].lower() for row in rows), lists, strict=True)
+        votes = Counter((id_of[name], group) for group, each in grouped for name in each)
         commonest = dict(pair for pair, _count in reversed(votes.most_common()))
         groups = {tag: group for tag, group in commonest.items() if group not in NO_GROUP}
         words = vectors = None
         if "file" in table.columns:
             files = partial(picture_files, path.parent, [row["file"] for row in rows])
             words = np.array([words_of_file(io.BytesIO(data)) for data in files("Visual words")])
-            vectors = (
-                vector_cache.file_vectors(files("Picture vectors")) if source.configured() else None
-            )
+            if source.configured():
+                vectors = vector_cache.file_vectors(files("Picture vectors"))
         if uses_page_counts:
             migrate()
         return cls(names, tagged, groups, words, vectors, order, uses_page_counts)
@@ -116,6 +112,6 @@ class Collection:
     def looks(self, concepts: dict[int, Rows]) -> NDArray[np.float32] | None:
         if self.vectors is None:
             return None
-        samples = (rows[: atlas.PHOTOS_FOR_A_LOOK] for rows in concepts.values())
+        samples = (rows[: concept_net.PHOTOS_FOR_A_LOOK] for rows in concepts.values())
         means = np.array([self.vectors[rows].mean(axis=0) for rows in samples])
         return blend.centred(means, blend.centre_of(means))

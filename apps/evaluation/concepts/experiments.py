@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 from scipy.stats import mannwhitneyu, spearmanr
 
-from apps.concepts.net import appearance, atlas
+from apps.concepts.net import appearance, concept_net
 from apps.concepts.net.evidence import DEFAULT, Evidence
 from apps.core.errors import RefusedError
 from apps.evaluation.concepts import wordnet
 from apps.evaluation.concepts.collection import Collection, Rows
 from apps.evaluation.files import rated_pairs
 from apps.evaluation.results import Result
-from apps.photos.tags import key_of
+from apps.photos.tags import tag_key
 from tagsite.methods.visual import blend, graph, refinement
 from tagsite.methods.visual.annotation import word_relations
 
@@ -42,9 +42,8 @@ def run(
     if len(set(groups) - {""}) > 1:
         yield _groups(matrices, groups)
     if wordnet_folder or wordnet.USUAL_FOLDER.is_dir():
-        yield _wordnet(
-            matrices, wordnet.path_lengths(wordnet_folder or wordnet.USUAL_FOLDER, names)
-        )
+        lengths = wordnet.path_lengths(wordnet_folder or wordnet.USUAL_FOLDER, names)
+        yield _wordnet(matrices, lengths)
     if ratings:
         yield _ratings(collection, evidence, learnt, concepts.keys() - scored.keys(), ratings)
     if collection.words is not None:
@@ -66,10 +65,8 @@ def _groups(matrices: Matrices, groups: NDArray[np.str_]) -> Result:
         clusters = graph.spectral_clusters(distances, len(kinds))
         table = np.eye(len(kinds))[classes].T @ (clusters[:, None] == np.arange(len(kinds)))
         right = table[linear_sum_assignment(table, maximize=True)].sum()
-        figures[key] = {
-            "same-group AUC": float(wins / max(is_same.sum() * (~is_same).sum(), 1)),
-            "clustering errors": len(grouped) - int(right),
-        }
+        area = float(wins / max(is_same.sum() * (~is_same).sum(), 1))
+        figures[key] = {"same-group AUC": area, "clustering errors": len(grouped) - int(right)}
     return Result("groups", f"{len(grouped)} concepts in {len(kinds)} groups", figures)
 
 
@@ -85,10 +82,8 @@ def _wordnet(matrices: Matrices, lengths: NDArray[np.float64]) -> Result:
     figures = {}
     for key, matrix in matrices.items():
         found = linked(matrix[among])
-        figures[key] = {
-            "precision": len(found & truth) / max(len(found), 1),
-            "recall": len(found & truth) / max(len(truth), 1),
-        }
+        right = len(found & truth)
+        figures[key] = {"precision": right / (len(found) or 1), "recall": right / (len(truth) or 1)}
     figures["chance"] = {"precision": 2 * len(truth) / max(len(known) * (len(known) - 1), 1)}
     return Result("wordnet", f"Agreement with WordNet, which has {len(known)} concepts", figures)
 
@@ -100,8 +95,8 @@ def _ratings(
     id_of = {name: tag for tag, name in enumerate(collection.names) if tag not in left_out}
     pairs, scores = [], []
     for one, other, score in rated_pairs(path):
-        if key_of(one) in id_of and key_of(other) in id_of:
-            pairs.append((id_of[key_of(one)], id_of[key_of(other)]))
+        if tag_key(one) in id_of and tag_key(other) in id_of:
+            pairs.append((id_of[tag_key(one)], id_of[tag_key(other)]))
             scores.append(score)
     if len(set(scores)) < 2:
         return Result("ratings", "Agreement with people's ratings: too few pairs are tags", {})
@@ -166,9 +161,8 @@ def _annotation(collection: Collection) -> Result:
 def _refinement(collection: Collection, concepts: dict[int, Rows]) -> Result:
     """Give each concept some photos that lack it, and see which the picture alone gives away."""
     assert collection.words is not None
-    sources = {
-        "visual words": (refinement.word_histograms(collection.words), refinement.MISFIT_BY_WORDS)
-    }
+    histograms = refinement.word_histograms(collection.words)
+    sources = {"visual words": (histograms, refinement.MISFIT_BY_WORDS)}
     if collection.vectors is not None:
         sources["picture vectors"] = collection.vectors, refinement.MISFIT_BY_VECTORS
     figures = {}
@@ -176,7 +170,7 @@ def _refinement(collection: Collection, concepts: dict[int, Rows]) -> Result:
         vectors, random = blend.centred(raw, blend.centre_of(raw)), np.random.default_rng(0)
         planted = caught = rightful = accused = 0
         for tag, rows in concepts.items():
-            own = rows[: atlas.PHOTOS_FOR_A_LOOK]
+            own = rows[: concept_net.PHOTOS_FOR_A_LOOK]
             others = random.permutation(np.flatnonzero(~collection.tagged[:, tag].toarray()))
             wrong, strangers = np.split(others, [int(np.ceil(len(own) * WRONG_TAGS))])
             shown = vectors[np.r_[own, wrong]]
@@ -185,8 +179,6 @@ def _refinement(collection: Collection, concepts: dict[int, Rows]) -> Result:
                 is_flagged = look.fit(shown, is_counted=True) < least_fit
                 accused += int(is_flagged[: len(own)].sum())
                 caught += int(is_flagged[len(own) :].sum())
-        figures[name] = {
-            "wrong tags flagged": caught / max(planted, 1),
-            "other tags flagged": accused / rightful,
-        }
+        wrong_share, other_share = caught / max(planted, 1), accused / rightful
+        figures[name] = {"wrong tags flagged": wrong_share, "other tags flagged": other_share}
     return Result("refinement", "Refinement, with one wrong tag planted in twenty", figures)

@@ -1,4 +1,4 @@
-"""The paper's equations written out slowly, and made-up topics, to check the engine against."""
+"""The paper's equations written out slowly, and made-up topics, to check the fast ones against."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence

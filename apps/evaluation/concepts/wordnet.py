@@ -1,6 +1,7 @@
 """Distances between nouns in WordNet, read from its database files."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -19,20 +20,13 @@ def path_lengths(folder: Path, words: Sequence[str]) -> NDArray[np.float64]:
     """Return the fewest is-a steps between any senses of each pair; NaN for a word it lacks."""
     synsets = _records(folder / "data.noun")
     place_of = {fields[0]: place for place, fields in enumerate(synsets)}
-    links = [
-        (place, place_of[fields[at + 1]])
-        for place, fields in enumerate(synsets)
-        for at, field in enumerate(fields)
-        if field in IS_A
-    ]
+    pointers = ((place, *pair) for place, fields in enumerate(synsets) for pair in pairwise(fields))
+    links = [(place, place_of[target]) for place, kind, target in pointers if kind in IS_A]
     hierarchy = coo_array((np.ones(len(links)), np.transpose(links)), (len(synsets),) * 2)
     hierarchy = (hierarchy + hierarchy.T).tocsr()
     index = {fields[0]: fields[-int(fields[2]) :] for fields in _records(folder / "index.noun")}
-    senses = {
-        at: [place_of[offset] for offset in offsets]
-        for at, word in enumerate(words)
-        if (offsets := _look_up(index, word.replace(" ", "_")))
-    }
+    found = enumerate(_look_up(index, word.replace(" ", "_")) for word in words)
+    senses = {at: [place_of[offset] for offset in offsets] for at, offsets in found if offsets}
     lengths = np.full((len(words), len(words)), np.nan)
     for at, own in senses.items():
         steps = dijkstra(hierarchy, indices=own, min_only=True)

@@ -18,9 +18,8 @@ def read_document(entry: Entry) -> dict[str, Any]:
     try:
         document = json.loads(entry.read(MAX_DOCUMENT_BYTES), strict=False)
     except (ValueError, RecursionError, RefusedError) as error:
-        raise RefusedError(
-            _("%(name)s cannot be read: %(cause)s") % {"name": entry.filename, "cause": error}
-        ) from error
+        message = _("%(name)s cannot be read: %(cause)s")
+        raise RefusedError(message % {"name": entry.filename, "cause": error}) from error
     return document if isinstance(document, dict) else {}
 
 

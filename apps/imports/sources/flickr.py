@@ -14,10 +14,10 @@ from apps.files.entries import Entry
 from apps.files.formats import MEDIA_SUFFIXES
 from apps.files.metadata import Metadata, first_time
 from apps.imports.candidates import Candidate, Scan
+from apps.imports.metadata import Layer
 from apps.imports.models import Outcome
-from apps.imports.said import Layer
 from apps.imports.sources.documents import list_in, read_document, text_in
-from apps.photos.models import Visibility
+from apps.photos.access import Visibility
 
 _PHOTO_DOCUMENT = re.compile(r"photo_(\d+)\.json")
 _DOWNLOAD_FOLDER = re.compile(r"/data-download-\d+")
@@ -27,11 +27,8 @@ _MARKUP = re.compile(r"</?(a|b|i|u|em|strong|blockquote)(\s[^<>]*)?>")
 
 def apply(scan: Scan) -> None:
     candidates, documents = scan.candidates, scan.documents
-    by_id = {
-        found[1]: entry
-        for entry in documents
-        if (found := _PHOTO_DOCUMENT.fullmatch(entry.filename))
-    }
+    matches = ((_PHOTO_DOCUMENT.fullmatch(entry.filename), entry) for entry in documents)
+    by_id = {found[1]: entry for found, entry in matches if found}
     folders = {entry.folder for entry in by_id.values()}
     albums = _albums(scan, documents if by_id else [])
     ids = [_id_of(candidate.entry.filename, by_id) for candidate in candidates]
@@ -79,11 +76,9 @@ def _describe(candidate: Candidate, entry: Entry, albums: list[str]) -> None:
         return
     metadata = _metadata(document)
     is_public = text_in(document, "privacy").lower() == "public"
-    candidate.tell(
-        Layer.SERVICE,
-        replace(metadata, keywords=[*metadata.keywords, *albums]),
-        Visibility.PUBLIC.value if is_public else Visibility.PRIVATE.value,
-    )
+    visibility = Visibility.PUBLIC.value if is_public else Visibility.PRIVATE.value
+    keywords = [*metadata.keywords, *albums]
+    candidate.tell(Layer.SERVICE, replace(metadata, keywords=keywords), visibility)
     # A licence is a fallback for the notice that the file itself may carry.
     candidate.tell(Layer.GUESS, Metadata(copyright=text_in(document, "license")))
     rotation = text_in(document, "rotation")

@@ -14,10 +14,10 @@ from apps.files.entries import Entry
 from apps.files.metadata import Metadata
 from apps.files.tables import MAX_TABLE_BYTES, Row, read_table
 from apps.imports.candidates import Candidate, Scan
+from apps.imports.metadata import Layer
 from apps.imports.models import Outcome
-from apps.imports.said import Layer
 from apps.imports.sources.documents import site_time
-from apps.photos.models import Visibility
+from apps.photos.access import Visibility
 
 # The top folder of a part, or its zip. A part may hold pictures only.
 _PART = re.compile(r"/iCloud[ -]\w+ \w+ \d+ \w+ \d+(\.zip)?/")
@@ -41,9 +41,8 @@ def apply(scan: Scan) -> None:
         # The clip of a live photo may have no row but its still's.
         rows = details.get(name) or by_stem.get(PurePosixPath(name).stem, [])
         candidate.is_private_by_default = True
-        for row in [row for folder, row in rows if folder == entry.folder] or [
-            row for _f, row in rows
-        ]:
+        beside = [row for folder, row in rows if folder == entry.folder]
+        for row in beside or [row for _folder, row in rows]:
             _describe(candidate, row)
         if not rows:
             candidate.keep_private(_("iCloud's data for it is missing, so it stays private."))

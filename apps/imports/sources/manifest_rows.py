@@ -1,48 +1,35 @@
 """What a manifest's columns and rows say. A manifest is a table with a row for each file."""
 
 import re
-from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import Self
 
 from django.utils.translation import gettext as _
 
 from apps.core.errors import RefusedError
-from apps.core.text import clean_line, clean_text
+from apps.core.text import clean_line
 from apps.files.dates import DateColumn
 from apps.files.entries import Entry
-from apps.files.metadata import BEST_RATING, Metadata
+from apps.files.metadata import Metadata
 from apps.files.tables import MAX_TABLE_BYTES, MissingColumnsError, Row, Table, read_table
 from apps.imports.candidates import Candidate
-from apps.imports.said import Layer
-from apps.photos.models import Visibility
-from apps.photos.services.editing import clean_fields
+from apps.imports.metadata import Layer
+from apps.photos.access import Visibility
+from apps.photos.fields import DETAILS, ClockTime, Text
 from apps.photos.tags import distinct
 
 ALIASES = {
     "file": [
-        "file path",
-        "path",
-        "source file",
-        "file name",
-        "files",
-        "image",
-        "photo",
-        "picture",
+        "file path", "path", "source file", "file name", "files", "image", "photo", "picture",
         "img name",
     ],
     "tags": ["tag", "keywords", "keyword", "subject"],
-    "title": [],
-    "description": ["caption"],
-    "taken": ["date taken", "date time original", "date"],
-    "creator": ["author", "artist", "photographer"],
-    "copyright": ["rights"],
-    "rating": ["stars"],
+    **{name: detail.headings for name, detail in DETAILS.items()},
     "visibility": ["privacy"],
     "keyword_paths": ["hierarchical subject"],
     "rotation": [],
     "owner": [],
-}
+}  # fmt: skip
 
 _TAGS_HEADING = re.compile(r"(\w+:)?(tags?|(xp)?keywords?|subjects?)[\W_]*\d*")
 _PRIVATE = "priv(ate?|ée?|ad[oa]|ato)|hidden|secret|confidential|restricted"
@@ -63,15 +50,14 @@ class Manifest:
         # ExifTool's heading for the paths is no sign of an export of ours.
         has_our_paths = "path" in table.headings.get("keyword_paths", "").lower()
         self.is_export = has_our_paths and "visibility" in columns
-        self.dates = DateColumn(row["taken"] for row in table.rows)
+        times = [name for name, detail in DETAILS.items() if isinstance(detail, ClockTime)]
+        self.dates = {name: DateColumn(row[name] for row in table.rows) for name in times}
         self.tag_columns = [name for name in columns if _TAGS_HEADING.fullmatch(name)]
         self.is_exiftools = table.headings.get("file") == "SourceFile"
         lists = [*self.tag_columns, "keyword_paths"]
         self.with_commas = [name for name in lists if self._has_commas_between(name)]
         self.other_columns = [name for name in columns if name not in (*ALIASES, *lists)]
-        self.filled_columns = [
-            name for name in self.other_columns if any(row[name] for row in table.rows)
-        ]
+        self.filled_columns = [n for n in self.other_columns if any(row[n] for row in table.rows)]
 
     @classmethod
     def read(cls, entry: Entry) -> Self:
@@ -79,9 +65,8 @@ class Manifest:
         try:
             manifest = cls(entry, _table_in(entry, required=["file"]))
             if not (manifest.tag_columns or manifest.speaks_of_privacy):
-                raise MissingColumnsError(
-                    _("The table needs the columns file and tags. It lacks: tags.")
-                )
+                message = _("The table needs the columns file and tags. It lacks: tags.")
+                raise MissingColumnsError(message)
         except RefusedError as error:
             raise type(error)(f"{entry.name}: {error}") from error
         return manifest
@@ -95,18 +80,15 @@ class Manifest:
 
     @property
     def speaks_of_privacy(self) -> bool:
-        is_named = "visibility" in self.table.columns or any(
-            map(_is_of_privacy, self.other_columns)
-        )
+        is_named = "visibility" in self.table.columns
+        is_named |= any(map(_is_of_privacy, self.other_columns))
         return is_named or any(map(self.may_hide, self.table.rows))
 
     @property
     def notes(self) -> list[str]:
         notes, rows = [], self.table.rows
         hiding = [name for name in self.filled_columns if any(_hides(name, row) for row in rows)]
-        unread = [
-            name for name in self.other_columns if not (name in hiding or _is_of_privacy(name))
-        ]
+        unread = [n for n in self.other_columns if not (n in hiding or _is_of_privacy(n))]
         for columns, note in [
             (unread, _("These columns were not read: %s.")),
             (hiding, _("These columns keep some photos private: %s.")),
@@ -128,16 +110,12 @@ class Manifest:
 
     def describe(self, candidate: Candidate, row: Row) -> None:
         """Text that is over a limit is cut later, as a file's own is."""
-        metadata = Metadata(
+        metadata = Metadata.of(
+            {name: self._detail(row, name) for name in DETAILS},
             keywords=distinct(
                 clean_line(tag) for name in self.tag_columns for tag in self._items(row, name)
             ),
             paths=[clean_line(path).split("|") for path in self._items(row, "keyword_paths")],
-            description=clean_text(row["description"]),
-            title=clean_line(row["title"]),
-            creator=clean_line(row["creator"]),
-            copyright=clean_line(row["copyright"]),
-            **clean_fields(taken=self.dates.read(row["taken"]), rating=_rating(row["rating"])),
         )
         layer = Layer.EXPORT if self.is_export else Layer.MANIFEST
         candidate.tell(layer, metadata, self._visibility(row))
@@ -147,6 +125,12 @@ class Manifest:
             candidate.owner = row["owner"]
             candidate.filename = PurePosixPath(row["filename"]).name
             candidate.turn = int(row["rotation"]) if row["rotation"] in ("90", "180", "270") else 0
+
+    def _detail(self, row: Row, name: str) -> object:
+        detail, cell = DETAILS[name], row[name]
+        if isinstance(detail, Text):
+            return detail.tidy(cell)
+        return detail.clean(self.dates[name].read(cell) if name in self.dates else cell)
 
     def _has_commas_between(self, column: str) -> bool:
         """ExifTool separates with commas. Elsewhere a few commas are part of their tags."""
@@ -174,15 +158,13 @@ class Manifest:
         for value, label in Visibility.choices:
             if cell.lower() in (value, str(label).lower()):
                 return value
-        raise RefusedError(
-            _("The visibility “%(cell)s” is not private, shared or public.") % {"cell": cell[:40]}
-        )
+        message = _("The visibility “%(cell)s” is not private, shared or public.")
+        raise RefusedError(message % {"cell": cell[:40]})
 
 
 def _table_in(entry: Entry, required: list[str]) -> Table:
-    return read_table(
-        entry.read(MAX_TABLE_BYTES), required, ALIASES, ["private", "hidden", "public"]
-    )
+    data = entry.read(MAX_TABLE_BYTES)
+    return read_table(data, required, ALIASES, ["private", "hidden", "public"])
 
 
 def _is_of_privacy(column: str) -> bool:
@@ -197,15 +179,3 @@ def _hides(column: str, row: Row) -> bool:
     if _SHOWING_HEADING.search(words):
         return cell not in _YES
     return bool(_HIDING_VALUE.fullmatch(cell))
-
-
-def _rating(cell: str) -> int:
-    with suppress(ValueError):
-        if (number := float(cell.replace(",", "."))) in range(BEST_RATING + 1):
-            return int(number)
-    if cell.lower().strip("★☆*") not in ("", "-", "-1", "n/a", "nan"):
-        raise RefusedError(
-            _("The rating “%(cell)s” is not a number from 0 to %(most)d.")
-            % {"cell": cell[:40], "most": BEST_RATING}
-        )
-    return cell.count("★") + cell.count("*")

@@ -95,10 +95,8 @@ def _apply_manifest(
     for row, matched in zip(rows, matches, strict=True):
         try:
             if len({candidate.entry.size for candidate in matched}) > 1:
-                raise RefusedError(
-                    _("“%(name)s” fits %(count)d files. Add its folder.")
-                    % {"name": row["file"], "count": len(matched)}
-                )
+                message = _("“%(name)s” fits %(count)d files. Add its folder.")
+                raise RefusedError(message % {"name": row["file"], "count": len(matched)})
             for candidate in matched:
                 manifest.describe(candidate, row)
         except RefusedError as error:

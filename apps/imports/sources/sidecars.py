@@ -25,10 +25,8 @@ def apply(scan: Scan, files: list[Entry]) -> None:
     hiding = {entry.folder: entry for entry in scan.unused(files) if _may_say_private(entry)}
     for candidate in scan.candidates:
         if not candidate.sidecars and (spare := hiding.get(candidate.entry.folder)):
-            candidate.keep_private(
-                _("%(name)s has no picture of its name and may say that this one is private.")
-                % {"name": spare.filename}
-            )
+            reason = _("%s has no picture of its name and may say that this one is private.")
+            candidate.keep_private(reason % spare.filename)
 
 
 def _may_say_private(entry: Entry) -> bool:

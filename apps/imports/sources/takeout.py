@@ -18,10 +18,10 @@ from apps.core.errors import RefusedError
 from apps.files.entries import Entry
 from apps.files.metadata import Metadata
 from apps.imports.candidates import Candidate, Scan
+from apps.imports.metadata import Layer
 from apps.imports.models import Outcome
-from apps.imports.said import Layer
 from apps.imports.sources.documents import read_document, site_time, text_in
-from apps.photos.models import Visibility
+from apps.photos.access import Visibility
 
 NAME_LENGTH = 46  # before `.json`
 # A part may hold pictures only, and is then known by its names.
@@ -59,9 +59,8 @@ def apply(scan: Scan) -> None:
     # The folder above an album is the whole of Google Photos, but only inside a Takeout.
     tops = {key[:-1] for key in exported if "/Takeout" in documents[key][0].entry.folder}
     for key, candidates in pictures.items():
-        is_exported = key in exported or (
-            key[:-1] in tops and "/Takeout" in candidates[0].entry.folder
-        )
+        is_in_takeout = key[:-1] in tops and "/Takeout" in candidates[0].entry.folder
+        is_exported = key in exported or is_in_takeout
         _apply_to_folder(scan, candidates, documents[key], is_exported)
 
 
@@ -95,9 +94,8 @@ def _apply_to_folder(
             candidate.keep_private(_("Google's data for it is missing, so it stays private."))
         if titles:
             candidate.tell(Layer.GUESS, Metadata(keywords=list(dict.fromkeys(titles))))
-        if (
-            clip := _MOTION_CLIP.fullmatch(entry.filename)
-        ) and f"{clip[1]}.jpg".casefold() in filenames:
+        clip = _MOTION_CLIP.fullmatch(entry.filename)
+        if clip and f"{clip[1]}.jpg".casefold() in filenames:
             candidate.verdict = Outcome.SKIPPED, _("It is the clip of a motion photo beside it.")
     if any(candidate.is_private_by_default for candidate in candidates):
         scan.used.update(each.entry.place for each in albums)
@@ -115,12 +113,8 @@ def _document_names(filename: str) -> Iterator[str]:
     stem = _COPY.sub("", name.stem)
     copy = name.stem[len(stem) :]
     unedited = _EDITED.sub("", stem)
-    originals = [
-        (filename, ""),
-        (stem + name.suffix, copy),
-        (stem, copy),
-        (unedited + name.suffix, copy),
-    ]
+    of_copies = (stem + name.suffix, stem, unedited + name.suffix)
+    originals = [(filename, ""), *((each, copy) for each in of_copies)]
     # The clip of a live or motion photo, and an edited HEIC, share the JSON of the still.
     for still in (".heic", ".jpg", ".jpeg"):
         originals += [(stem + still, copy)] if _CLIP.fullmatch(name.suffix) else []

@@ -1,18 +1,15 @@
 from functools import cached_property
-from typing import Any
 
 from django.shortcuts import get_object_or_404
-from rest_framework.generics import GenericAPIView
 from rest_framework.response import Response
 
+from apps.accounts.endpoints import Endpoint
 from apps.ontologies.confirming import TouchesCasesError
 from apps.ontologies.models import Ontology, Term
 
 
-class OntologyView(GenericAPIView):
+class OntologyView(Endpoint):
     """An endpoint below `ontologies/{slug}/`."""
-
-    queryset: Any = Term.objects.none()
 
     @cached_property
     def ontology(self) -> Ontology:

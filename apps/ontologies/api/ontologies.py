@@ -1,16 +1,11 @@
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
-from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
-from rest_framework import mixins, status, viewsets
-from rest_framework.decorators import action
-from rest_framework.parsers import MultiPartParser
-from rest_framework.request import Request
+from rest_framework import mixins
 from rest_framework.response import Response
 
-from apps.accounts.access import member_of
-from apps.core.api import AnyContentType, validated
+from apps.accounts.endpoints import FILE_OF_ONE, POST_TO_ONE, ReadableSet, operation
+from apps.core.api import FileSerializer
 from apps.ontologies import browsing, formats, serializers
 from apps.ontologies.models import Ontology, Upload
 from apps.ontologies.records import Document
@@ -19,7 +14,7 @@ from apps.ontologies.serializers import OntologySerializer, OntologyUploadSerial
 from apps.ontologies.services import managing, releases, uploads
 
 
-class OntologyViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
+class OntologyViewSet(mixins.DestroyModelMixin, ReadableSet):
     """Every member reads ontologies. Admins add, describe and delete them."""
 
     descriptions = {
@@ -29,70 +24,49 @@ class OntologyViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
     }
     queryset = browsing.ontologies()
     serializer_class = OntologySerializer
-    lookup_field = "slug"
+    lookup_field, lookup_value_converter = "slug", "str"
 
-    @extend_schema(
-        request=serializers.NewOntologySerializer,
+    @operation(
+        body=serializers.NewOntologySerializer,
         responses={201: OntologySerializer, 202: OntologyUploadSerializer},
     )
-    def create(self, request: Request) -> Response:
+    def create(self) -> Response:
         """Add an empty ontology, or import a `file`: 202, then follow the upload's `stage`."""
-        member = member_of(request)
-        body = validated(serializers.NewOntologySerializer, request.data)
-        if "file" in body:
-            return _accepted(uploads.receive(actor=member, slug=body["slug"], file=body["file"]))
-        document = Document(title=body.get("title", ""))
-        ontology = releases.create_ontology(actor=member, slug=body["slug"], document=document)
-        return self._answer(ontology, status.HTTP_201_CREATED)
+        slug, document = self.body["slug"], Document(title=self.body.get("title", ""))
+        if "file" in self.body:
+            upload = uploads.receive(actor=self.member, slug=slug, file=self.body["file"])
+            return Response(OntologyUploadSerializer(upload).data, 202)
+        made = releases.create_ontology(actor=self.member, slug=slug, document=document)
+        return Response(OntologySerializer(self.get_queryset().get(pk=made.pk)).data, 201)
 
-    @extend_schema(request=serializers.OntologyEditSerializer)
-    def partial_update(self, request: Request, slug: str) -> Response:
+    @operation(OntologySerializer, body=serializers.OntologyEditSerializer, partial=True)
+    def partial_update(self) -> Ontology:
         """Change the title, the description or the curators."""
-        ontology = self.get_object()
-        body = validated(serializers.OntologyEditSerializer, request.data, partial=True)
-        managing.describe(actor=member_of(request), ontology=ontology, **body)
-        return self._answer(ontology)
+        managing.describe(actor=self.member, ontology=self.get_object(), **self.body)
+        return self.get_object()
 
     def perform_destroy(self, instance: Ontology) -> None:
-        managing.delete_ontology(actor=member_of(self.request), ontology=instance)
+        managing.delete_ontology(actor=self.member, ontology=instance)
 
-    @extend_schema(
-        request={MultiPartParser.media_type: serializers.OntologyFileSerializer},
-        responses={202: OntologyUploadSerializer},
-    )
-    @action(detail=True, methods=["post"])
-    def releases(self, request: Request, slug: str) -> Response:
+    @operation(OntologyUploadSerializer, body=FileSerializer, status=202, route=POST_TO_ONE)
+    def releases(self) -> Upload:
         """Send a new release. Nothing changes until you accept the upload's `preview`."""
-        ontology = self.get_object()
-        file = validated(serializers.OntologyFileSerializer, request.data)["file"]
-        return _accepted(
-            uploads.receive_release(actor=member_of(request), ontology=ontology, file=file)
-        )
+        return uploads.receive_release(actor=self.member, ontology=self.get_object(), **self.body)
 
-    @extend_schema(
-        parameters=[serializers.OntologyExportSerializer],
-        responses={(200, "*/*"): OpenApiTypes.BINARY},
+    @operation(
+        query=serializers.OntologyExportSerializer,
+        responses={(200, "*/*"): bytes},
+        route=FILE_OF_ONE,
     )
-    @action(detail=True, content_negotiation_class=AnyContentType)
-    def export(self, request: Request, slug: str) -> HttpResponse:
+    def export(self) -> HttpResponse:
         """The whole ontology as a file, with its local edits."""
-        name = validated(serializers.OntologyExportSerializer, request.query_params)["format"]
-        format = formats.FORMATS[name]
-        return HttpResponse(
-            formats.write(document_of(self.get_object()), slug, name),
-            content_type=format.media_type,
-            headers={
-                "Content-Disposition": content_disposition_header(True, slug + format.endings[0])
-            },
-        )
-
-    def _answer(self, ontology: Ontology, code: int = status.HTTP_200_OK) -> Response:
-        return Response(
-            self.get_serializer(self.get_queryset().get(pk=ontology.pk)).data, status=code
-        )
+        slug, format = self.kwargs["slug"], formats.FORMATS[self.query["format"]]
+        data = formats.write(document_of(self.get_object()), slug, self.query["format"])
+        disposition = content_disposition_header(True, slug + format.endings[0])
+        return HttpResponse(data, format.media_type, headers={"Content-Disposition": disposition})
 
 
-class UploadViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
+class UploadViewSet(mixins.DestroyModelMixin, ReadableSet):
     """The ontology files that you sent in the last week. Deleting one cancels it."""
 
     descriptions = {
@@ -100,11 +74,9 @@ class UploadViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
         "retrieve": "Poll this until its `stage` is `loaded`, `refused` or `previewed`.",
         "destroy": "Discard an upload. What it has loaded already stays.",
     }
-    queryset = Upload.objects.none()
-    lookup_value_regex = r"\d+"
 
     def get_queryset(self) -> QuerySet[Upload]:
-        return uploads_of(member_of(self.request))
+        return uploads_of(self.member)
 
     def get_serializer_class(self) -> type[serializers.ListedUploadSerializer]:
         is_list = self.action == "list"
@@ -113,14 +85,9 @@ class UploadViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
     def perform_destroy(self, instance: Upload) -> None:
         uploads.discard(upload=instance)
 
-    @extend_schema(request=None, responses={202: OntologyUploadSerializer})
-    @action(detail=True, methods=["post"])
-    def accept(self, request: Request, pk: str) -> Response:
+    @operation(OntologyUploadSerializer, status=202, route=POST_TO_ONE)
+    def accept(self) -> Upload:
         """Load a previewed release. If the ontology has changed since, it is previewed again."""
         upload = self.get_object()
-        uploads.accept(actor=member_of(request), upload=upload)
-        return _accepted(upload)
-
-
-def _accepted(upload: Upload) -> Response:
-    return Response(OntologyUploadSerializer(upload).data, status=status.HTTP_202_ACCEPTED)
+        uploads.accept(actor=self.member, upload=upload)
+        return upload

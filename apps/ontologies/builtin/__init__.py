@@ -46,16 +46,10 @@ def install() -> None:
 
 def _upgrade(ontology: Ontology, version: str, parents: dict[str, str]) -> None:
     """Load the difference as a release, which lies under the local edits and can be reverted."""
-    released = {
-        term.code: Record(term.code, **term.baseline)
-        for term in ontology.terms.all()
-        if term.baseline
-    }
-    lacking = {
-        code: parent
-        for code, parent in parents.items()
-        if {code, parent} <= released.keys() and parent not in released[code].parents
-    }
+    baselines = ((term.code, term.baseline) for term in ontology.terms.all())
+    released = {code: Record(code, **baseline) for code, baseline in baselines if baseline}
+    known = (pair for pair in parents.items() if set(pair) <= released.keys())
+    lacking = {code: parent for code, parent in known if parent not in released[code].parents}
     if lacking:
         for code, parent in lacking.items():
             released[code].parents = sorted([*released[code].parents, parent])

@@ -33,10 +33,8 @@ def with_plain_entities(text: str) -> tuple[bytes, dict[str, str]]:
     added = sum(len(entities.get(match[1], "")) for match in _REFERENCE.finditer(text))
     if added > _most_expansion(data):
         _refuse_expansion()
-    declarations = "".join(
-        '<!ENTITY {} "{}">'.format(name, escape(value, {'"': "&quot;"}))
-        for name, value in entities.items()
-    )
+    quoted = {name: escape(value, {'"': "&quot;"}) for name, value in entities.items()}
+    declarations = "".join(f'<!ENTITY {name} "{value}">' for name, value in quoted.items())
     # The same number of lines, so that a message names the right one.
     blank_lines = "\n" * data.count(b"\n", 0, start)
     safe = f"<!DOCTYPE RDF [{declarations}]>{blank_lines}".encode() + data[start:]

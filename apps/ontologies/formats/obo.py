@@ -117,9 +117,7 @@ def _read_term(term: Record, pairs: list[tuple[str, str]]) -> None:
 
 
 def _unescape(text: str) -> str:
-    return (
-        _ESCAPE.sub(lambda match: _ESCAPED.get(match[1], match[1]), text) if "\\" in text else text
-    )
+    return _ESCAPE.sub(lambda hit: _ESCAPED.get(hit[1], hit[1]), text) if "\\" in text else text
 
 
 def _words(value: str) -> list[str]:

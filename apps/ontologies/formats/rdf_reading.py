@@ -86,11 +86,8 @@ def _statements(data: bytes, syntax: pyoxigraph.RdfFormat) -> dict[str, Properti
     name_of = cache(_name_of)
     try:
         for quad in pyoxigraph.parse(data, syntax, base_iri=iris.LOCAL, lenient=True):
-            subject, predicate, value = (
-                _value(quad.subject),
-                quad.predicate.value,
-                _value(quad.object),
-            )
+            subject, value = _value(quad.subject), _value(quad.object)
+            predicate = quad.predicate.value
             allowance -= len(subject.text) + len(predicate) + len(value.text)
             if allowance < 0:
                 raise TooLargeError(_("The file's prefixes expand too far."))
@@ -201,9 +198,8 @@ class _Reader:
         if len(headers) == 1:
             iri = headers[0]
             document.title = self.text(iri, DCTERMS + "title", DC + "title", *_LABELS)
-            document.description = self.text(
-                iri, DCTERMS + "description", DC + "description", *_DEFINITIONS, RDFS + "comment"
-            )
+            properties = DCTERMS + "description", DC + "description", *_DEFINITIONS
+            document.description = self.text(iri, *properties, RDFS + "comment")
             document.version = self.text(iri, OWL + "versionInfo")
             licence = DCTERMS + "license"
             document.licence = self.text(iri, licence) or " ".join(self.resources(iri, licence))
@@ -219,11 +215,8 @@ class _Reader:
         return self.code(iri)
 
     def ids(self, values: list[Value]) -> list[str]:
-        return [
-            self.code(text) if language is None else text.strip()
-            for text, language in values
-            if text.strip() and not text.startswith("_:")
-        ]
+        named = (each for each in values if each.text.strip() and not each.text.startswith("_:"))
+        return [self.code(text) if language is None else text.strip() for text, language in named]
 
     def values(self, subject: str, *names: str) -> list[Value]:
         properties = self.subjects.get(subject, {})
@@ -242,9 +235,8 @@ class _Reader:
         for order, name in enumerate(names):
             for value in self.values(subject, name):
                 is_label_node = value.language is None
-                forms = (
-                    self.values(value.text, SKOS_XL + "literalForm") if is_label_node else [value]
-                )
+                form = SKOS_XL + "literalForm"
+                forms = self.values(value.text, form) if is_label_node else [value]
                 ranked += [(_language_rank(tag or ""), order, text) for text, tag in forms]
         return [text for *_, text in sorted(ranked) if text.strip()]
 

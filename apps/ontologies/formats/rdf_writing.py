@@ -86,9 +86,8 @@ class _Owl(_Writer):
         for iri in _ANNOTATIONS:
             yield from _about(NamedNode(iri), _a(OWL + "AnnotationProperty"))
         for name in self.relations:
-            yield from _about(
-                self.node(name), _a(OWL + "ObjectProperty"), self.relation_label(name)
-            )
+            label = self.relation_label(name)
+            yield from _about(self.node(name), _a(OWL + "ObjectProperty"), label)
         for term in self.document.terms.values():
             yield from self.term(term)
 
@@ -107,12 +106,9 @@ class _Owl(_Writer):
             *self.bookkeeping(term),
         )
         for restriction, (relation, target) in zip(restrictions, term.associations, strict=True):
-            yield from _about(
-                restriction,
-                _a(OWL + "Restriction"),
-                (OWL + "onProperty", self.node(relation)),
-                (OWL + "someValuesFrom", self.node(target)),
-            )
+            on = OWL + "onProperty", self.node(relation)
+            some = OWL + "someValuesFrom", self.node(target)
+            yield from _about(restriction, _a(OWL + "Restriction"), on, some)
 
 
 class _Skos(_Writer):

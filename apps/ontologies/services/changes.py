@@ -9,7 +9,7 @@ from apps.accounts.models import Member
 from apps.core.errors import ConflictError, NotAllowedError, RefusedError
 from apps.ontologies.graph import shortest_path
 from apps.ontologies.models import Action, Change, Ontology, Term, TermChange, header_of
-from apps.ontologies.records import Record, State
+from apps.ontologies.records import Record, TermState
 from apps.ontologies.selectors import in_batches, records_of
 from apps.ontologies.store import write_terms
 
@@ -50,7 +50,7 @@ def commit(
     action: Action,
     subject: str,
     records: Mapping[str, Record],
-    baselines: Mapping[str, State] | None = None,
+    baselines: Mapping[str, TermState] | None = None,
     header: Mapping[str, Any] | None = None,
 ) -> Change | None:
     """Write new states of terms as one revision, or nothing if they are the present ones.
@@ -59,15 +59,11 @@ def commit(
     """
     stored = {term.code: term for term in in_batches(ontology.terms.all(), "code", records)}
     before = {code: term.record for code, term in stored.items()}
-    old_baselines: dict[str, State] = {
-        code: stored[code].baseline if code in stored else {} for code in records
-    }
+    old_baselines: dict[str, TermState] = {code: {} for code in records}
+    old_baselines |= {code: term.baseline for code, term in stored.items()}
     baselines = old_baselines | dict(baselines or {})
-    records = {
-        code: term
-        for code, term in records.items()
-        if term != before.get(code) or baselines[code] != old_baselines[code]
-    }
+    changed = {code for code in records if baselines[code] != old_baselines[code]}
+    records = {c: term for c, term in records.items() if c in changed or term != before.get(c)}
     header_before = header_of(ontology) if header else None
     if not records and header_before == header:
         return None

@@ -14,13 +14,13 @@ from apps.accounts.models import Member
 from apps.core.errors import RefusedError
 from apps.ontologies.merging import repointed, retired
 from apps.ontologies.models import Action, LinkKind, Name, Ontology, Term
-from apps.ontologies.names import Kind, key_of
-from apps.ontologies.records import LOCAL_PREFIX, Record
+from apps.ontologies.names import Kind, name_key
+from apps.ontologies.records import LOCAL_PREFIX, MAX_ID_LENGTH, Record
 from apps.ontologies.selectors import codes_of, pointing_at, records_of
 from apps.ontologies.services.changes import commit, lock, refuse_cycles, refuse_if_changed
 from apps.ontologies.tidying import normalise, one_line
 
-# What a form or a request may hold.
+# What a curator may type. A term from a file may hold more, and keeps it.
 MAX_NAME_LENGTH = 1000
 MAX_TEXT_LENGTH = 20_000
 MAX_ITEMS = 1000
@@ -30,6 +30,8 @@ MAX_ITEMS = 1000
 def add_term(*, actor: Member, ontology: Ontology, code: str = "", **fields: Any) -> Term:
     lock(actor, ontology)
     code = code.strip() or _unused_code(ontology)
+    if len(code) > MAX_ID_LENGTH:
+        raise RefusedError(_("An id has at most %d characters.") % MAX_ID_LENGTH)
     if _holder_of(ontology, code, Kind.ID, Kind.ALT_ID):
         raise RefusedError(_("The id %s is taken.") % code)
     _save(actor, ontology, Action.ADD, [_edited(ontology, Record(code), fields)])
@@ -53,6 +55,7 @@ def merge_term(*, actor: Member, term: Term, into: str, revision: int | None = N
     A term that is already retired just gets its replacement.
     """
     source, ontology = _locked(actor, term, revision), term.ontology
+    _check_sizes({"into": into})
     (code,) = codes_of(ontology, [into])
     if code == source.code:
         raise RefusedError(_("A term cannot be merged into itself."))
@@ -78,9 +81,8 @@ def retire_term(*, actor: Member, term: Term, revision: int | None = None) -> Te
     record = _locked(actor, term, revision)
     if record.obsolete:
         return term
-    others = [
-        repointed(each, {term.code: record.parents}, {term.code: []}) for each in _neighbours(term)
-    ]
+    parents, associations = {term.code: record.parents}, {term.code: list[str]()}
+    others = [repointed(each, parents, associations) for each in _neighbours(term)]
     return _save_term(actor, term, Action.RETIRE, [retired(record), *others])
 
 
@@ -95,6 +97,7 @@ def restore_term(
     record = _locked(actor, term, revision)
     if not record.obsolete:
         raise RefusedError(_("“%s” is not retired.") % term)
+    _check_sizes({"parents": parents})
     live = replace(record, obsolete=False, replaced_by=[], consider=[])
     live.parents = codes_of(term.ontology, parents)
     return _save_term(actor, term, Action.RESTORE, [normalise(live)])
@@ -120,25 +123,34 @@ def _save(actor: Member, ontology: Ontology, action: Action, terms: list[Record]
 
 
 def _edited(ontology: Ontology, term: Record, fields: dict[str, Any]) -> Record:
+    _check_sizes({name: value for name, value in fields.items() if value != getattr(term, name)})
     edited = replace(term, **fields)
     if not (label := one_line(edited.label)):
         raise RefusedError(_("A term needs a label."))
-    if key_of(label) != key_of(term.label) and (holder := _holder_of(ontology, label, Kind.LABEL)):
-        raise RefusedError(
-            _("“%(label)s” is already the label of %(id)s. Choose another, or merge the two.")
-            % {"label": holder.label, "id": holder.code}
-        )
+    if name_key(label) != name_key(term.label) and (
+        holder := _holder_of(ontology, label, Kind.LABEL)
+    ):
+        message = _("“%(label)s” is already the label of %(id)s. Choose another, or merge the two.")
+        raise RefusedError(message % {"label": holder.label, "id": holder.code})
     edited.parents = codes_of(ontology, edited.parents, kept=term.parents)
     targets = [target for _, target in edited.associations]
     codes = codes_of(ontology, targets, kept=[target for _, target in term.associations])
-    edited.associations = [
-        [pair[0], code] for pair, code in zip(edited.associations, codes, strict=True)
-    ]
+    relations = (relation for relation, _target in edited.associations)
+    edited.associations = list(map(list, zip(relations, codes, strict=True)))
     return normalise(edited)
 
 
+def _check_sizes(fields: dict[str, Any]) -> None:
+    for name, value in fields.items():
+        most = MAX_TEXT_LENGTH if name in ("definition", "comment") else MAX_NAME_LENGTH
+        items = [value] if isinstance(value, str) else value
+        if len(items) > MAX_ITEMS or any(len("".join(item)) > most for item in items):
+            message = _("%(field)s: give at most %(items)d entries of up to %(most)d characters.")
+            raise RefusedError(message % {"field": name, "items": MAX_ITEMS, "most": most})
+
+
 def _holder_of(ontology: Ontology, name: str, *kinds: Kind) -> Term | None:
-    names = Name.objects.filter(ontology=ontology, key=key_of(name), kind__in=kinds)
+    names = Name.objects.filter(ontology=ontology, key=name_key(name), kind__in=kinds)
     terms = Term.objects.filter(pk__in=names.values("term"))
     return (terms.filter(obsolete=False) if Kind.LABEL in kinds else terms).first()
 

@@ -10,6 +10,7 @@ from apps.accounts.models import Member
 from apps.core.errors import ConflictError, NotAllowedError, RefusedError
 from apps.ontologies.models import Ontology
 from apps.ontologies.services.changes import lock
+from apps.ontologies.services.editing import MAX_TEXT_LENGTH
 
 
 @transaction.atomic
@@ -23,6 +24,8 @@ def describe(
 ) -> None:
     _require_admin(actor)
     lock(actor, ontology)
+    if len(description or "") > MAX_TEXT_LENGTH:
+        raise RefusedError(_("A description has at most %d characters.") % MAX_TEXT_LENGTH)
     ontology.title = title or ontology.title
     ontology.description = ontology.description if description is None else description
     ontology.save(update_fields=["title", "description"])
@@ -45,6 +48,5 @@ def delete_ontology(*, actor: Member, ontology: Ontology) -> None:
 
 def _require_admin(actor: Member) -> None:
     if not actor.is_admin:
-        raise NotAllowedError(
-            _("Only an admin can describe or delete an ontology, or name its curators.")
-        )
+        message = _("Only an admin can describe or delete an ontology, or name its curators.")
+        raise NotAllowedError(message)

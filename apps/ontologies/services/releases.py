@@ -13,7 +13,7 @@ from apps.ontologies.differences import differences, explain, kind_of_change
 from apps.ontologies.merging import Clash, merge_release
 from apps.ontologies.models import Action, Change, Ontology, header_of
 from apps.ontologies.names import check_slug
-from apps.ontologies.records import Document, Record, State
+from apps.ontologies.records import Document, Record, TermState
 from apps.ontologies.selectors import records_of, touched_by
 from apps.ontologies.services.changes import commit, lock
 from apps.ontologies.store import write_terms
@@ -34,13 +34,10 @@ def check_new_ontology(actor: Member | None, slug: str) -> None:
 def create_ontology(*, actor: Member | None, slug: str, document: Document) -> Ontology:
     check_new_ontology(actor, slug)
     title = document.title or slug
-    ontology = Ontology.objects.create(
-        slug=slug, title=title, description=document.description, revision=1, **header_of(document)
-    )
+    header = header_of(document) | {"title": title, "description": document.description}
+    ontology = Ontology.objects.create(slug=slug, revision=1, **header)
     write_terms(ontology, document.terms, {})
-    Change.objects.create(
-        ontology=ontology, revision=1, author=actor, action=Action.IMPORT, subject=title
-    )
+    ontology.changes.create(revision=1, author=actor, action=Action.IMPORT, subject=title)
     return ontology
 
 
@@ -53,16 +50,13 @@ class Release:
     document: Document
     current: dict[str, Record]
     records: dict[str, Record]  # only the terms whose state or baseline changes
-    baselines: dict[str, State]
+    baselines: dict[str, TermState]
     clashes: list[Clash]
     local_edits: int
 
     def touched(self) -> set[str]:
-        edits = (
-            (code, self.current[code].state(), term.state())
-            for code, term in self.records.items()
-            if code in self.current
-        )
+        known = [code for code in self.records if code in self.current]
+        edits = ((code, self.current[code].state(), self.records[code].state()) for code in known)
         return touched_by(self.ontology, edits)
 
 

@@ -8,7 +8,7 @@ from apps.core.errors import ConflictError, RefusedError
 from apps.ontologies.differences import FIELD_NAMES
 from apps.ontologies.merging import merge, retired
 from apps.ontologies.models import Action, Change, LinkKind, TermChange, header_of
-from apps.ontologies.records import Record, State
+from apps.ontologies.records import Record, TermState
 from apps.ontologies.selectors import pointing_at, records_of
 from apps.ontologies.services.changes import commit, lock, refuse_cycles
 
@@ -61,7 +61,7 @@ def _earlier(entry: TermChange) -> Record:
     return Record(code, **entry.before) if entry.before else retired(Record(code, **entry.after))
 
 
-def _old_baseline(entry: TermChange) -> State:
+def _old_baseline(entry: TermChange) -> TermState:
     return (entry.baseline_before or {}) if entry.before else _earlier(entry).state()
 
 
@@ -87,14 +87,12 @@ def _undone(entry: TermChange) -> Record:
 def _refuse_loose_ends(change: Change, now: dict[str, Record], undone: dict[str, Record]) -> None:
     """Later edits may have linked to what the revert retires, or retired what it links to."""
     ontology = change.ontology
-    later = TermChange.objects.filter(
-        change__ontology=ontology, change__revision__gt=change.revision
-    )
+    since = ontology.changes.filter(revision__gt=change.revision)
+    later = TermChange.objects.filter(change__in=since)
     edited_since = set(later.values_list("term__code", flat=True))
     leaving = {code for code, term in undone.items() if term.obsolete and not now[code].obsolete}
-    nearby = pointing_at(ontology, leaving, *LinkKind).union(
-        *(term.links for term in undone.values())
-    )
+    links = (term.links for term in undone.values())
+    nearby = pointing_at(ontology, leaving, *LinkKind).union(*links)
     terms = records_of(ontology, nearby) | undone
     for code, term in terms.items():
         # A chain of replacements is sound, but a term merged into an added one would be lost.

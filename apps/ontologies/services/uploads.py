@@ -69,12 +69,7 @@ def _give_up(upload_id: int) -> None:
     )
 
 
-@task(
-    "ontologies.upload",
-    label=gettext_lazy("Read an ontology"),
-    queue=Queue.BULK,
-    on_failure=_give_up,
-)
+@task("ontologies.upload", gettext_lazy("Read an ontology"), Queue.BULK, on_failure=_give_up)
 def process(upload_id: int) -> None:
     upload = Upload.objects.filter(pk=upload_id).first()
     if upload is None or not upload.is_busy:

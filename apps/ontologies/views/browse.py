@@ -13,14 +13,10 @@ RECENT_CHANGES = 5
 
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
     ontology = get_object_or_404(browsing.ontologies(), slug=slug)
-    return show(
-        request,
-        "overview",
-        ontology,
-        branch=browsing.top_of(ontology),
-        retired=ontology.terms.filter(obsolete=True).count(),
-        edited=ontology.terms.filter(released__isnull=False).count(),
-    )
+    retired = ontology.terms.filter(obsolete=True).count()
+    edited = ontology.terms.filter(released__isnull=False).count()
+    branch = browsing.top_of(ontology)
+    return show(request, "overview", ontology, branch=branch, retired=retired, edited=edited)
 
 
 def term(request: HttpRequest, slug: str, code: str) -> HttpResponse:
@@ -62,7 +58,5 @@ def search(request: HttpRequest, slug: str) -> HttpResponse:
         terms = terms.filter(obsolete=only == "retired")
     elif only == "edited":
         terms = terms.filter(released__isnull=False)
-    return show(
-        request, "search", ontology, text=text, only=only, page=page_of(request, terms, 50),
-        branch=browsing.top_of(ontology),
-    )  # fmt: skip
+    page, branch = page_of(request, terms, 50), browsing.top_of(ontology)
+    return show(request, "search", ontology, text=text, only=only, page=page, branch=branch)

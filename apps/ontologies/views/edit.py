@@ -34,9 +34,8 @@ def add(request: HttpRequest, slug: str) -> HttpResponse:
     parents = browsing.labels_of(ontology, request.GET.getlist("parent"))
     initial = {"parents": "\n".join(as_typed(*parent) for parent in parents.items())}
     service = partial(editing.add_term, ontology=ontology)
-    return _curate(
-        request, ontology, "add", NewTermForm(_posted(request), initial=initial), service
-    )
+    form = NewTermForm(_posted(request), initial=initial)
+    return _curate(request, ontology, "add", form, service)
 
 
 def edit(request: HttpRequest, slug: str, code: str) -> HttpResponse:

@@ -19,9 +19,8 @@ def history(request: HttpRequest, slug: str) -> HttpResponse:
     ontology = get_object_or_404(Ontology, slug=slug)
     code = request.GET.get("term", "")
     page = page_of(request, browsing.changes_of(ontology, code), 50)
-    return show(
-        request, "history", ontology, page=page, term=ontology.terms.filter(code=code).first()
-    )
+    term = ontology.terms.filter(code=code).first()
+    return show(request, "history", ontology, page=page, term=term)
 
 
 def change(request: HttpRequest, slug: str, revision: int) -> HttpResponse:

@@ -7,12 +7,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from apps.accounts.access import admins_only, member_of
+from apps.core.api import FileSerializer, checked
 from apps.core.errors import RefusedError
-from apps.core.pages import cleaned
 from apps.ontologies import browsing
 from apps.ontologies.confirming import preview_with_cases
 from apps.ontologies.formats import FORMATS
-from apps.ontologies.forms import NewOntologyForm, OntologyForm, ReleaseForm
+from apps.ontologies.forms import NewOntologyForm, OntologyForm
 from apps.ontologies.models import Ontology, Stage
 from apps.ontologies.records import Document
 from apps.ontologies.selectors import uploads_of
@@ -32,18 +32,15 @@ def ontologies(request: HttpRequest) -> HttpResponse:
         except RefusedError as error:
             form.add_error(None, str(error))
             status = error.status
-    context = {
-        "ontologies": browsing.ontologies(),
-        "form": form,
-        "uploads": uploads_of(member).exclude(stage=Stage.LOADED),
-    }
+    waiting = uploads_of(member).exclude(stage=Stage.LOADED)
+    context = {"ontologies": browsing.ontologies(), "form": form, "uploads": waiting}
     return render(request, "ontologies/list.html", context, status=status)
 
 
 def files(request: HttpRequest, slug: str) -> HttpResponse:
     ontology, member = get_object_or_404(Ontology, slug=slug), member_of(request)
     if request.method == "POST":
-        file = cleaned(ReleaseForm(request.POST, request.FILES))["file"]
+        file = checked(FileSerializer, request.FILES)["file"]
         return redirect(uploads.receive_release(actor=member, ontology=ontology, file=file))
     waiting = uploads_of(member).filter(ontology=ontology).exclude(stage=Stage.LOADED)
     return show(request, "files", ontology, formats=FORMATS, uploads=waiting)
@@ -75,8 +72,7 @@ def settings(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_POST
 def delete(request: HttpRequest, slug: str) -> HttpResponse:
-    managing.delete_ontology(
-        actor=member_of(request), ontology=get_object_or_404(Ontology, slug=slug)
-    )
+    ontology = get_object_or_404(Ontology, slug=slug)
+    managing.delete_ontology(actor=member_of(request), ontology=ontology)
     messages.success(request, _("Deleted “%s”.") % slug)
     return redirect("ontologies")

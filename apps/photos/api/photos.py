@@ -1,77 +1,78 @@
+from typing import Any
+
 from django.db.models import QuerySet
-from drf_spectacular.utils import extend_schema
-from rest_framework import status, viewsets
-from rest_framework.decorators import action
-from rest_framework.parsers import MultiPartParser
-from rest_framework.request import Request
+from rest_framework.permissions import IsAuthenticated
 from rest_framework.response import Response
 
-from apps.accounts.access import VisitorsMayRead, member_of
-from apps.core.api import validated
-from apps.photos.models import Photo
-from apps.photos.serializers import (
-    EditSerializer,
-    PhotoSerializer,
-    TagNameSerializer,
-    UploadSerializer,
-)
+from apps.accounts.access import VisitorsMayRead
+from apps.accounts.endpoints import GET_OF_ONE, POST_TO_ONE, Endpoint, EndpointSet, operation
+from apps.core.api import ConfirmableSerializer
+from apps.photos import history, serializers
+from apps.photos.models import Event, Photo
+from apps.photos.serializers import PhotoSerializer, TagNameSerializer, UploadSerializer
 from apps.photos.services import adding, editing, trash
 
+FOR_MEMBERS = {"permission_classes": [IsAuthenticated]}
+UNDO = POST_TO_ONE | {"url_path": "history/<int:revision>/undo"}
 
-class PhotoViewSet(viewsets.GenericViewSet):
-    """Photos that you may see."""
 
-    queryset = Photo.objects.none()
-    serializer_class = PhotoSerializer
-    permission_classes = [VisitorsMayRead]
-    lookup_value_regex = r"\d+"
+class PhotoEndpoint(Endpoint):
+    """For an address that names a photo, which `get_object` finds if the viewer may see it."""
+
+    permission_classes: Any = [VisitorsMayRead]
 
     def get_queryset(self) -> QuerySet[Photo]:
-        return Photo.objects.visible_to(self.request.user).with_details()
+        return Photo.objects.visible_to(self.request.user).select_related("owner")
 
-    @extend_schema(
-        request={MultiPartParser.media_type: UploadSerializer},
-        responses={201: PhotoSerializer, 200: PhotoSerializer},
-    )
-    def create(self, request: Request) -> Response:
+
+class PhotoViewSet(PhotoEndpoint, EndpointSet):
+    """Photos that you may see."""
+
+    @operation(body=UploadSerializer, responses=dict.fromkeys([201, 200], PhotoSerializer))
+    def create(self) -> Response:
         """Upload a photo. If you have these bytes already, that photo gains the new tags: 200."""
-        body = validated(UploadSerializer, request.data)
-        added = adding.add_photo(owner=member_of(request), filename=body["file"].name, **body)
-        return self._answer(
-            added.photo, status.HTTP_201_CREATED if added.is_new else status.HTTP_200_OK
-        )
+        added = adding.add_photo(owner=self.member, filename=self.body["file"].name, **self.body)
+        shown = PhotoSerializer(added.photo, context=self.get_serializer_context())
+        return Response(shown.data, 201 if added.is_new else 200)
 
-    @extend_schema(request=EditSerializer)
-    def partial_update(self, request: Request, pk: str) -> Response:
+    @operation(PhotoSerializer, body=serializers.EditSerializer, partial=True)
+    def partial_update(self) -> Photo:
         """Change the fields that you send. `tags` replaces the whole list."""
-        photo = self.get_object()
-        body = validated(EditSerializer, request.data, partial=True)
-        return self._answer(editing.edit_photo(actor=member_of(request), photo=photo, **body))
+        editing.edit_photo(actor=self.member, photo=self.get_object(), **self.body)
+        return Photo.objects.get(**self.kwargs)
 
-    def retrieve(self, request: Request, pk: str) -> Response:
+    @operation(PhotoSerializer)
+    def retrieve(self) -> Photo:
         """One photo, with the addresses of its files."""
-        return self._answer(self.get_object())
+        return self.get_object()
 
-    def destroy(self, request: Request, pk: str) -> Response:
+    @operation()
+    def destroy(self) -> None:
         """Move a photo to the trash, which keeps it for 30 days."""
-        trash.trash_photo(actor=member_of(request), photo=self.get_object())
-        return Response(status=status.HTTP_204_NO_CONTENT)
+        trash.trash_photo(actor=self.member, photo=self.get_object())
 
-    @extend_schema(request=TagNameSerializer)
-    @action(detail=True, methods=["post"], url_path="tags")
-    def add_tag(self, request: Request, pk: str) -> Response:
+    @operation(PhotoSerializer, body=TagNameSerializer, route=POST_TO_ONE | {"url_path": "tags"})
+    def add_tag(self) -> Photo:
         """Add one tag at the end, leaving the others as they are."""
-        photo = self.get_object()
-        name = validated(TagNameSerializer, request.data)["name"]
-        return self._answer(editing.add_tag(actor=member_of(request), photo=photo, name=name))
+        editing.add_tag(actor=self.member, photo=self.get_object(), **self.body)
+        return Photo.objects.get(**self.kwargs)
 
-    @extend_schema(parameters=[TagNameSerializer], responses={200: PhotoSerializer})
     @add_tag.mapping.delete
-    def remove_tag(self, request: Request, pk: str) -> Response:
+    @operation(PhotoSerializer, query=TagNameSerializer, body=TagNameSerializer)
+    def remove_tag(self) -> Photo:
         """Remove one tag, leaving the others as they are."""
-        photo = self.get_object()
-        name = validated(TagNameSerializer, request.query_params or request.data)["name"]
-        return self._answer(editing.remove_tag(actor=member_of(request), photo=photo, name=name))
+        photo, named = self.get_object(), self.query if self.request.query_params else self.body
+        editing.remove_tag(actor=self.member, photo=photo, **named)
+        return Photo.objects.get(**self.kwargs)
 
-    def _answer(self, photo: Photo, code: int = status.HTTP_200_OK) -> Response:
-        return Response(self.get_serializer(photo).data, status=code)
+    @operation(serializers.StepSerializer, many=True, route=GET_OF_ONE | FOR_MEMBERS)
+    def history(self) -> QuerySet[Event]:
+        """Who changed what and when, newest first. It is for those who may edit the photo."""
+        return history.history_of(self.get_object(), self.member)
+
+    @operation(serializers.UndoneStepSerializer, body=ConfirmableSerializer, route=UNDO)
+    def undo(self) -> dict[str, Any]:
+        """Take one step back. Fields that were changed again since are left as they are."""
+        step = {"photo": self.get_object(), "revision": self.kwargs["revision"]}
+        restored, left = history.undo_step(actor=self.member, **step, **self.body)
+        return {"restored": restored, "left": left}

@@ -1,43 +1,38 @@
-from django.db.models import QuerySet
-from drf_spectacular.utils import extend_schema
-from rest_framework import mixins, status, viewsets
-from rest_framework.decorators import action
-from rest_framework.request import Request
-from rest_framework.response import Response
+from typing import Any
 
-from apps.accounts.access import member_of
+from django.db.models import QuerySet
+from rest_framework import mixins
+
+from apps.accounts.endpoints import POST_TO_ALL, POST_TO_ONE, EndpointSet, operation
 from apps.photos.models import Photo
+from apps.photos.models.photos import fetch_tag_names
 from apps.photos.serializers import TrashedPhotoSerializer
 from apps.photos.services import trash
 
 
-class TrashViewSet(mixins.ListModelMixin, mixins.DestroyModelMixin, viewsets.GenericViewSet):
+class TrashViewSet(mixins.DestroyModelMixin, mixins.ListModelMixin, EndpointSet):
     """Deleted photos, kept for 30 days. Deleting one here removes it for good."""
 
-    queryset = Photo.objects.none()
     serializer_class = TrashedPhotoSerializer
-    lookup_value_regex = r"\d+"
 
     def get_queryset(self) -> QuerySet[Photo]:
-        return (
-            Photo.objects.in_trash_of(member_of(self.request))
-            .with_details()
-            .order_by("-trashed", "id")
-        )
+        photos = Photo.objects.in_trash_of(self.member)
+        return photos.select_related("owner").order_by("-trashed", "id")
+
+    def paginate_queryset(self, queryset: Any) -> list[Any]:
+        photos = list(super().paginate_queryset(queryset) or [])
+        fetch_tag_names(photos)
+        return photos
 
     def perform_destroy(self, instance: Photo) -> None:
-        trash.purge_photo(actor=member_of(self.request), photo=instance)
+        trash.purge_photo(actor=self.member, photo=instance)
 
-    @extend_schema(request=None, responses={204: None})
-    @action(detail=True, methods=["post"])
-    def restore(self, request: Request, pk: str) -> Response:
+    @operation(route=POST_TO_ONE)
+    def restore(self) -> None:
         """Put a photo back as it was."""
-        trash.restore_photo(actor=member_of(request), photo=self.get_object())
-        return Response(status=status.HTTP_204_NO_CONTENT)
+        trash.restore_photo(actor=self.member, photo=self.get_object())
 
-    @extend_schema(request=None, responses={204: None})
-    @action(detail=False, methods=["post"])
-    def empty(self, request: Request) -> Response:
+    @operation(route=POST_TO_ALL)
+    def empty(self) -> None:
         """Remove all your own deleted photos for good."""
-        trash.empty_trash(actor=member_of(request))
-        return Response(status=status.HTTP_204_NO_CONTENT)
+        trash.empty_trash(actor=self.member)

@@ -17,13 +17,13 @@ from apps.files.local import on_disk
 from apps.files.media import Media
 from apps.files.metadata import Metadata
 from apps.files.xmp import MAX_XMP_BYTES, read_sidecar
-from apps.photos import renditions
-from apps.photos.changes import changing_photos
+from apps.photos import renditions, writing
+from apps.photos.access import Visibility, narrower
 from apps.photos.details import Details, details_of, joined_paths
-from apps.photos.models import Photo, Visibility
-from apps.photos.services.editing import clean_fields
-from apps.photos.taggings import store_tags
+from apps.photos.fields import clean_details
+from apps.photos.models import Event, Photo, PhotoFile
 from apps.photos.tags import clean_tags
+from apps.photos.writing import Cause, changing_photos
 
 
 @dataclass(frozen=True)
@@ -40,15 +40,16 @@ class Original:
     sha256: str
     media: Media
 
-    def adopt(self) -> None:
-        """Make sure of the stored file, inside `changing_photos`: a purge may have removed it."""
+    def attach_to(self, photo: Photo) -> None:
+        """Make it the main file, inside `changing_photos`. A purge may just have removed it."""
         renditions.check_not_being_removed(self.sha256)
         renditions.store_original(self.sha256, self.path)
+        size = self.path.stat().st_size
+        photo.files.create(role=PhotoFile.Role.MAIN, sha256=self.sha256, byte_size=size)
 
     def fields(self) -> dict[str, Any]:
         return {
-            "sha256": self.sha256,
-            "byte_size": self.path.stat().st_size,
+            "rendition_key": self.sha256,
             "media_type": self.media.media_type,
             "width": self.media.size[0],
             "height": self.media.size[1],
@@ -73,7 +74,7 @@ def add_photo(
 
     `tags` and `fields` come before what the sidecar says, and that before what the file says.
     """
-    stated = Metadata(keywords=clean_tags(tags), **clean_fields(**fields))
+    stated = Metadata.of(clean_details(fields), keywords=clean_tags(tags))
     visibility = Visibility(visibility).value
     beside = Metadata()
     if sidecar is not None:
@@ -86,16 +87,15 @@ def add_photo(
         sha256 = hash_file(path)
         # Decoding is slow, so it comes before the transaction.
         original = store_files(path, sha256, renditions.turn_of(sha256))
-        with changing_photos() as changed:
-            photo = Photo.objects.filter(owner=owner, sha256=sha256).first()
-            is_new = photo is None
+        cause = Cause(Event.Cause.UPLOAD, owner)
+        with changing_photos():
+            photo = Photo.objects.filter(owner=owner).with_file(sha256).first()
             if photo is None:
                 details = details_of(stated, beside, original.media.metadata)
-                photo = create_photo(owner, original, filename, details, visibility)
+                return Added(create_photo(cause, original, filename, details, visibility), True)
             # The file's own keywords were taken the first time, and may have been removed since.
-            if is_new or _add_details(photo, details_of(stated, beside), visibility):
-                changed.add(photo.pk)
-    return Added(Photo.objects.with_details().get(pk=photo.pk), is_new)
+            _add_details(cause, photo, details_of(stated, beside), visibility)
+            return Added(Photo.objects.get(pk=photo.pk), False)
 
 
 def check_size(size: int) -> None:
@@ -117,36 +117,29 @@ def store_files(path: Path, sha256: str, turn: int) -> Original:
 
 
 def create_photo(
-    owner: Member, original: Original, filename: str, details: Details, visibility: str
+    cause: Cause, original: Original, filename: str, details: Details, visibility: str
 ) -> Photo:
-    """Make the rows of a new photo, inside `changing_photos`."""
-    original.adopt()
+    """Make the rows of the actor's new photo, inside `changing_photos`."""
     note = " ".join(filter(None, [original.media.note, details.note]))
-    photo = Photo.objects.create(
-        owner=owner,
+    photo = Photo(
+        owner=cause.actor,
         visibility=visibility,
         filename=clean_line(PureWindowsPath(filename).name)[-255:],
         keyword_paths=details.paths,
         **details.fields,
         **original.fields() | {"note": note},
     )
-    store_tags(photo, details.tags)
+    writing.create(cause, photo, details.tags)
+    original.attach_to(photo)
     return photo
 
 
-def _add_details(photo: Photo, details: Details, visibility: str) -> bool:
-    """Fill in what a photo lacks and bring it back from the trash. Return whether it changed."""
+def _add_details(cause: Cause, photo: Photo, details: Details, visibility: str) -> None:
+    """Fill in what a photo lacks, and bring it back from the trash."""
     wanted = {name: getattr(photo, name) or value for name, value in details.fields.items()}
-    wanted |= {
-        "keyword_paths": joined_paths(photo.keyword_paths, details.paths),
-        "trashed": None,
-        "trashed_by": None,
-    }
+    wanted["keyword_paths"] = joined_paths(photo.keyword_paths, details.paths)
     # Asking for privacy is never ignored, and a second upload never widens.
     if visibility == Visibility.PRIVATE or photo.trashed:
-        wanted["visibility"] = min(photo.visibility, visibility, key=Visibility.width)
-    differs = any(getattr(photo, name) != value for name, value in wanted.items())
-    if store_tags(photo, [*photo.tag_names, *details.tags]) or differs:
-        Photo.objects.filter(pk=photo.pk).update(**wanted, version=photo.version + 1)
-        return True
-    return False
+        wanted["visibility"] = narrower(photo.visibility, visibility)
+    tags = clean_tags([*photo.tag_names, *details.tags])
+    writing.write_one(cause, photo.pk, **wanted, tags=tags, trashed=None)

@@ -1,25 +1,20 @@
 """Changing a photo's details and tags."""
 
-from collections.abc import Callable, Sequence
-from datetime import datetime
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import Member
 from apps.core.errors import ConflictError, NotAllowedError, RefusedError
-from apps.core.text import clean_line, clean_text
-from apps.files.metadata import BEST_RATING
-from apps.photos.changes import changing_photos
-from apps.photos.models import (
-    MAX_CREDIT_LENGTH,
-    MAX_DESCRIPTION_LENGTH,
-    MAX_TITLE_LENGTH,
-    Photo,
-    Visibility,
-)
-from apps.photos.rules import without_tag
-from apps.photos.taggings import store_tags
+from apps.photos import access, writing
+from apps.photos.fields import clean_details
+from apps.photos.models import Event, Photo
+from apps.photos.rules import Rules, without_tag
+from apps.photos.tags import clean_tag, clean_tags, tag_key
+from apps.photos.writing import Cause, Values, changing_photos
+
+DECIDED_AT_ONCE = 500
 
 
 def edit_photo(
@@ -28,83 +23,84 @@ def edit_photo(
     photo: Photo,
     version: int | None = None,
     tags: Sequence[str] | None = None,
-    **fields: Any,
-) -> Photo:
-    """Change the given fields and return the photo as it then is.
+    visibility: str | None = None,
+    **details: Any,
+) -> Event | None:
+    """Change the given fields, and return the event if anything changed.
 
     `version` is the one that the actor read. If the photo has moved on, nothing is changed.
     """
-    fields = clean_fields(**fields)
-    with changing_photos() as changed:
-        photo = editable(actor, photo)
-        if version is not None and version != photo.version:
+    wanted: Values = clean_details(details) | ({} if tags is None else {"tags": clean_tags(tags)})
+    with changing_photos():
+        before = read_editable(actor, [photo.pk], wanted)
+        stored = before[photo.pk]
+        if version not in (None, stored["version"]):
             raise ConflictError(_("Someone changed this photo after you opened it."))
-        _check_not_widened(actor, photo, fields.get("visibility", photo.visibility))
-        fields = {name: value for name, value in fields.items() if getattr(photo, name) != value}
-        if (tags is not None and store_tags(photo, tags)) or fields:
-            Photo.objects.filter(pk=photo.pk).update(**fields, version=photo.version + 1)
-            changed.add(photo.pk)
-        return Photo.objects.with_details().get(pk=photo.pk)
+        wanted["visibility"] = access.Visibility(visibility or stored["visibility"]).value
+        sides = stored["visibility"], wanted["visibility"]
+        if not access.may_change_visibility(actor, stored["owner"], *sides):
+            raise NotAllowedError(_("Only its owner can show a photo to more people."))
+        events = writing.write(Cause(Event.Cause.EDIT, actor), before, {photo.pk: wanted})
+        return events.get(photo.pk)
 
 
-def add_tag(*, actor: Member, photo: Photo, name: str, position: int | None = None) -> Photo:
-    """Add one tag, by default last. This cannot undo anyone's edit, so it needs no version."""
-    if not clean_line(name):
-        raise RefusedError(_("A tag cannot be blank."))
+def add_tag(*, actor: Member, photo: Photo, name: str) -> Event | None:
+    """Add one tag at the end. This cannot undo anyone's edit, so it needs no version."""
     with changing_photos():
-        names = list(editable(actor, photo).tag_names)
-        names.insert(len(names) if position is None else position, name)
-        return edit_photo(actor=actor, photo=photo, tags=names)
+        names = read_editable(actor, [photo.pk], ["tags"])[photo.pk]["tags"]
+        return edit_photo(actor=actor, photo=photo, tags=[*names, clean_tag(name)])
 
 
-def remove_tag(*, actor: Member, photo: Photo, name: str) -> Photo:
+def remove_tag(*, actor: Member, photo: Photo, name: str) -> Event | None:
     with changing_photos():
-        kept = without_tag(editable(actor, photo).tag_names, name)
-        return edit_photo(actor=actor, photo=photo, tags=kept)
+        names = read_editable(actor, [photo.pk], ["tags"])[photo.pk]["tags"]
+        return edit_photo(actor=actor, photo=photo, tags=without_tag(names, name))
 
 
-def editable(actor: Member, photo: Photo) -> Photo:
-    """Read a photo afresh inside `changing_photos`, refusing an actor who may not edit it."""
-    fresh = Photo.objects.editable_by(actor).with_details().filter(pk=photo.pk).first()
-    if fresh is None:
-        raise NotAllowedError(_("Only its owner or an editor can change this photo."))
-    return fresh
+def confirm_tag(*, actor: Member, photo: Photo, name: str) -> Event | None:
+    with changing_photos():
+        keys = read_editable(actor, [photo.pk], ["confirmed_tags"])[photo.pk]["confirmed_tags"]
+        keys = list(dict.fromkeys([*keys, tag_key(name)]))
+        return writing.write_one(Cause(Event.Cause.REVIEW, actor), photo.pk, confirmed_tags=keys)
 
 
-def clean_fields(**fields: Any) -> dict[str, Any]:
-    """Return a photo's editable fields as they are stored, or refuse them."""
-    cleaners: dict[str, Callable[[Any], object]] = {
-        "title": lambda text: _within(clean_line(text), MAX_TITLE_LENGTH, _("title")),
-        "description": lambda text: _within(
-            clean_text(text.replace("\r\n", "\n")), MAX_DESCRIPTION_LENGTH, _("description")
-        ),
-        "taken": _clock_text,
-        "creator": lambda text: _within(clean_line(text), MAX_CREDIT_LENGTH, _("creator")),
-        "copyright": lambda text: _within(clean_line(text), MAX_CREDIT_LENGTH, _("copyright")),
-        "rating": _stars,
-        "visibility": lambda value: Visibility(value).value,
-    }
-    return {name: cleaners[name](value) for name, value in fields.items()}
+def decide_on_tag(
+    *,
+    actor: Member,
+    name: str,
+    accept: Collection[int] = (),
+    reject: Collection[int] = (),
+    number: int | None = None,
+) -> dict[int, Event]:
+    """Give a tag to some photos and reject it for others: all of it, or none.
+
+    `number` is that of the bulk edit under which the decision can be undone.
+    """
+    name = clean_tag(name)
+    if set(accept) & set(reject):
+        raise RefusedError(_("A tag cannot be both accepted and rejected for one photo."))
+    with changing_photos():
+        before = read_editable(actor, {*accept, *reject}, ["tags", "rejected_tags"])
+        rules = Rules([name, *(key for each in before.values() for key in each["rejected_tags"])])
+        key, wanted = tag_key(rules.current_name(name)), dict[int, Values]()
+        for pk in reject:
+            wanted[pk] = {"rejected_tags": list(dict.fromkeys([*before[pk]["rejected_tags"], key]))}
+        for pk in accept:
+            rejected = before[pk]["rejected_tags"]
+            others = [each for each in rejected if tag_key(rules.current_name(each)) != key]
+            wanted[pk] = {"tags": clean_tags([*before[pk]["tags"], name]), "rejected_tags": others}
+        return writing.write(Cause(Event.Cause.REVIEW, actor, number), before, wanted)
 
 
-def _within(text: str, most: int, field: str) -> str:
-    if len(text) > most:
-        raise RefusedError(
-            _("The %(field)s is longer than %(most)d characters.") % {"field": field, "most": most}
-        )
-    return text
-
-
-def _stars(rating: int | None) -> int:
-    if not 0 <= (rating or 0) <= BEST_RATING:
-        raise RefusedError(_("A rating is from 0 to %(most)d stars.") % {"most": BEST_RATING})
-    return rating or 0
-
-
-def _clock_text(moment: datetime | None) -> str:
-    return moment.replace(tzinfo=None).isoformat(timespec="seconds") if moment else ""
-
-
-def _check_not_widened(actor: Member, photo: Photo, visibility: str) -> None:
-    if actor != photo.owner and Visibility.width(visibility) > Visibility.width(photo.visibility):
-        raise NotAllowedError(_("Only its owner can show a photo to more people."))
+def read_editable(
+    actor: Member, ids: Collection[int], fields: Collection[str]
+) -> dict[int, Values]:
+    """Read photos inside `changing_photos`, and refuse an actor who may not edit them all."""
+    if len(ids) > DECIDED_AT_ONCE:
+        raise RefusedError(_("Decide on at most %d photos at once.") % DECIDED_AT_ONCE)
+    found = writing.read(Photo.objects.editable_by(actor).filter(pk__in=ids), fields)
+    if len(found) < len(ids):
+        one = _("Only its owner or an editor can change this photo.")
+        several = _("Some of these photos are gone, or are not yours to change.")
+        raise NotAllowedError(one if len(ids) == 1 else several)
+    return found

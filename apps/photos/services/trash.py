@@ -1,32 +1,32 @@
 """Deleting photos: first into the trash, then for good."""
 
-from django.db.models import F, QuerySet
+from django.apps import apps
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import Member
 from apps.core.errors import NotAllowedError
-from apps.photos import renditions
-from apps.photos.changes import changing_photos
-from apps.photos.models import TRASH_KEEPS, Photo
-from apps.photos.services.editing import editable
+from apps.photos import history, renditions, taggings, writing
+from apps.photos.models import Event, Photo, PhotoFile
+from apps.photos.models.photos import TRASH_KEEPS
+from apps.photos.services.editing import read_editable
+from apps.photos.writing import Cause, changing_photos
 
 PURGE_AT_ONCE = 200
 
 
 def trash_photo(*, actor: Member, photo: Photo) -> None:
-    with changing_photos() as changed:
-        Photo.objects.filter(pk=editable(actor, photo).pk).update(
-            trashed=timezone.now(), trashed_by=actor, version=F("version") + 1
-        )
-        changed.add(photo.pk)
+    with changing_photos():
+        before = read_editable(actor, [photo.pk], [])
+        wanted = {photo.pk: {"trashed": writing.now()}}
+        writing.write(Cause(Event.Cause.EDIT, actor), before, wanted)
 
 
 def restore_photo(*, actor: Member, photo: Photo) -> None:
-    with changing_photos() as changed:
-        in_trash = Photo.objects.in_trash_of(actor).filter(pk=photo.pk)
-        if in_trash.update(trashed=None, trashed_by=None, version=F("version") + 1):
-            changed.add(photo.pk)
+    with changing_photos():
+        if Photo.objects.in_trash_of(actor).contains(photo):
+            writing.write_one(Cause(Event.Cause.EDIT, actor), photo.pk, trashed=None)
 
 
 def purge_photo(*, actor: Member, photo: Photo) -> None:
@@ -45,9 +45,17 @@ def purge_expired() -> None:
 
 
 def _purge(photos: QuerySet[Photo]) -> None:
+    """A model of a higher app that keeps text about photos has `forget_photos`, to clear it."""
     while photos.exists():
-        with changing_photos() as changed:
-            batch = dict(photos.values_list("pk", "sha256")[:PURGE_AT_ONCE])
-            Photo.objects.filter(pk__in=batch).delete()
-            changed.update(batch)
-        renditions.delete_unused(batch.values())
+        with changing_photos():
+            keys = dict(photos.values_list("pk", "rendition_key")[:PURGE_AT_ONCE])
+            hashes = list(PhotoFile.objects.filter(photo__in=keys).values_list("sha256", flat=True))
+            for model in apps.get_models():
+                if hasattr(model, "forget_photos"):
+                    model.forget_photos(list(keys))
+            history.purge(keys)
+            Photo.objects.filter(pk__in=keys).delete()
+            if not photos.exists():
+                taggings.delete_unused_tags()
+            writing.note_change("purged")
+        renditions.delete_unused([*hashes, *keys.values()])

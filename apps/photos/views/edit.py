@@ -8,37 +8,39 @@ from django.utils.translation import gettext as _
 
 from apps.accounts.access import member_of
 from apps.accounts.models import Member
+from apps.core.api import checked
 from apps.core.edit_forms import noted_as_opened, opened_with, with_later_edits
 from apps.core.errors import ConflictError, RefusedError
-from apps.core.pages import cleaned
-from apps.photos.forms import PhotoForm
-from apps.photos.models import Photo, Visibility
+from apps.photos.access import Visibility
+from apps.photos.fields import DETAILS
+from apps.photos.models import Photo
+from apps.photos.serializers import EditSerializer
 from apps.photos.services.editing import edit_photo
 
 
 def edit(request: HttpRequest, pk: int) -> HttpResponse:
     """Edit a photo's details. A refused edit comes back in the form, so that nothing is lost."""
     member = member_of(request)
-    photo = get_object_or_404(Photo.objects.editable_by(member).with_details(), pk=pk)
+    photo = get_object_or_404(Photo.objects.editable_by(member), pk=pk)
     # The parameters hold the photo's place in the results that it was opened from.
     back = reverse("photo", args=[pk], query=request.GET)
     context = {"photo": photo, "visibilities": _visibilities(photo, member), "back": back}
-    stored = {name: getattr(photo, name, "") for name in PhotoForm.base_fields}
+    stored = {name: getattr(photo, name) for name in [*DETAILS, "visibility", "version"]}
     stored["tags"] = "\n".join(photo.tag_names)
     if request.method != "POST":
         return render(request, "photos/edit.html", context | {"values": opened_with(stored)})
     values = with_later_edits(request, stored)
     try:
-        photo = edit_photo(actor=member, photo=photo, **cleaned(PhotoForm(values)))
+        edit_photo(actor=member, photo=photo, **checked(EditSerializer, values))
     except RefusedError as error:
         is_conflict = isinstance(error, ConflictError)
         if is_conflict:
             # The page now shows the other edit, so saving again is a knowing choice.
             values |= noted_as_opened(stored)
-        context |= {"values": values, "error": error, "is_conflict": is_conflict}
+        context |= {"values": values, "error": error, "now": stored if is_conflict else None}
         return render(request, "photos/edit.html", context, status=error.status)
     messages.success(request, _("Saved."))
-    return redirect(back if photo.is_editable_by(member) else "/")
+    return redirect(back if Photo.objects.editable_by(member).contains(photo) else "/")
 
 
 def _visibilities(photo: Photo, member: Member) -> list[tuple[str, Any]]:

@@ -14,9 +14,8 @@ from apps.photos.services import trash as services
 def trash(request: HttpRequest) -> HttpResponse:
     photos = Photo.objects.in_trash_of(member_of(request)).order_by("-trashed", "id")
     has_own = photos.filter(owner=member_of(request)).exists()
-    return render(
-        request, "photos/trash.html", {"page": page_of(request, photos), "has_own": has_own}
-    )
+    context = {"page": page_of(request, photos), "has_own": has_own}
+    return render(request, "photos/trash.html", context)
 
 
 @require_POST

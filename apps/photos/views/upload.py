@@ -4,12 +4,12 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from apps.accounts.access import member_of
+from apps.core.api import checked
 from apps.core.errors import RefusedError
-from apps.core.pages import cleaned
 from apps.files.sidecars import Sidecars, is_sidecar
 from apps.files.tables import TABLE_SUFFIXES
-from apps.photos.forms import UploadForm
-from apps.photos.models import Visibility
+from apps.photos.access import Visibility
+from apps.photos.serializers import DetailsSerializer
 from apps.photos.services.adding import add_photo
 
 
@@ -17,7 +17,7 @@ def upload(request: HttpRequest) -> HttpResponse:
     """The upload page. Its script sends each file to REST; without scripts, the form posts here."""
     if request.method != "POST":
         return render(request, "photos/upload.html", {"visibilities": Visibility.choices})
-    details = cleaned(UploadForm(request.POST))
+    details = checked(DetailsSerializer, request.POST)
     files = request.FILES.getlist("file")
     by_name = {file.name or "": file for file in files}
     if any(name.lower().endswith((".json", *TABLE_SUFFIXES)) for name in by_name):
@@ -31,9 +31,8 @@ def upload(request: HttpRequest) -> HttpResponse:
             continue
         sidecar = next((by_name[found] for found in sidecars.of(name)), None)
         try:
-            added = add_photo(
-                owner=member_of(request), file=file, filename=name, sidecar=sidecar, **details
-            )
+            owner = member_of(request)
+            added = add_photo(owner=owner, file=file, filename=name, sidecar=sidecar, **details)
         except RefusedError as error:
             messages.error(request, f"{file.name}: {error}")
         else:

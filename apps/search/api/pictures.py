@@ -1,24 +1,18 @@
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
-from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
 from apps.accounts.access import VisitorsMayRead
-from apps.core.api import PagingSerializer, validated
+from apps.accounts.endpoints import Endpoint, operation
+from apps.core.api import FileSerializer
 from apps.search import pictures
-from apps.search.api.results import ResultsView
-from apps.search.serializers import AskedSerializer, ResultsSerializer, asked_in
-from apps.vision.selectors import State, state
-
-
-class PictureSerializer(serializers.Serializer):
-    file = serializers.FileField()
+from apps.search.api.results import PARAMETERS, ResultsView
+from apps.search.serializers import ResultsSerializer
+from apps.vision.selectors import ModelState, state
 
 
 class PictureSearchStateSerializer(serializers.Serializer):
-    state = serializers.ChoiceField(State.values)
+    state = serializers.ChoiceField(ModelState.values)
     message = serializers.CharField()
 
 
@@ -26,24 +20,18 @@ class ByPictureView(ResultsView):
     parser_classes = [MultiPartParser]
     only_reads = True
 
-    @extend_schema(
-        request=PictureSerializer,
-        parameters=[AskedSerializer, PagingSerializer],
-        responses=ResultsSerializer,
-    )
-    def post(self, request: Request) -> Response:
+    @operation(ResultsSerializer, body=FileSerializer, parameters=PARAMETERS)
+    def post(self) -> Response:
         """Find photos like a picture, which is not stored. `q` narrows them, literally."""
-        asked = asked_in(request.query_params, strict=True)
-        vector = pictures.vector_of(validated(PictureSerializer, request.data)["file"])
-        results = pictures.search(request.user, vector, asked)
-        return self.answer(results, self.page_of(results))
+        params, vector = self.params, pictures.vector_of(self.body["file"])
+        return self.answer(pictures.search(self.request.user, vector, params))
 
 
-class PictureSearchStateView(APIView):
+class PictureSearchStateView(Endpoint):
     permission_classes = [VisitorsMayRead]
 
-    @extend_schema(responses=PictureSearchStateSerializer)
-    def get(self, request: Request) -> Response:
+    @operation(PictureSearchStateSerializer)
+    def get(self) -> dict[str, object]:
         """Whether search sees pictures, and if not, why."""
         now = state()
-        return Response({"state": now.value, "message": now.label})
+        return {"state": now.value, "message": now.label}

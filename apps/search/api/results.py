@@ -1,79 +1,57 @@
+from functools import cached_property
 from typing import Any
 
-from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import extend_schema
-from rest_framework.generics import GenericAPIView
-from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.accounts.access import VisitorsMayRead
+from apps.accounts.endpoints import operation
 from apps.concepts.serializers import AdditionSerializer
 from apps.core.api import Pagination, PagingSerializer
-from apps.photos.models import Photo
+from apps.photos.api.photos import PhotoEndpoint
 from apps.photos.serializers import PhotoSerializer
-from apps.search import selectors
+from apps.search import selectors, serializers
 from apps.search.results import Hit, Results
-from apps.search.serializers import (
-    AskedSerializer,
-    RelatedResultsSerializer,
-    SearchResultsSerializer,
-    asked_in,
-)
 from apps.search.tag_lookup import respelt
 
+PARAMETERS = [serializers.SearchParamsSerializer, PagingSerializer]
 
-class ResultsView(GenericAPIView):
+
+class ResultsView(PhotoEndpoint):
     """The answer that every ranked list of photos shares."""
 
-    permission_classes = [VisitorsMayRead]
-    serializer_class = PhotoSerializer
+    @cached_property
+    def params(self) -> selectors.SearchParams:
+        return serializers.params_in(self.request.query_params, strict=True)
 
-    def page_of(self, results: Results) -> list[Hit]:
-        return list(self.paginate_queryset(results) or [])  # type: ignore[arg-type]
-
-    def answer(self, results: Results, hits: list[Hit], **more: Any) -> Response:
-        photos = self.get_serializer([hit.photo for hit in hits], many=True).data
-        for photo, hit in zip(photos, hits, strict=True):
+    def answer(self, results: Results, **more: Any) -> Response:
+        self.hits: list[Hit] = self.paginate_queryset(results) or []  # type: ignore[arg-type]
+        photos = [hit.photo for hit in self.hits]
+        shown = PhotoSerializer(photos, many=True, context=self.get_serializer_context()).data
+        for photo, hit in zip(shown, self.hits, strict=True):
             photo.update(score=hit.score, why=hit.why, weak=hit.weak)
-        response = self.get_paginated_response(photos)
-        response.data["facets"] = {
-            kind: [facet.as_json() for facet in facets] for kind, facets in results.facets.items()
-        }
-        response.data.update(more)
-        return response
+        facets = {kind: [each.as_json() for each in own] for kind, own in results.facets.items()}
+        return Response(self.get_paginated_response(shown).data | {"facets": facets, **more})
 
 
 class SearchView(ResultsView):
-    @extend_schema(
-        parameters=[AskedSerializer, PagingSerializer], responses=SearchResultsSerializer
-    )
-    def get(self, request: Request) -> Response:
+    @operation(serializers.SearchResultsSerializer, parameters=PARAMETERS)
+    def get(self) -> Response:
         """Find photos. `count` and `facets` cover all the matches."""
-        asked = asked_in(request.query_params, strict=True)
-        results = selectors.search(request.user, asked)
-        added = selectors.expansion_of(results.scope, asked) if asked.expand else []
-        return self.answer(
-            results,
-            self.page_of(results),
-            did_you_mean=respelt(results.scope, asked.q, has_results=len(results) > 0),
-            expanded_with=AdditionSerializer(added, many=True).data,
-        )
+        results = selectors.search(self.request.user, self.params)
+        added = selectors.expansion_of(results.index, self.params) if self.params.expand else []
+        spelling = respelt(results.index, self.params.q, has_results=len(results) > 0)
+        additions = AdditionSerializer(added, many=True).data
+        return self.answer(results, did_you_mean=spelling, expanded_with=additions)
 
 
 class RelatedView(ResultsView):
-    @extend_schema(
-        parameters=[AskedSerializer, PagingSerializer], responses=RelatedResultsSerializer
-    )
-    def get(self, request: Request, pk: int) -> Response:
+    @operation(serializers.RelatedResultsSerializer, parameters=PARAMETERS)
+    def get(self) -> Response:
         """Find the photos related to one. `q` narrows them, literally."""
-        photo = get_object_or_404(Photo.objects.visible_to(request.user), pk=pk)
-        depth = Pagination().get_offset(request) + (Pagination().get_limit(request) or 0)
-        results = selectors.related(
-            request.user, photo, asked_in(request.query_params, strict=True), depth
-        )
-        hits = self.page_of(results)
-        response = self.answer(results, hits)
-        tags = selectors.connecting_tags(results.scope, photo, hits)
+        photo = self.get_object()
+        depth = Pagination().get_offset(self.request) + Pagination().get_limit(self.request)
+        results = selectors.related(self.request.user, photo, self.params, depth)
+        response = self.answer(results)
+        tags = selectors.connecting_tags(results.index, photo, self.hits)
         for shown, tag in zip(response.data["results"], tags, strict=True):
             shown["facet"] = tag
         return response

@@ -1,42 +1,31 @@
-from drf_spectacular.utils import extend_schema
-from rest_framework.generics import GenericAPIView
-from rest_framework.request import Request
+from typing import Any
+
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
 from apps.accounts.access import VisitorsMayRead
-from apps.core.api import validated
-from apps.index.visible import scope_of
-from apps.search import selectors
+from apps.accounts.endpoints import Endpoint, operation
+from apps.index.visible import index_for
+from apps.search import selectors, serializers
 from apps.search.facets import Facet
-from apps.search.serializers import (
-    CompletionQuerySerializer,
-    FacetSerializer,
-    RelatednessSerializer,
-    TagPairSerializer,
-)
 from apps.search.tag_lookup import completions
 
 
-class TagsView(GenericAPIView):
+class TagsView(Endpoint):
     permission_classes = [VisitorsMayRead]
 
-    @extend_schema(parameters=[CompletionQuerySerializer], responses=FacetSerializer(many=True))
-    def get(self, request: Request) -> Response:
+    @operation(serializers.FacetSerializer, query=serializers.CompletionQuerySerializer, many=True)
+    def get(self) -> Response:
         """Complete a tag, the most used first. Without `q`, list them all."""
-        scope = scope_of(request.user)
-        tags = completions(scope, validated(CompletionQuerySerializer, request.query_params)["q"])
-        page: list[int] = self.paginate_queryset(tags) or []  # type: ignore[arg-type]
-        return self.get_paginated_response(
-            [Facet.of_tag(scope.names[tag], scope.tag_counts[tag]).as_json() for tag in page]
-        )
+        index = index_for(self.request.user)
+        page: Any = self.paginate_queryset(completions(index, self.query["q"]))  # type: ignore[arg-type]
+        facets = (Facet.of_tag(index.names[tag], index.tag_counts[tag]) for tag in page)
+        return self.get_paginated_response([facet.as_json() for facet in facets])
 
 
-class RelatednessView(APIView):
+class RelatednessView(Endpoint):
     permission_classes = [VisitorsMayRead]
 
-    @extend_schema(parameters=[TagPairSerializer], responses=RelatednessSerializer)
-    def get(self, request: Request) -> Response:
+    @operation(serializers.RelatednessSerializer, query=serializers.TagPairSerializer)
+    def get(self) -> dict[str, float | None]:
         """How related two tags are, from 0 to 1; null if either is unknown."""
-        pair = validated(TagPairSerializer, request.query_params)
-        return Response({"score": selectors.relatedness(request.user, **pair)})
+        return {"score": selectors.relatedness(self.request.user, **self.query)}

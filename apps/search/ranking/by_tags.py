@@ -7,12 +7,12 @@ from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
 from apps.core.query import Words
-from apps.index.visible import Scope
+from apps.index.visible import VisibleIndex
 from apps.index.words import LINKING_WORDS
 from apps.photos.models import Photo
 from apps.search.matches import Match
 from apps.search.ranking.pairs import Pair, describe, matched_pairs
-from apps.search.terms import Term, terms_of
+from apps.search.terms import QueryTerm, terms_of
 from tagsite.methods.arrays import Floats, Rows, taken_or_zeros, unit
 from tagsite.methods.tags.lists import sum_over_tags
 
@@ -25,78 +25,73 @@ LEAST_CLOSENESS = 0.45
 LEAST_PAIR_SHOWN = 0.3
 
 
-def search(scope: Scope, words: Words) -> Match:
-    return search_terms(scope, meaningful_terms(scope, words))
+def search(index: VisibleIndex, words: Words) -> Match:
+    return search_terms(index, meaningful_terms(index, words))
 
 
-def meaningful_terms(scope: Scope, words: Words) -> list[Term]:
-    terms = terms_of(scope, words.words, forgiving=True)
+def meaningful_terms(index: VisibleIndex, words: Words) -> list[QueryTerm]:
+    terms = terms_of(index, words.words, forgiving=True)
     return [term for term in terms if term.text.lower() not in LINKING_WORDS] or terms
 
 
-def search_terms(scope: Scope, terms: list[Term]) -> Match:
-    signs = [_signs(scope, term) for term in terms]
-    direction = unit(np.sum([scope.model.direction(term.tags) for term in terms], axis=0))
-    nearness = scope.per_tag(scope.model.vectors @ direction)
-    pull = nearness * scope.per_tag(scope.model.weights)
+def search_terms(index: VisibleIndex, terms: list[QueryTerm]) -> Match:
+    signs = [_signs(index, term) for term in terms]
+    direction = unit(np.sum([index.model.direction(term.tags) for term in terms], axis=0))
+    nearness = index.per_tag(index.model.vectors @ direction)
+    pull = nearness * index.per_tag(index.model.weights)
 
     carried = reduce(np.logical_and, (term.carried for term in terms))
-    hinted = reduce(
-        np.logical_and,
-        (
-            term.carried | scope.carrying(np.flatnonzero(sign))
-            for term, sign in zip(terms, signs, strict=True)
-        ),
-    )
+    hints = [index.carrying(np.flatnonzero(sign)) for sign in signs]
+    hinted = reduce(np.logical_and, (term.carried | hints[at] for at, term in enumerate(terms)))
     candidates = np.flatnonzero(hinted & ~carried)
     found = carried.copy()
-    found[candidates] = _closeness(scope, candidates, pull) >= LEAST_CLOSENESS
+    found[candidates] = _closeness(index, candidates, pull) >= LEAST_CLOSENESS
     tagged = reduce(np.logical_and, (term.tagged for term in terms))
 
     def score(rows: Rows) -> Floats:
         # A score's quarter tells how the photo was found (weak, inferred, in a text, tagged).
         quarter = found[rows].astype(np.float32) + carried[rows] + tagged[rows]
-        return np.divide(quarter + (_closeness(scope, rows, pull) + 1) / 2.001, 4, dtype=np.float32)
+        return np.divide(quarter + (_closeness(index, rows, pull) + 1) / 2.001, 4, dtype=np.float32)
 
     def explain(row: int, photo: Photo) -> list[str]:
-        own = scope.index.tags[row]
+        own = index.snapshot.tags[row]
         reasons = []
         for term, sign in zip(terms, signs, strict=True):
             nearest = max(own, key=lambda tag: (sign[tag], nearness[tag]), default=None)
             if term.carried[row]:
-                reasons.append(term.explain(scope, row, photo))
+                reasons.append(term.explain(index, row, photo))
             elif (
                 term.tags
                 and nearest is not None
                 and (sign[nearest] or nearness[nearest] > LEAST_PAIR_SHOWN)
             ):
-                reasons.append(f"{scope.names[nearest]} ~ {scope.names[term.tags[0]]}")
+                reasons.append(f"{index.names[nearest]} ~ {index.names[term.tags[0]]}")
         return reasons
 
-    return Match(found, scope.visible, explain, score, [tag for term in terms for tag in term.tags])
+    return Match(found, index.visible, explain, score, [tag for term in terms for tag in term.tags])
 
 
-def related(scope: Scope, source: int) -> Match:
+def related(index: VisibleIndex, source: int) -> Match:
     """Find the photos that share a tag with one, or are as a whole close to it."""
-    model, ours = scope.model, scope.index.tags[source]
-    weights, own_axes = scope.per_tag(model.weights), scope.per_tag(model.own_axes, fill=1)
+    model, ours = index.model, index.snapshot.tags[source]
+    weights, own_axes = index.per_tag(model.weights), index.per_tag(model.own_axes, fill=1)
     total = weights[ours] @ taken_or_zeros(model.vectors, ours)
-    pull = scope.per_tag(model.vectors @ total) * weights
+    pull = index.per_tag(model.vectors @ total) * weights
     pull[ours] += own_axes[ours] ** 2
     pull /= max(np.sqrt(total @ total + (own_axes[ours] ** 2).sum()), 1e-6)
-    closeness = _closeness(scope, np.s_[:], pull)
-    found = scope.carrying(ours) | (scope.visible & (closeness >= LEAST_CLOSENESS))
+    closeness = _closeness(index, np.s_[:], pull)
+    found = index.carrying(ours) | (index.visible & (closeness >= LEAST_CLOSENESS))
 
     def explain(row: int, photo: Photo) -> list[str]:
         alike = [_("similar tags overall")] if found[row] else []
-        return describe(scope, pairs_between(scope, source, row)) or alike
+        return describe(index, pairs_between(index, source, row)) or alike
 
-    return Match(found, scope.visible, explain, lambda rows: closeness[rows].clip(0), ours)
+    return Match(found, index.visible, explain, lambda rows: closeness[rows].clip(0), ours)
 
 
-def pairs_between(scope: Scope, source: int, row: int) -> list[Pair]:
-    ours, theirs = scope.index.tags[source], scope.index.tags[row]
-    vectors = taken_or_zeros(scope.model.vectors, ours + theirs)
+def pairs_between(index: VisibleIndex, source: int, row: int) -> list[Pair]:
+    ours, theirs = index.snapshot.tags[source], index.snapshot.tags[row]
+    vectors = taken_or_zeros(index.model.vectors, ours + theirs)
     table = vectors[: len(ours)] @ vectors[len(ours) :].T
     table = table.clip(0, 1) * (table > LEAST_PAIR_SHOWN)
     # Worth more than two near pairs, so that a shared tag is always matched with itself.
@@ -104,20 +99,20 @@ def pairs_between(scope: Scope, source: int, row: int) -> list[Pair]:
     return matched_pairs(ours, theirs, table)
 
 
-def _signs(scope: Scope, term: Term) -> NDArray[np.float32]:
+def _signs(index: VisibleIndex, term: QueryTerm) -> NDArray[np.float32]:
     """Return how much each tag is a sign of a term, or 0 where that is too little."""
-    strongest = np.zeros(max(scope.model.size, len(scope.names)), np.float32)
+    strongest = np.zeros(max(index.model.size, len(index.names)), np.float32)
     for tag in term.tags:
-        others, signs = scope.model.signs_of(tag)
+        others, signs = index.model.signs_of(tag)
         strongest[others] = np.maximum(strongest[others], signs * (signs >= LEAST_SIGN))
     strongest[term.tags] = 0
-    return strongest[: len(scope.names)]
+    return strongest[: len(index.names)]
 
 
-def _closeness(scope: Scope, rows: Rows | slice, pull: Floats) -> Floats:
+def _closeness(index: VisibleIndex, rows: Rows | slice, pull: Floats) -> Floats:
     """Return the slackened cosine of each photo with a query, given each tag's dot product."""
-    lists = scope.index.tags
+    lists = index.snapshot.tags
     sums = sum_over_tags(lists.offsets, lists.terms, rows, pull)
-    sums /= scope.index["lengths"][rows] + np.float32(LENGTH_SLACK)
+    sums /= index.snapshot["lengths"][rows] + np.float32(LENGTH_SLACK)
     # Lengths can be one model behind the vectors.
     return sums.clip(-1, 1, out=sums)

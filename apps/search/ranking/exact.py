@@ -1,41 +1,38 @@
 """Literal tags, with nothing forgiven or inferred."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from apps.core.query import Words
-from apps.index.visible import Scope
+from apps.index.visible import VisibleIndex
 from apps.photos.models import Photo
 from apps.search.matches import Match, all_of
 from apps.search.ranking.pairs import Pair, describe
-from apps.search.terms import Term, terms_of
+from apps.search.terms import QueryTerm, terms_of
 from tagsite.methods.arrays import Floats, Rows
 from tagsite.methods.tags.lists import sum_over_tags
 
 
-def search(scope: Scope, words: Words) -> Match:
-    terms = terms_of(scope, words.words, forgiving=False, tags_only=True)
-    carried = all_of([carrying(scope, term) for term in terms])
-    return Match(
-        carried.found,
-        scope.visible,
-        carried.explain,
-        lambda rows: carried.found[rows].astype(np.float32),
-        carried.tags,
-    )
+def search(index: VisibleIndex, words: Words) -> Match:
+    terms = terms_of(index, words.words, forgiving=False, tags_only=True)
+    carried = all_of([carrying(index, term) for term in terms])
+    found = carried.found
+    return replace(carried, possible=index.visible, score=lambda rows: found[rows].astype("f"))
 
 
-def carrying(scope: Scope, term: Term) -> Match:
+def carrying(index: VisibleIndex, term: QueryTerm) -> Match:
     def explain(row: int, photo: Photo) -> list[str]:
-        return [term.explain(scope, row, photo)] if term.carried[row] else []
+        return [term.explain(index, row, photo)] if term.carried[row] else []
 
     return Match(term.carried, term.carried, explain, tags=term.tags)
 
 
-def related(scope: Scope, source: int) -> Match:
+def related(index: VisibleIndex, source: int) -> Match:
     """Rank by tag cosine: the shared tags over the geometric mean of the two lengths."""
-    lists = scope.index.tags
+    lists = index.snapshot.tags
     ours = lists[source]
-    is_ours = np.zeros(len(scope.names), np.float32)
+    is_ours = np.zeros(len(index.names), np.float32)
     is_ours[ours] = 1
 
     def score(rows: Rows) -> Floats:
@@ -44,6 +41,6 @@ def related(scope: Scope, source: int) -> Match:
         return np.divide(shared, np.sqrt(np.maximum(lengths, 1)), dtype=np.float32)
 
     def explain(row: int, photo: Photo) -> list[str]:
-        return describe(scope, [Pair(tag, tag, 1) for tag in lists[row] if is_ours[tag]])
+        return describe(index, [Pair(tag, tag, 1) for tag in lists[row] if is_ours[tag]])
 
-    return Match(scope.carrying(ours), scope.visible, explain, score, ours)
+    return Match(index.carrying(ours), index.visible, explain, score, ours)

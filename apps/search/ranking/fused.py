@@ -7,16 +7,16 @@ from functools import reduce
 import numpy as np
 
 from apps.core.query import Words
-from apps.index.visible import Scope
+from apps.index.visible import VisibleIndex
 from apps.index.words import things_in_scene
 from apps.photos.models import Photo
-from apps.photos.tags import key_of
+from apps.photos.tags import tag_key
 from apps.search.matches import Match
+from apps.search.picture_search import PictureSearch, PicturesOf, pictures_of
 from apps.search.ranking import by_tags
 from apps.search.ranking.by_picture import likeness_reasons, looks_like, ranked, score_of
 from apps.search.ranking.own_words import OwnWord, own_word
-from apps.search.seeing import Seeing, SeeingOf, seeing_of
-from apps.search.terms import Term
+from apps.search.terms import QueryTerm
 from tagsite.methods.arrays import Floats, Mask, Rows
 from tagsite.methods.pictures import fitting, likeness
 from tagsite.methods.pictures.fitting import Fits
@@ -39,24 +39,24 @@ OWN_WORD_IN_SCENE = 0.5
 
 @dataclass(frozen=True)
 class Fused:
-    seeing_of: SeeingOf = seeing_of
+    pictures_of: PicturesOf = pictures_of
 
-    def search(self, scope: Scope, words: Words) -> Match:
-        terms = by_tags.meaningful_terms(scope, words)
-        tags, seeing = by_tags.search_terms(scope, terms), self.seeing_of(scope)
-        if seeing is None:
+    def search(self, index: VisibleIndex, words: Words) -> Match:
+        terms = by_tags.meaningful_terms(index, words)
+        tags, pictures = by_tags.search_terms(index, terms), self.pictures_of(index)
+        if pictures is None:
             return tags
         kind = _SceneSearch if len(terms) > 1 and things_in_scene(str(words)) else _Search
-        search = kind(scope, seeing, str(words), terms, tags)
-        return ranked(scope, search.found, search.explain, search.score, tags.tags)
+        search = kind(index, pictures, str(words), terms, tags)
+        return ranked(index, search.found, search.explain, search.score, tags.tags)
 
-    def related(self, scope: Scope, source: int) -> Match:
-        tags, seeing = by_tags.related(scope, source), self.seeing_of(scope)
-        vector = seeing.vector_of(source) if seeing else None
-        if seeing is None or vector is None:
+    def related(self, index: VisibleIndex, source: int) -> Match:
+        tags, pictures = by_tags.related(index, source), self.pictures_of(index)
+        vector = pictures.vector_of(source) if pictures else None
+        if pictures is None or vector is None:
             return tags
-        alike = likeness.alike(seeing.gallery, vector, source)
-        reasons, has_vector = likeness_reasons(seeing, alike), seeing.gallery.has_vector
+        alike = likeness.alike(pictures.gallery, vector, source)
+        reasons, has_vector = likeness_reasons(pictures, alike), pictures.gallery.has_vector
 
         def score(rows: Rows) -> Floats:
             assert tags.score is not None
@@ -67,18 +67,24 @@ class Fused:
         def explain(row: int, photo: Photo) -> list[str]:
             return [*reasons(row, photo), *tags.explain(row, photo)]
 
-        return ranked(scope, alike.found | tags.found, explain, score, tags.tags)
+        return ranked(index, alike.found | tags.found, explain, score, tags.tags)
 
 
 class _Search:
     """One clause of bare words, with the evidence of tags, of its text and of own words."""
 
     def __init__(
-        self, scope: Scope, seeing: Seeing, text: str, terms: list[Term], tags: Match
+        self,
+        index: VisibleIndex,
+        pictures: PictureSearch,
+        text: str,
+        terms: list[QueryTerm],
+        tags: Match,
     ) -> None:
-        self.scope, self.seeing, self.text, self.terms, self.tags = scope, seeing, text, terms, tags
+        self.index, self.pictures = index, pictures
+        self.text, self.terms, self.tags = text, terms, tags
         self.carried = reduce(np.logical_and, (term.carried for term in terms))
-        learnt = list(filter(None, (own_word(seeing, term) for term in terms if term.tags)))
+        learnt = list(filter(None, (own_word(pictures, term) for term in terms if term.tags)))
         self.own_words = [word for word in learnt if word.lesson.is_sure][:OWN_WORDS_AT_MOST]
         fits = self._fit(learnt)
         self.is_seen = fits.found.any()
@@ -99,16 +105,14 @@ class _Search:
     def explain(self, row: int, photo: Photo) -> list[str]:
         is_inferred = self.found[row] and not self.carried[row]
         if is_inferred and self._is_by_own_word(row):
-            reasons = [
-                word.explain(self.scope) for word in self.own_words if not word.term.carried[row]
-            ]
+            lacking = (word for word in self.own_words if not word.term.carried[row])
+            reasons = [word.explain(self.index) for word in lacking]
         elif not self.found[row] or (is_inferred and self._is_by_text(row)):
             reasons = [looks_like(self.text, is_found=is_inferred)]
         else:
             return self.tags.explain(row, photo)
-        return reasons + [
-            term.explain(self.scope, row, photo) for term in self.terms if term.carried[row]
-        ]
+        carried = (term for term in self.terms if term.carried[row])
+        return reasons + [term.explain(self.index, row, photo) for term in carried]
 
     def _is_by_own_word(self, row: int) -> bool:
         return self.by_own is not None and bool(self.by_own.found[row])
@@ -118,13 +122,13 @@ class _Search:
 
     def _fit(self, learnt: list[OwnWord]) -> Fits:
         """Set `by_text` and `by_own`, and return what the two say together."""
-        seeing, terms = self.seeing, self.terms
-        self.by_text = seeing.fit(self.text, is_name=bool(self.own_words))
-        if len(terms) == 1 and (seeing.is_strange(self.text) or not self.by_text.found.any()):
+        pictures, terms = self.pictures, self.terms
+        self.by_text = pictures.fit(self.text, is_name=bool(self.own_words))
+        if len(terms) == 1 and (pictures.is_strange(self.text) or not self.by_text.found.any()):
             # Examples that prove nothing still order the guesses better than an unknown word does.
             few = np.count_nonzero(self.carried) <= fitting.EXAMPLES_AT_MOST
             self.own_words = learnt if few else self.own_words
-        self.by_own = _with_own_words(seeing, terms, self.own_words) if self.own_words else None
+        self.by_own = _with_own_words(pictures, terms, self.own_words) if self.own_words else None
         return _either(self.by_text, self.by_own, self.carried) if self.by_own else self.by_text
 
     def _hinted(self, fits: Fits) -> Mask:
@@ -132,20 +136,19 @@ class _Search:
         if not self.by_text.found.any():
             return self.tags.found
         is_near = fits.strengths >= HINTED_SHARE_OF_CUT * self.by_text.cut
-        return self.tags.found & (is_near | ~self.seeing.gallery.has_vector)
+        return self.tags.found & (is_near | ~self.pictures.gallery.has_vector)
 
     def _heed_rejections(self, fits: Fits) -> None:
-        term, seeing = self.terms[0], self.seeing
-        names = [self.scope.names[tag] for tag in term.tags] if len(self.terms) == 1 else []
-        rejected = seeing.rejected_rows(self.scope, {key_of(name) for name in [self.text, *names]})
+        term, pictures = self.terms[0], self.pictures
+        names = [self.index.names[tag] for tag in term.tags] if len(self.terms) == 1 else []
+        rejected = pictures.rejected_rows(self.index, set(map(tag_key, [self.text, *names])))
         # Tagging a photo afterwards overrules its rejection.
         rejected = rejected[~self.carried[rejected]]
         if len(rejected):
-            accepted = seeing.gallery.sample_of(
-                np.flatnonzero(self.carried), fitting.EXAMPLES_AT_MOST
-            )
-            counter = seeing.gallery.sample_of(rejected, fitting.COUNTER_EXAMPLES_AT_MOST)
-            fitting.heed(seeing.gallery, fits, accepted, counter)
+            carriers = np.flatnonzero(self.carried)
+            accepted = pictures.gallery.sample_of(carriers, fitting.EXAMPLES_AT_MOST)
+            counter = pictures.gallery.sample_of(rejected, fitting.COUNTER_EXAMPLES_AT_MOST)
+            fitting.heed(pictures.gallery, fits, accepted, counter)
             fits.found[rejected], fits.strengths[rejected] = False, -1
 
 
@@ -157,9 +160,9 @@ class _SceneSearch(_Search):
     """
 
     def _fit(self, learnt: list[OwnWord]) -> Fits:
-        seeing, own_words = self.seeing, self.own_words
-        self.by_text = seeing.fit(self.text)
-        self.by_own = _with_own_words(seeing, self.terms, own_words) if own_words else None
+        pictures, own_words = self.pictures, self.own_words
+        self.by_text = pictures.fit(self.text)
+        self.by_own = _with_own_words(pictures, self.terms, own_words) if own_words else None
         strengths = self.by_text.strengths + np.float32(WORDS_IN_SCENE) * self._share_of_words()
         found = self.by_text.found
         if found.any():
@@ -169,7 +172,7 @@ class _SceneSearch(_Search):
         return replace(self.by_text, strengths=strengths, found=found)
 
     def _is_by_own_word(self, row: int) -> bool:
-        is_a_name = any(self.seeing.is_strange(word.term.text) for word in self.own_words)
+        is_a_name = any(self.pictures.is_strange(word.term.text) for word in self.own_words)
         return super()._is_by_own_word(row) and (is_a_name or not self.by_text.found[row])
 
     def _is_by_text(self, row: int) -> bool:
@@ -177,7 +180,7 @@ class _SceneSearch(_Search):
 
     def _share_of_words(self) -> Floats:
         """Return how much of the text each photo has, a rare word counting for more."""
-        photos, total = len(self.scope.visible_rows), 0.0
+        photos, total = len(self.index.visible_rows), 0.0
         shares = np.zeros(len(self.carried), np.float32)
         for term in self.terms:
             rarity = math.log((photos + 2) / (np.count_nonzero(term.carried) + 1))
@@ -189,7 +192,9 @@ class _SceneSearch(_Search):
         return shares / np.float32(total)
 
 
-def _with_own_words(seeing: Seeing, terms: list[Term], own_words: list[OwnWord]) -> Fits:
+def _with_own_words(
+    pictures: PictureSearch, terms: list[QueryTerm], own_words: list[OwnWord]
+) -> Fits:
     """Find the photos that show each own word and fit the rest, as in `Rex on the beach`."""
     if len(terms) == 1:
         return own_words[0].fits
@@ -197,7 +202,7 @@ def _with_own_words(seeing: Seeing, terms: list[Term], own_words: list[OwnWord])
     strengths = reduce(np.minimum, (word.fits.strengths for word in own_words))
     rest = [term for term in terms if all(term is not word.term for word in own_words)]
     if rest:
-        fits = seeing.fit(" ".join(term.text for term in rest)).strengths
+        fits = pictures.fit(" ".join(term.text for term in rest)).strengths
         carried = reduce(np.logical_and, (term.carried for term in rest))
         found &= carried | (fits >= LEAST_STRENGTH_OF_REST)
         strengths = np.minimum(strengths, fits / np.float32(LEAST_STRENGTH_OF_REST))

@@ -5,7 +5,7 @@ from typing import Protocol
 from django.utils.translation import gettext_lazy as _
 
 from apps.core.query import Words
-from apps.index.visible import Scope
+from apps.index.visible import VisibleIndex
 from apps.search.matches import Match
 from apps.search.ranking import by_tags, exact
 from apps.search.ranking.by_picture import ByPicture
@@ -14,9 +14,9 @@ from apps.search.ranking.maxrel import MaxRel
 
 
 class Method(Protocol):
-    def search(self, scope: Scope, words: Words) -> Match: ...
+    def search(self, index: VisibleIndex, words: Words) -> Match: ...
 
-    def related(self, scope: Scope, source: int) -> Match:
+    def related(self, index: VisibleIndex, source: int) -> Match:
         """Match the photos related to the one in row `source`."""
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from django.utils.translation import gettext as _
 
-from apps.index.visible import Scope
+from apps.index.visible import VisibleIndex
 from tagsite.methods.tags.matching import best_matching
 
 PAIRS_SHOWN = 4
@@ -26,11 +26,10 @@ def matched_pairs(ours: list[int], theirs: list[int], table: np.ndarray) -> list
     return [Pair(ours[i], theirs[j], min(entry, 1)) for entry, i, j in entries if entry > 0]
 
 
-def describe(scope: Scope, pairs: list[Pair]) -> list[str]:
-    names = scope.names
+def describe(index: VisibleIndex, pairs: list[Pair]) -> list[str]:
+    names = index.names
     shared = [names[pair.ours] for pair in pairs if pair.ours == pair.theirs][:PAIRS_SHOWN]
-    others = [
-        f"{names[pair.theirs]} ~ {names[pair.ours]}" for pair in pairs if pair.ours != pair.theirs
-    ]
+    near = (pair for pair in pairs if pair.ours != pair.theirs)
+    others = [f"{names[pair.theirs]} ~ {names[pair.ours]}" for pair in near]
     same = [_("also tagged %(tags)s") % {"tags": ", ".join(shared)}] if shared else []
     return same + others[: PAIRS_SHOWN - len(shared)]

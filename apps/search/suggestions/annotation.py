@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from django.utils.translation import gettext as _
 
-from apps.concepts.net import appearance, atlas
+from apps.concepts.net import appearance, concept_net
 from apps.concepts.net.pictures import words_of_photo
-from apps.index.visible import Scope
+from apps.index.visible import VisibleIndex
 from apps.search.suggestions.default import Suggestion
 
 
@@ -16,29 +16,27 @@ from apps.search.suggestions.default import Suggestion
 class Annotation:
     measure: str | None = None  # that gives P(w | v); CRM has none
 
-    def __call__(self, scope: Scope, row: int) -> Iterator[Suggestion]:
-        net, seen = atlas.shelf.current(), appearance.current()
+    def __call__(self, index: VisibleIndex, row: int) -> Iterator[Suggestion]:
+        net, seen = concept_net.store.current(), appearance.current()
         if net is None or not len(net.tags) or not len(seen.tags):
             return
-        words = words_of_photo(int(scope.index["ids"][row]))
+        words = words_of_photo(int(index.snapshot["ids"][row]))
         if words is None:
             return
         posterior = np.zeros(len(net.tags), np.float32)
         _both, in_net, in_seen = np.intersect1d(net.tags, seen.tags, return_indices=True)
         posterior[in_net] = seen.annotator.posterior(words)[in_seen]
         # A concept that the viewer may not see is not suggested, and speaks for no other.
-        is_visible = np.isin(net.tags, np.flatnonzero(scope.tag_counts))
+        is_visible = np.isin(net.tags, np.flatnonzero(index.tag_counts))
         posterior *= is_visible
         relations = net.word_relations(self.measure) if self.measure else None
         scores = posterior if relations is None else posterior @ relations * is_visible
         for word in np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]:
             cause = word if relations is None else (posterior * relations[:, word]).argmax()
-            names = {"word": scope.names[net.tags[word]], "cause": scope.names[net.tags[cause]]}
-            why = (
-                _("has the texture, colours and layout of %(word)s photos")
-                if cause == word
-                else _("looks like %(cause)s, which is close to %(word)s")
-            )
+            names = {"word": index.names[net.tags[word]], "cause": index.names[net.tags[cause]]}
+            why = _("has the texture, colours and layout of %(word)s photos")
+            if cause != word:
+                why = _("looks like %(cause)s, which is close to %(word)s")
             yield Suggestion(names["word"], round(float(scores[word]), 6), why % names)
 
 

@@ -14,14 +14,15 @@ from apps.core.api import reason_of
 from apps.core.errors import RefusedError
 from apps.core.pages import page_of
 from apps.core.query import And, Not, narrowed
+from apps.photos.fields import DETAILS
 from apps.photos.models import Photo
 from apps.search import selectors
 from apps.search.ranking.methods import METHOD_LABELS, PICTURE_METHODS
 from apps.search.results import Results, Sort
-from apps.search.selectors import Asked
-from apps.search.serializers import asked_in
+from apps.search.selectors import SearchParams
+from apps.search.serializers import params_in
 from apps.search.tag_lookup import respelt
-from apps.search.views import stretches
+from apps.search.views import windows
 from apps.vision import selectors as vision
 
 PAGE_SIZE = 60
@@ -30,13 +31,14 @@ FACET_TITLES = {
     "related_tags": _("Related tags"),
     "tags": _("Tags"),
     "years": _("Year"),
+    **{detail.facet: detail.label for detail in DETAILS.values() if detail.facet},
     "owners": _("Added by"),
 }
 
 
 @open_to_visitors
 def browse(request: HttpRequest) -> HttpResponse:
-    return results_page(request, lambda asked: selectors.search(request.user, asked))
+    return results_page(request, lambda params: selectors.search(request.user, params))
 
 
 @open_to_visitors
@@ -45,44 +47,43 @@ def related(request: HttpRequest, pk: int) -> HttpResponse:
     number = request.GET.get("page", "1")
     depth = int(number) * PAGE_SIZE + 1 if number.isdecimal() and len(number) < 9 else None
     return results_page(
-        request, lambda asked: selectors.related(request.user, photo, asked, depth), source=photo
+        request, lambda params: selectors.related(request.user, photo, params, depth), source=photo
     )
 
 
 def results_page(
-    request: HttpRequest, find: Callable[[Asked], Results], **context: Any
+    request: HttpRequest, find: Callable[[SearchParams], Results], **context: Any
 ) -> HttpResponse:
     if not context:
         context["search_text"] = request.GET.get("q", "")
     try:
-        asked = asked_in(request.GET)
-        results = find(asked)
+        params = params_in(request.GET)
+        results = find(params)
     except (RefusedError, ValidationError) as error:
-        return render(
-            request, "search/bad_query.html", context | {"reason": reason_of(error)}, status=400
-        )
-    page, sight = page_of(request, results, PAGE_SIZE), vision.state()
+        context["reason"] = reason_of(error)
+        return render(request, "search/bad_query.html", context, status=400)
+    page, model_state = page_of(request, results, PAGE_SIZE), vision.state()
     first = (page.number - 1) * PAGE_SIZE
-    stretches.remember(request, request.path, results, max(first - 1, 0), first + PAGE_SIZE + 1)
-    sees = asked.method in PICTURE_METHODS and results.match.score is not None
-    has_guesses = sees and sight in vision.SEEING and not page.has_next()
+    windows.remember(request, request.path, results, max(first - 1, 0), first + PAGE_SIZE + 1)
+    sees = params.method in PICTURE_METHODS and results.match.score is not None
+    has_guesses = sees and model_state in vision.SEEING and not page.has_next()
     context |= {
-        "sight": sight if sees else None,
-        "is_waiting": sees and sight in vision.AT_WORK and not len(results),
-        "takes_pictures": sight in vision.SEEING and request.user.is_authenticated,
+        "model_state": model_state if sees else None,
+        "is_waiting": sees and model_state in vision.AT_WORK and not len(results),
+        "takes_pictures": model_state in vision.SEEING and request.user.is_authenticated,
         "guesses": selectors.nearest_guesses(results) if has_guesses else [],
-        "asked": asked,
+        "params": params,
         "results": results,
         "page": page,
-        "facets": _facet_links(asked.q, results),
-        "clauses": _removable_clauses(asked.q),
-        "respelt": respelt(results.scope, asked.q, has_results=len(results) > 0),
+        "facets": _facet_links(params.q, results),
+        "clauses": _removable_clauses(params.q),
+        "respelt": respelt(results.index, params.q, has_results=len(results) > 0),
         "sorts": [
             choice for choice in Sort.choices if results.match.score or choice[0] != Sort.RELEVANCE
         ],
         "methods": METHOD_LABELS.items(),
         "measures": measures_in_use(),
-        "is_everything": not asked.q.clauses
+        "is_everything": not params.q.clauses
         and results.match.score is None
         and "source" not in context,
     }

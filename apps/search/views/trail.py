@@ -18,8 +18,8 @@ from apps.core.errors import RefusedError
 from apps.photos.models import Photo
 from apps.search import pictures, selectors
 from apps.search.results import Results
-from apps.search.serializers import asked_in
-from apps.search.views import stretches
+from apps.search.serializers import params_in
+from apps.search.views import windows
 from apps.search.views.browse import PAGE_SIZE
 
 
@@ -45,13 +45,13 @@ def trail_of(request: HttpRequest, photo: Photo) -> Trail | None:
     try:
         place = checked(PlaceSerializer, request.GET)
         path, find = _listing(request, **place)
-        stretch = stretches.around(request, path, photo.pk, place["at"], find)
+        window = windows.around(request, path, photo.pk, place["at"], find)
     except (serializers.ValidationError, RefusedError, Http404):
         return None
-    start, ids = stretch.start, stretch.ids
+    start, ids = window.start, window.ids
     is_listed = photo.pk in ids
     # Tagging takes a photo out of `is:untagged`. The one that moved up into its place is next.
-    rank = start + ids.index(photo.pk) if is_listed else min(place["at"], stretch.count)
+    rank = start + ids.index(photo.pk) if is_listed else min(place["at"], window.count)
     query = {name: values for name, values in request.GET.lists() if name != "at"}
 
     def link(to: int) -> str | None:
@@ -60,10 +60,10 @@ def trail_of(request: HttpRequest, photo: Photo) -> Trail | None:
         return reverse("photo", args=[ids[to - start]], query=query | {"at": to})
 
     page = {"page": rank // PAGE_SIZE + 1} if rank >= PAGE_SIZE else {}
-    listing = urlencode(stretches.parameters_of(request) | page, doseq=True)
+    listing = urlencode(windows.parameters_of(request) | page, doseq=True)
     return Trail(
         number=rank + 1 if is_listed else None,
-        count=stretch.count,
+        count=window.count,
         back=f"{path}?{listing}#photo-{photo.pk}",
         previous=link(rank - 1),
         next=link(rank + is_listed),
@@ -75,12 +75,12 @@ def _listing(
     request: HttpRequest, at: int, related_to: int | None, like: str | None
 ) -> tuple[str, Callable[[], Results]]:
     """Return the path of the page that listed the photo, and how to find its results again."""
-    viewer, asked = request.user, asked_in(request.GET)
+    viewer, params = request.user, params_in(request.GET)
     if related_to is not None:
         source = get_object_or_404(Photo.objects.visible_to(viewer), pk=related_to)
-        find = partial(selectors.related, viewer, source, asked, depth=at + stretches.DRIFT)
+        find = partial(selectors.related, viewer, source, params, depth=at + windows.DRIFT)
         return reverse("related", args=[source.pk]), find
     if like and viewer.is_authenticated:
         vector = pictures.from_text(like)
-        return reverse("by-picture"), partial(pictures.search, viewer, vector, asked)
-    return reverse("browse"), partial(selectors.search, viewer, asked)
+        return reverse("by-picture"), partial(pictures.search, viewer, vector, params)
+    return reverse("browse"), partial(selectors.search, viewer, params)

@@ -4,8 +4,10 @@ import json
 from pathlib import Path
 
 import numpy as np
+import onnx
 from django.conf import settings
 from django.utils.translation import gettext as _
+from google.protobuf.message import DecodeError
 from PIL import Image
 from safetensors import SafetensorError
 from skimage import data as samples
@@ -14,10 +16,16 @@ from apps.core.errors import RefusedError
 from apps.vision.model import tokenizer
 from apps.vision.model.encoder import Encoder, open_session
 from apps.vision.model.graph import Precision
+from apps.vision.model.source import WEIGHTS, weights_in
 from apps.vision.model.towers import Peaks, Tower, read_weight, weight_shape
 
 TOKEN_TABLE = "text_model.embeddings.token_embedding.weight"
 TOKENS_AT_ONCE = 8192
+# What each tower's inputs and its vector are called in the exports that Optimum makes.
+EXPORT_ENDS = {
+    "vision": ({"pixel_values"}, {"image_embeds", "pooler_output"}),
+    "text": ({"input_ids", "attention_mask"}, {"text_embeds", "pooler_output"}),
+}
 # Taking out more axes than one in this many would take meaning with them.
 DIMENSIONS_PER_AXIS = 50
 # Outliers sit in the same channels whatever the input, so a few samples find them.
@@ -33,21 +41,50 @@ SAMPLE_TEXTS = [
 
 def convert(source: Path, target: Path, *, quantised: bool) -> None:
     try:
-        _write_text_tables(source, target)
-        _write_facts(source, target)
-        for side in ("vision", "text"):
-            path = target / f"{side}.onnx"
-            if quantised:
-                peaks = _measure_peaks(source, path, side)
-                Tower(source, side, Precision.BLOCKS, peaks).write(path)
-            else:
-                Tower(source, side, Precision.FULL).write(path)
+        description = json.loads((source / "tokenizer.json").read_bytes())
+        for name, array in tokenizer.tables(description).items():
+            np.save(target / f"{name}.npy", array)
+        if weights_in(source).name == WEIGHTS:
+            _write_towers(source, target, quantised)
+        else:
+            _adopt_export(source, target)
         _write_word_tables(target)
-    except (SafetensorError, KeyError, ValueError, TypeError) as error:
-        raise RefusedError(
-            _("%(folder)s is damaged, or is not a fixed-resolution SigLIP 2 model: %(cause)r")
-            % {"folder": source, "cause": error}
-        ) from error
+    except (SafetensorError, DecodeError, KeyError, ValueError, TypeError) as error:
+        message = _("%(folder)s is damaged, or is not a fixed-resolution SigLIP 2 model: %(cause)r")
+        raise RefusedError(message % {"folder": source, "cause": error}) from error
+
+
+def _write_towers(source: Path, target: Path, quantised: bool) -> None:
+    _write_token_table(source, target)
+    _write_facts(source, target)
+    for side in ("vision", "text"):
+        path = target / f"{side}.onnx"
+        if quantised:
+            Tower(source, side, Precision.BLOCKS, _measure_peaks(source, path, side)).write(path)
+        else:
+            Tower(source, side, Precision.FULL).write(path)
+
+
+def _adopt_export(source: Path, target: Path) -> None:
+    """Cut each tower out of a stock ONNX export. It runs at the precision that it has."""
+    for side in EXPORT_ENDS:
+        onnx.save(_tower_in(onnx.load(weights_in(source, side)), side), target / f"{side}.onnx")
+    config = json.loads((source / "config.json").read_bytes())
+    text = config["text_config"]
+    facts = {
+        "side": config["vision_config"].get("image_size", 224),
+        "patch": None,
+        "places": text.get("max_position_embeddings", 64),
+        "dimensions": text.get("projection_size") or text.get("hidden_size", 768),
+    }
+    (target / "facts.json").write_text(json.dumps(facts))
+
+
+def _tower_in(model: onnx.ModelProto, side: str) -> onnx.ModelProto:
+    inputs, outputs = EXPORT_ENDS[side]
+    taken = [each.name for each in model.graph.input if each.name in inputs]
+    given = min({each.name for each in model.graph.output} & outputs)
+    return onnx.utils.Extractor(model).extract_model(taken, [given])
 
 
 def _write_facts(source: Path, target: Path) -> None:
@@ -61,10 +98,7 @@ def _write_facts(source: Path, target: Path) -> None:
     (target / "facts.json").write_text(json.dumps(facts))
 
 
-def _write_text_tables(source: Path, target: Path) -> None:
-    description = json.loads((source / "tokenizer.json").read_bytes())
-    for name, array in tokenizer.tables(description).items():
-        np.save(target / f"{name}.npy", array)
+def _write_token_table(source: Path, target: Path) -> None:
     count, width = weight_shape(source, TOKEN_TABLE)
     with (target / "tokens.npy").open("wb") as file:
         header = {"descr": "<f2", "fortran_order": False, "shape": (count, width)}

@@ -50,13 +50,16 @@ def open_session(path: Path, threads: int) -> Any:
 
 
 class Encoder:
-    """A converted model. Each tower is loaded on first use, and any thread may call it."""
+    """An installed model. Each tower is loaded on first use, and any thread may call it.
+
+    A tower is an ONNX graph from what `picture_tokens` or `text_tokens` gives to one vector.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         facts = json.loads((folder / "facts.json").read_bytes())
         self.side: int = facts["side"]
-        self.patch: int = facts["patch"]
+        self.patch: int | None = facts["patch"]  # None for a stock export, which cuts its own
         self.places: int = facts["places"]
         self.dimensions: int = facts["dimensions"]
         self.text = lru_cache(REMEMBERED_TEXTS)(self._text)
@@ -116,6 +119,8 @@ class Encoder:
     def picture_tokens(self, pixels: Image.Image) -> np.ndarray:
         """Squeeze a picture into the model's square and cut it into rows of patches."""
         square = pixels.convert("RGB").resize((self.side,) * 2, Image.Resampling.BILINEAR)
+        if self.patch is None:
+            return np.asarray(square).transpose(2, 0, 1)[None] / np.float32(127.5) - 1
         across = self.side // self.patch
         levels = np.asarray(square)[: across * self.patch, : across * self.patch]
         patches = levels.reshape(across, self.patch, across, -1).swapaxes(1, 2)
@@ -123,6 +128,8 @@ class Encoder:
 
     def text_tokens(self, text: str) -> np.ndarray:
         ids = self._tokenizer.encode(" ".join(text.lower().split()), self.places)
+        if self.patch is None:
+            return np.array([ids], np.int64)
         # Mapped afresh each time, or every page ever read of its 400 MB would stay resident.
         return self._mapped("tokens")[ids].astype(np.float32)[None]
 
@@ -139,7 +146,10 @@ class Encoder:
             if (side, threads) not in self._sessions:
                 self._sessions[side, threads] = open_session(self.folder / f"{side}.onnx", threads)
             session = self._sessions[side, threads]
-        vector = session.run(["vector"], {"tokens": tokens})[0].ravel()
+        # SigLIP attends to its padding too, so an export that asks for a mask gets ones.
+        names, ones = [each.name for each in session.get_inputs()], np.ones_like(tokens)
+        inputs = {name: ones if name == "attention_mask" else tokens for name in names}
+        vector = session.run(None, inputs)[0].ravel()
         return vector / np.linalg.norm(vector)
 
     @cached_property

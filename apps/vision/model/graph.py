@@ -44,9 +44,8 @@ class Graph:
             return self.apply("Add", self.apply("MatMul", x, weight.T), bias)
         if precision is Precision.WHOLE:
             levels, scales = _rounded(weight, WEIGHT_LEVELS)
-            return self.apply(
-                "DynamicQuantizeMatMul", x, levels.astype(np.int8).T, scales, "", bias
-            )
+            weights = levels.astype(np.int8).T
+            return self.apply("DynamicQuantizeMatMul", x, weights, scales, "", bias)
         outputs, inputs = weight.shape
         blocks = np.pad(weight, [(0, 0), (0, -inputs % BLOCK)]).reshape(outputs, -1, BLOCK)
         levels, scales = _rounded(blocks, 127)
@@ -57,13 +56,9 @@ class Graph:
 
     def serialized(self, input_shape: list[int], outputs: list[str]) -> bytes:
         """Return the model. Its one input is called `tokens`."""
-        graph = helper.make_graph(
-            self._nodes,
-            "tower",
-            [helper.make_tensor_value_info("tokens", TensorProto.FLOAT, input_shape)],
-            [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
-            self._constants,
-        )
+        inputs = [helper.make_tensor_value_info("tokens", TensorProto.FLOAT, input_shape)]
+        results = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs]
+        graph = helper.make_graph(self._nodes, "tower", inputs, results, self._constants)
         versions = [helper.make_opsetid("", 17), helper.make_opsetid(MICROSOFT, 1)]
         return helper.make_model(graph, opset_imports=versions, ir_version=9).SerializeToString()
 
@@ -73,17 +68,10 @@ class Graph:
             self._constants.append(numpy_helper.from_array(array, name))
             return name
         self._weights.write(bytes(-self._weights.tell() % PAGE_BYTES))
-        tensor = TensorProto(
-            name=name,
-            dims=array.shape,
-            data_type=helper.np_dtype_to_tensor_dtype(array.dtype),
-            data_location=TensorProto.EXTERNAL,
-        )
-        place = {
-            "location": Path(self._weights.name).name,
-            "offset": self._weights.tell(),
-            "length": array.nbytes,
-        }
+        tensor = TensorProto(name=name, dims=array.shape, data_location=TensorProto.EXTERNAL)
+        tensor.data_type = helper.np_dtype_to_tensor_dtype(array.dtype)
+        file = Path(self._weights.name).name
+        place = {"location": file, "offset": self._weights.tell(), "length": array.nbytes}
         for key, value in place.items():
             tensor.external_data.add(key=key, value=str(value))
         self._weights.write(array.tobytes())

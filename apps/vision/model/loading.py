@@ -8,7 +8,7 @@ from django.conf import settings
 from filelock import FileLock
 
 from apps.vision.model.encoder import Encoder, gpu_providers
-from apps.vision.model.source import Progress, fetch, key_of
+from apps.vision.model.source import Progress, fetch, model_key
 
 # Raise it when `conversion` writes something else. Stored vectors stay valid.
 FORMAT = 1
@@ -25,7 +25,7 @@ def install(
 ) -> Encoder:
     """Return a model, first downloading and converting it if need be. A GPU gets it unquantised."""
     quantised = not gpu_providers() if quantised is None else quantised
-    folder = _folder(key_of(source), quantised=quantised)
+    folder = _folder(model_key(source), quantised=quantised)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.parent / "install.lock"):
         if not folder.is_dir():

@@ -15,6 +15,8 @@ from apps.core.errors import RefusedError
 PINNED = {"google/siglip2-base-patch16-224": "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"}
 WEIGHTS = "model.safetensors"
 FILES = ["config.json", "tokenizer.json", WEIGHTS]
+# Where a stock ONNX export keeps a tower: in a file of its own, or in one with the other.
+EXPORT_FILES = ["{}_model.onnx", "onnx/{}_model.onnx", "model.onnx", "onnx/model.onnx"]
 SAMPLE_BYTES = 2**20
 
 Progress = Callable[[int, int], None]
@@ -25,10 +27,16 @@ def configured() -> str | None:
     return None if settings.VISION_MODEL.lower() == "off" else settings.VISION_MODEL
 
 
+def weights_in(folder: Path, side: str = "vision") -> Path:
+    """Return the file that holds a tower: the published weights, or else an ONNX export."""
+    paths = (folder / name.format(side) for name in (WEIGHTS, *EXPORT_FILES))
+    return next(filter(Path.is_file, paths), folder / WEIGHTS)
+
+
 @cache
-def key_of(source: str) -> str:
+def model_key(source: str) -> str:
     """Name a model's vector space. A folder is named by its weights, so that it can be moved."""
-    weights = Path(source).expanduser() / WEIGHTS
+    weights = weights_in(Path(source).expanduser())
     if not weights.is_file():
         return xxhash.xxh3_64_hexdigest("@".join(_name_and_revision(source)).encode())
     with weights.open("rb") as file:
@@ -41,13 +49,12 @@ def fetch(source: str, progress: Progress | None = None) -> Path:
     """Return the folder that holds a model's files, downloading those that are missing."""
     folder = Path(source).expanduser()
     if folder.is_absolute() or folder.is_dir() or source.startswith("."):
-        if missing := [name for name in FILES if not (folder / name).is_file()]:
-            raise RefusedError(
-                _("The model folder %(folder)s lacks %(names)s.")
-                % {"folder": folder, "names": ", ".join(missing)}
-            )
+        needed = [folder / name for name in FILES[:2]] + [weights_in(folder)]
+        if missing := [path.name for path in needed if not path.is_file()]:
+            message = _("The model folder %(folder)s lacks %(names)s.")
+            raise RefusedError(message % {"folder": folder, "names": ", ".join(missing)})
         return folder
-    folder = settings.CACHE_FOLDER / "models" / key_of(source) / "download"
+    folder = settings.CACHE_FOLDER / "models" / model_key(source) / "download"
     for name in FILES:
         if not (folder / name).is_file():
             _download(source, name, folder, progress)

@@ -67,9 +67,8 @@ class Tower:
 
     def _attention(self, x: str, layer: int) -> str:
         name, precision = f"encoder.layers.{layer}", self._precision(layer)
-        query, key, value, out = (
-            self._pair(f"{name}.self_attn.{part}_proj") for part in ("q", "k", "v", "out")
-        )
+        roles = ("q", "k", "v", "out")
+        query, key, value, out = (self._pair(f"{name}.self_attn.{role}_proj") for role in roles)
         before = self._smoothing(f"{name}.qkv", np.concatenate([query[0], key[0], value[0]]))
         after = self._smoothing(f"{name}.out", out[0])
         x = self._watch(f"{name}.qkv", self._normalised(x, f"{name}.layer_norm1", before))
@@ -98,9 +97,8 @@ class Tower:
         apply = self.graph.apply
         weights = np.split(self._weight("head.attention.in_proj_weight"), 3)
         biases = np.split(self._weight("head.attention.in_proj_bias"), 3)
-        query = (weights[0] @ self._weight("head.probe").ravel() + biases[0]).reshape(
-            self.heads, -1
-        )
+        probe = self._weight("head.probe").ravel()
+        query = (weights[0] @ probe + biases[0]).reshape(self.heads, -1)
         keys, values = (each.reshape(*query.shape, -1) for each in weights[1:])
         probes = np.einsum("hd,hdw->wh", query, keys) / query.shape[1] ** 0.5
         x = self._normalised(x, "post_layernorm")
@@ -128,9 +126,8 @@ class Tower:
     def _watch(self, name: str, x: str) -> str:
         if self.precision is not Precision.FULL and not self.peaks:
             sizes = self.graph.apply("Abs", x)
-            self.watched.append(
-                self.graph.apply("ReduceMax", sizes, name=name, axes=[0, 1], keepdims=0)
-            )
+            peaks = self.graph.apply("ReduceMax", sizes, name=name, axes=[0, 1], keepdims=0)
+            self.watched.append(peaks)
         return x
 
     def _normalised(self, x: str, name: str, divisors: np.ndarray | float = 1.0) -> str:

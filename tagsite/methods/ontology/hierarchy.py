@@ -26,6 +26,7 @@ class Hierarchy:
     size: int
     is_a: Indices
     associations: Indices
+    stored_ancestors: csr_array | None = None  # spares a loaded model the walk
 
     @cached_property
     def edges(self) -> Indices:
@@ -38,6 +39,8 @@ class Hierarchy:
     @cached_property
     def ancestors(self) -> csr_array:
         """(term, ancestor): one more than the fewest steps between them. A term is its own."""
+        if self.stored_ancestors is not None:
+            return self.stored_ancestors
         steps, columns, starts = _walked_up(self.parents.indptr, self.parents.indices)
         reached = csr_array((steps, columns, starts), shape=(self.size, self.size))
         reached.sort_indices()

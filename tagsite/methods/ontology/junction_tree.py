@@ -42,10 +42,8 @@ class JunctionTree:
         """Return P(upper | lower) and P(lower | upper), for two binary nodes."""
         first, second = self._ordered({lower, upper})
         if second not in self._cliques[first]:
-            (up,), (down,) = (
-                self.posteriors({lower: 1}, [upper]),
-                self.posteriors({upper: 1}, [lower]),
-            )
+            (up,) = self.posteriors({lower: 1}, [upper])
+            (down,) = self.posteriors({upper: 1}, [lower])
             return up[1], down[1]
         # An arc lies within a clique, so one propagation without evidence serves them all.
         both = self._marginal(self._priors, first, [first, second])

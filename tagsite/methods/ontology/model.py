@@ -44,19 +44,13 @@ class Model:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
         size, is_inferred, first_visual = arrays["numbers"].tolist()
-        hierarchy = Hierarchy(size, arrays["is_a"], arrays["associations"])
-        # The walk would otherwise fall to the first request.
-        vars(hierarchy)["ancestors"] = sparse_from(arrays, "ancestors", size)
+        ancestors = sparse_from(arrays, "ancestors", size)
+        hierarchy = Hierarchy(size, arrays["is_a"], arrays["associations"], ancestors)
         outcomes = None
         if "totals" in arrays:
             outcomes = OutcomeTables(*(arrays[each.name] for each in fields(OutcomeTables)))
-        return cls(
-            hierarchy,
-            network.EdgeProbabilities(arrays["up"], arrays["down"]),
-            outcomes,
-            bool(is_inferred),
-            first_visual,
-        )
+        edges = network.EdgeProbabilities(arrays["up"], arrays["down"])
+        return cls(hierarchy, edges, outcomes, bool(is_inferred), first_visual)
 
 
 def sparse_arrays(matrix: csr_array, name: str) -> dict[str, np.ndarray]:
@@ -76,10 +70,5 @@ def learn(domain: Domain, cases: Cases) -> Model:
     counted = network.counted_edges(hierarchy, seen)
     net = network.learn_network(hierarchy, seen) if cases.terms.nnz else None
     inferred = net and network.inferred_edges(hierarchy, net, counted)
-    return Model(
-        hierarchy,
-        inferred or counted,
-        learn_outcomes(hierarchy, cases, count, domain.first_visual) if count else None,
-        inferred is not None,
-        domain.first_visual,
-    )
+    tables = learn_outcomes(hierarchy, cases, count, domain.first_visual) if count else None
+    return Model(hierarchy, inferred or counted, tables, inferred is not None, domain.first_visual)

@@ -105,9 +105,9 @@ def learn_outcomes(
     able[parent_counts == 0] = totals
     # Having an image says nothing.
     having[first_visual : first_visual + 1] = 0
-    keys, key_of = np.unique(findings_keys(known.terms, first_visual), return_inverse=True)
+    keys, name_key = np.unique(findings_keys(known.terms, first_visual), return_inverse=True)
     votes = np.zeros((len(keys), count))
-    np.add.at(votes, key_of, outcomes)
+    np.add.at(votes, name_key, outcomes)
     return OutcomeTables(totals, having, able, keys, votes)
 
 
@@ -153,8 +153,6 @@ def shares_given(posterior: Floats, outcomes: Indices, patients: Indices, suppor
     shares = (votes + NETWORK_PATIENTS * posterior) / (len(codes) + NETWORK_PATIENTS)
     evidence = max(len(codes), min(INTERVAL_PATIENTS, support))
     tail = (1 - CONFIDENCE) / 2
-    low, high = (
-        betaincinv(shares * evidence + 0.5, (1 - shares) * evidence + 0.5, quantile)
-        for quantile in (tail, 1 - tail)
-    )
+    with_it, without = shares * evidence + 0.5, (1 - shares) * evidence + 0.5
+    low, high = (betaincinv(with_it, without, quantile) for quantile in (tail, 1 - tail))
     return Shares(shares, np.minimum(low, shares), np.maximum(high, shares), len(codes))

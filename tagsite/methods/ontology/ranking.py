@@ -130,9 +130,8 @@ class Ranker:
         if tables is None or allowed is None or allowed.all():
             return tables
         count = len(tables.totals)
-        return tables.without(
-            learn_outcomes(model.hierarchy, self.cases, count, model.first_visual, only=~allowed)
-        )
+        rest = learn_outcomes(model.hierarchy, self.cases, count, model.first_visual, only=~allowed)
+        return tables.without(rest)
 
     def _values(self, term: int, method: Method) -> Floats:
         row = self.model.row(int(term))

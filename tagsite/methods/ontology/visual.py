@@ -127,14 +127,8 @@ def train(measures: Floats, levels: Indices) -> LevelClassifier:
         for first, second in combinations(range(len(machine.classes_)), 2)
     ]
     sign = -1 if len(weights) == 1 else 1
-    return LevelClassifier(
-        machine.classes_,
-        centre,
-        spread,
-        machine.support_vectors_,
-        sign * np.stack(weights, axis=1),
-        sign * machine.intercept_,
-    )
+    pairs = sign * np.stack(weights, axis=1), sign * machine.intercept_
+    return LevelClassifier(machine.classes_, centre, spread, machine.support_vectors_, *pairs)
 
 
 def _evened(measures: Floats) -> Floats:

@@ -73,9 +73,8 @@ class Codes:
         unit = max(float(np.abs(weights).max()), 1e-12) / min(2**15 - 1, 2**27 // len(weights))
         whole = np.rint(weights / unit).astype(np.int16)
         terms = np.array([unit, -MIDDLE * whole.sum() * unit, query @ self.centre], np.float32)
-        in_parts(
-            lambda rows: _scan(self.steps[rows], self.coarse[rows], whole, terms, out[rows]), count
-        )
+        steps, coarse = self.steps, self.coarse
+        in_parts(lambda rows: _scan(steps[rows], coarse[rows], whole, terms, out[rows]), count)
 
     def rough_error(self, query: np.ndarray) -> float:
         """Return the standard deviation of `rough`'s error for a typical vector."""

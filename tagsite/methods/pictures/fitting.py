@@ -134,9 +134,8 @@ def fit_lesson(gallery: Gallery, lesson: Lesson) -> Fits:
     ways /= np.float32(lesson.cut)
     # Photos of the same subject as the best ones move up. That reorders, and no more.
     subjects = subjects_of(gallery.topic_fits(gallery.at(top[:REORDERED])))
-    ways[top[:REORDERED]] += (
-        SUBJECT_WEIGHT * subjects @ unit(subjects[:SUBJECT_FROM_BEST].sum(axis=0))
-    )
+    best = unit(subjects[:SUBJECT_FROM_BEST].sum(axis=0))
+    ways[top[:REORDERED]] += SUBJECT_WEIGHT * subjects @ best
     return Fits(ways, found, top)
 
 

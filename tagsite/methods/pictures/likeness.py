@@ -70,9 +70,8 @@ def alike(gallery: Gallery, vector: Floats, own_row: int | None = None) -> Liken
     vectors = np.vstack([vector, gallery.at(pool)])
     cosines, fits = vectors[1:] @ vector, gallery.topic_fits(vectors)
     subjects = subjects_of(fits)
-    closeness = _closeness(
-        vectors - gallery.centre, fits - gallery.topic_fits(gallery.centre), subjects
-    )
+    usual_fits = gallery.topic_fits(gallery.centre)
+    closeness = _closeness(vectors - gallery.centre, fits - usual_fits, subjects)
     scores[pool] = np.where(cosines >= SAME_PICTURE, np.maximum(cosines, closeness), closeness)
     kinship = cosines + TOPICS_SHARE_OF_KINSHIP * (subjects[1:] @ subjects[0] - cosines)
     found = np.zeros(len(scores), bool)

@@ -1,6 +1,6 @@
 """Vectors by id: a large fixed part, and a tail that grows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -18,6 +18,7 @@ class Vectors:
     ids: np.ndarray
     base: Codes
     tail: np.ndarray  # plain float32 rows, for the slots after those of `base`
+    known_slots: np.ndarray | None = None  # by id, if `extended` has worked them out
 
     @classmethod
     def of(cls, ids: np.ndarray, vectors: np.ndarray) -> "Vectors":
@@ -25,10 +26,9 @@ class Vectors:
 
     def extended(self, ids: np.ndarray, vectors: np.ndarray) -> "Vectors":
         tail = np.concatenate([self.tail, vectors], dtype=np.float32)
-        longer = replace(self, ids=np.concatenate([self.ids, ids]), tail=tail)
         # Photos arrive a few at a time, and indexing a million afresh would slow each request.
-        vars(longer)["_slot_by_id"] = _with_slots(self._slot_by_id, ids, len(self))
-        return longer
+        slots = _with_slots(self._slot_by_id, ids, len(self))
+        return Vectors(np.concatenate([self.ids, ids]), self.base, tail, slots)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -78,6 +78,8 @@ class Vectors:
 
     @cached_property
     def _slot_by_id(self) -> np.ndarray:
+        if self.known_slots is not None:
+            return self.known_slots
         return _with_slots(np.empty(0, np.int32), self.ids, 0)
 
 

@@ -105,11 +105,8 @@ def _pmi_entries(
     counts: Floats, tags: NDArray, starts: NDArray, known: Rows, place_of: NDArray, totals: Floats
 ) -> tuple[Floats, NDArray, NDArray]:
     values, columns = np.empty_like(counts), np.empty_like(tags)
-    ends, size, everything = (
-        np.zeros(len(known) + 1, starts.dtype),
-        0,
-        totals.astype(np.float64).sum(),
-    )
+    ends, size = np.zeros(len(known) + 1, starts.dtype), 0
+    everything = totals.astype(np.float64).sum()
     for row, tag in enumerate(known):
         for entry in range(starts[tag], starts[tag + 1]):
             column = place_of[tags[entry]]

@@ -27,10 +27,7 @@ def learn_concept(words: NDArray[np.uint8], order: int = 3) -> ConceptModel:
         for language in (PUBLISHED, *CORRECTED)
     }
     equally = np.full(topics.TOPICS, 1 / topics.TOPICS)
-    visual = [
-        language.share**0.5 * signature(models[language], models[language].weights)
-        for language in CORRECTED
-    ]
+    visual = [each.share**0.5 * signature(models[each], models[each].weights) for each in CORRECTED]
     return ConceptModel(
         flickr=signature(models[PUBLISHED], equally).astype(np.float16),
         visual=np.concatenate(visual).astype(np.float16),

@@ -81,9 +81,8 @@ def spectral_clusters(distances: Distances, count: int | None = None) -> NDArray
     with warnings.catch_warnings():
         # Groups that share no edge are the easiest clusters to find, not a fault.
         warnings.filterwarnings("ignore", "Graph is not fully connected")
-        clusters[linked] = spectral_clustering(
-            affinity, n_clusters=count, assign_labels="cluster_qr", random_state=0
-        )
+        settings = {"n_clusters": count, "assign_labels": "cluster_qr", "random_state": 0}
+        clusters[linked] = spectral_clustering(affinity, **settings)
     return clusters
 
 

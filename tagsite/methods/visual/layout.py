@@ -106,9 +106,8 @@ def _settle(
                 push_y += dy * (nearness * nearness + firm * crowding)
                 touching += np.float32(crowding > zero)
             across = push_x - gravity * x[node] + anchors[node] * (home_x[node] - x[node])
-            down = (
-                push_y - FLATTENING * gravity * y[node] + anchors[node] * (home_y[node] - y[node])
-            )
+            homeward = anchors[node] * (home_y[node] - y[node])
+            down = push_y - FLATTENING * gravity * y[node] + homeward
             stiffness = 1 + anchors[node] + firmness * (touching - 1) / 2
             for link in range(starts[node], starts[node + 1]):
                 across += pulls[link] * (x[others[link]] - x[node])

@@ -6,8 +6,8 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from tagsite.methods.visual.lanes import WIDTH, load, spread, store, total
 from tagsite.methods.visual.ngrams import count_by_photo, ngram_codes
+from tagsite.methods.visual.simd import WIDTH, load, spread, store, total
 
 TOPICS = 6
 ROUNDS = 20
@@ -60,12 +60,8 @@ def train(
             expected[:, :topics] += TRACE
             mixtures = expected / expected.sum(axis=1, keepdims=True)
     conditional = joint / marginal.take(context_of, axis=0)
-    return TopicModel(
-        vocabulary,
-        order,
-        ngrams.codes,
-        *(table[:, :topics] for table in (joint, conditional, mixtures)),
-    )
+    tables = (table[:, :topics] for table in (joint, conditional, mixtures))
+    return TopicModel(vocabulary, order, ngrams.codes, *tables)
 
 
 def first_mixtures(

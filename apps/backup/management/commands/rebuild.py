@@ -10,9 +10,7 @@ class Command(SiteCommand):
     help = "Learn everything derived again, and mend previews. The site can keep running."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument(
-            "--quick", action="store_true", help="keep each photo's vector and visual words"
-        )
+        parser.add_argument("--quick", action="store_true", help="keep vectors and visual words")
 
     def handle(self, *args: Any, quick: bool, **options: Any) -> str:
         if failures := rebuild(quick=quick):

@@ -10,9 +10,7 @@ class Command(SiteCommand):
     help = "Find missing, damaged and orphaned files. Orphans are not a failure."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument(
-            "--remove-orphans", action="store_true", help="delete those over an hour old"
-        )
+        parser.add_argument("--remove-orphans", action="store_true", help="if over an hour old")
 
     def handle(self, *args: Any, remove_orphans: bool, **options: Any) -> None:
         found = verify.verify()
@@ -24,9 +22,7 @@ class Command(SiteCommand):
         removed = set(verify.remove_orphans(found.orphans) if remove_orphans else [])
         for name in found.orphans:
             self.stdout.write(f"orphaned: {name}{' (removed)' if name in removed else ''}")
-        self.stdout.write(
-            f"Checked {found.checked:,} files: {len(found.faults):,} missing or damaged, "
-            f"{len(found.orphans):,} orphaned."
-        )
+        faults = f"{len(found.faults):,} missing or damaged, {len(found.orphans):,} orphaned"
+        self.stdout.write(f"Checked {found.checked:,} files: {faults}.")
         if found.faults or found.database_faults:
             raise CommandError("The site's data is not whole.")

@@ -1,7 +1,7 @@
 from collections import defaultdict
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
@@ -11,7 +11,7 @@ from apps.accounts.services import owner_for_command
 from apps.cases import exporting, learning, selectors, similar
 from apps.cases.models import Access, CaseBase, CaseImage
 from apps.cases.services import bases, importing
-from apps.cases.sources import Source, source_of
+from apps.cases.sources import ImportFiles, files_of
 from apps.cases.tables import Role
 from apps.core.commands import SiteCommand, with_progress
 from apps.core.errors import RefusedError
@@ -35,20 +35,12 @@ class Command(SiteCommand):
         load = action("import", self.load, "Import cases; create the base if needed.")
         load.add_argument("file", type=Path, metavar="FILE", help="a table, or a zip with images")
         load.add_argument("--ontology", metavar="SLUG", help=f"of a new base (default: {BUILT_IN})")
-        load.add_argument(
-            "--map",
-            action="append",
-            default=[],
-            metavar="COLUMN=ROLE",
-            help=f"a role is one of: {', '.join(Role.values)}",
-        )
-        load.add_argument(
-            "--value", action="append", default=[], nargs=3, metavar=("COLUMN", "VALUE", "MEANING")
-        )
+        roles = f"a role is one of: {', '.join(Role.values)}"
+        load.add_argument("--map", action="append", default=[], metavar="COLUMN=ROLE", help=roles)
+        parts = ("COLUMN", "VALUE", "MEANING")
+        load.add_argument("--value", action="append", default=[], nargs=3, metavar=parts)
         load.add_argument("--preview", action="store_true", help="show what would happen")
-        load.add_argument(
-            "--confirm-images", action="store_true", help="no image shows who the patient is"
-        )
+        load.add_argument("--confirm-images", action="store_true", help="none names the patient")
         export = action("export", self.export, "Write the cases to a file that imports again.")
         export.add_argument("file", type=Path, metavar="FILE", help="a .zip also gets the images")
         search = action("similar", self.search, "List the cases most like some terms.")
@@ -66,10 +58,10 @@ class Command(SiteCommand):
 
     def load(self, options: dict[str, Any]) -> None:
         path = options["file"]
-        with _opened(path) as file, source_of(file, folder=path.parent) as source:
+        with path.open("rb") as file, files_of(file, folder=path.parent) as source:
             self._print(self._import(source, options), options)
 
-    def _import(self, source: Source, options: dict[str, Any]) -> importing.Report:
+    def _import(self, source: ImportFiles, options: dict[str, Any]) -> importing.Report:
         slug, ontology = options["base"], options["ontology"]
         if is_new := not CaseBase.objects.filter(slug=slug).exists():
             owner = owner_for_command(options["owner"])
@@ -103,7 +95,7 @@ class Command(SiteCommand):
         is_zip = options["file"].suffix.lower() == ".zip"
         images = CaseImage.objects.filter(case__base=base, confirmed=True).count()
         problems: list[str] = []
-        with _opened(options["file"], "wb") as file:
+        with options["file"].open("wb") as file:
             if is_zip:
                 chunks = exporting.export_zip(base, problems)
                 file.writelines(with_progress(chunks, "Exporting", images + 1))
@@ -121,14 +113,11 @@ class Command(SiteCommand):
 
     def search(self, options: dict[str, Any]) -> None:
         _actor, base = _actor_and_base(options)
-        answer = similar.find_similar(
-            base, terms=options["terms"], method=options["method"], limit=max(options["limit"], 1)
-        )
+        terms, method, limit = options["terms"], options["method"], max(options["limit"], 1)
+        answer = similar.find_similar(base, terms=terms, method=method, limit=limit)
         for each in answer.outcomes:
-            self.stdout.write(
-                f"{each.outcome}: {each.share:.0%} in this base "
-                f"({each.low:.0%} to {each.high:.0%}; base rate {each.base_rate:.0%})"
-            )
+            context = f"{each.low:.0%} to {each.high:.0%}; base rate {each.base_rate:.0%}"
+            self.stdout.write(f"{each.outcome}: {each.share:.0%} in this base ({context})")
         for result in answer.results:
             case = result.case
             why = "; ".join(f"{' > '.join(m.path)} {m.strength:.2f}" for m in result.why if m.path)
@@ -175,10 +164,3 @@ def _actor_and_base(options: dict[str, Any]) -> tuple[Member, CaseBase]:
     if found is None:
         raise RefusedError(problem)
     return found.member, selectors.base_for(found.member, options["base"])
-
-
-def _opened(path: Path, mode: str = "rb") -> IO[bytes]:
-    try:
-        return path.open(mode)
-    except OSError as error:
-        raise RefusedError(f"{path}: {error.strerror}") from error

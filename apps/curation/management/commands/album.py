@@ -7,7 +7,7 @@ from apps.core.commands import SiteCommand
 from apps.curation.models import Album
 from apps.curation.selectors.albums import album_named
 from apps.curation.services.albums import delete_album, save_album
-from apps.photos.tags import key_of
+from apps.photos.tags import tag_key
 
 
 class Command(SiteCommand):
@@ -34,12 +34,11 @@ class Command(SiteCommand):
         if action == "delete":
             delete_album(actor=member, album=album_named(name, member))
             return f"Deleted the album “{name}”. Its photos stay."
-        album = save_album(
-            actor=member,
-            album=Album.objects.filter(owner=member, key=key_of(name)).first(),
-            name=name,
-            q=options["query"],
-            expand=options["expand"],
-            is_shared=options["shared"],
-        )
+        album = Album.objects.filter(owner=member, key=tag_key(name)).first()
+        fields = {
+            "q": options["query"],
+            "expand": options["expand"],
+            "is_shared": options["shared"],
+        }
+        album = save_album(actor=member, album=album, name=name, **fields)
         return f"Saved the album “{album}”."

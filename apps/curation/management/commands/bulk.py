@@ -14,8 +14,8 @@ from apps.curation.models import Selection
 from apps.curation.selectors.selections import Seen
 from apps.curation.services.edits import edit_photos
 from apps.curation.services.selections import select
-from apps.photos.models import Visibility
-from apps.search.selectors import Asked
+from apps.photos.access import Visibility
+from apps.search.selectors import SearchParams
 
 PHOTOS_LISTED = 10
 
@@ -37,12 +37,9 @@ class Command(SiteCommand):
 
     def handle(self, *args: Any, inferred: bool, **options: Any) -> str:
         member = owner_for_command(options["owner"])
-        change = PhotoChange(
-            add_tags=options["add"],
-            remove_tags=options["remove"],
-            visibility=options["visibility"],
-            delete=options["delete"],
-        ).cleaned()
+        fields = {name: options[name] for name in ("visibility", "delete")}
+        change = PhotoChange(add_tags=options["add"], remove_tags=options["remove"], **fields)
+        change = change.cleaned()
         selection = _selection(member, options["query"], options["selection"])
         ids = selection.ids(inferred=inferred)
         if not inferred and (more := len(selection.inferred_ids)):
@@ -58,15 +55,13 @@ class Command(SiteCommand):
         for photo in seen[:PHOTOS_LISTED]:
             self.stdout.write(f"  {photo.pk}  {photo}  ({'; '.join(photo.tag_names[:6])})")
         if not (sys.stdin.isatty() and Confirm.ask("Go ahead?", default=False)):
-            raise CommandError(
-                "Nothing was changed. To change exactly these photos, give "
-                f"--selection {selection.pk} --yes in place of the search."
-            )
+            advice = f"give --selection {selection.pk} --yes in place of the search"
+            raise CommandError(f"Nothing was changed. To change exactly these photos, {advice}.")
 
 
 def _selection(member: Member, query: str | None, pk: int | None) -> Selection:
     if query is not None:
-        return select(member=member, asked=Asked(parse(query)))
+        return select(member=member, params=SearchParams(parse(query)))
     if found := Selection.objects.filter(member=member, pk=pk or 0).first():
         return found
     raise CommandError(f"{member} has no selection {pk}. A selection is kept for two days.")

@@ -13,7 +13,7 @@ from apps.curation.selectors.albums import album_named
 from apps.curation.selectors.selections import results_of
 from apps.photos.models import Photo
 from apps.photos.selectors import integer_columns
-from apps.search.serializers import asked_in
+from apps.search.serializers import params_in
 
 
 class Command(SiteCommand):
@@ -24,11 +24,8 @@ class Command(SiteCommand):
         which = parser.add_mutually_exclusive_group()
         which.add_argument("--query", help="only the results of this search")
         which.add_argument("--album", metavar="NAME", help="only this album")
-        parser.add_argument(
-            "--owner",
-            metavar="NAME",
-            help="only this member's photos; with --query or --album, who searches",
-        )
+        whose = "only this member's photos; with --query or --album, who searches"
+        parser.add_argument("--owner", metavar="NAME", help=whose)
 
     def handle(self, *args: Any, folder: Path, **options: Any) -> None:
         export = _export(options["owner"], options["query"], options["album"])
@@ -47,4 +44,4 @@ def _export(owner: str | None, query: str | None, album: str | None) -> Export:
         return Export(integer_columns(photos, "id")[0], viewer=None)
     member = owner_for_command(owner)
     parameters = {"q": query} if album is None else album_named(album, member).parameters
-    return Export(results_of(member, asked_in(parameters)), member)
+    return Export(results_of(member, params_in(parameters)), member)

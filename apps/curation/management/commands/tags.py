@@ -7,10 +7,10 @@ from apps.accounts.services import owner_for_command
 from apps.core.commands import SiteCommand
 from apps.curation import duplicate_tags
 from apps.curation.management.reporting import finished
-from apps.curation.selectors.tags import rules_seen_by
 from apps.curation.services import tags
-from apps.index.visible import scope_of
-from apps.photos.tags import key_of
+from apps.index.visible import index_for
+from apps.photos.models import TagRule
+from apps.photos.tags import tag_key
 from apps.search.tag_lookup import completions
 
 ACTIONS = {
@@ -36,37 +36,44 @@ class Command(SiteCommand):
             action.add_argument("--owner", metavar="NAME", help="act as; default: the first admin")
             for argument in arguments:
                 action.add_argument(argument)
+            if name in ("rename", "merge", "alias", "imply"):
+                action.add_argument("--yes", action="store_true", help="even if a name is private")
 
     def handle(self, *args: Any, action: str, owner: str | None, **options: Any) -> str:
         admin = owner_for_command(owner)
         if "name" in options:
-            return _change(admin, action, options["name"], options["target"])
+            confirm = options.get("yes", False)
+            return _change(admin, action, options["name"], options["target"], confirm)
         return "\n".join(_listing(admin, action))
 
 
 def _listing(admin: Member, action: str) -> list[str]:
     if action == "rules":
-        return list(map(str, rules_seen_by(admin)))
+        return list(map(str, TagRule.objects.seen_by(admin)))
     if action == "duplicates":
         duplicate_tags.find()  # No worker may be running.
         pairs = duplicate_tags.likely_duplicates(admin)[:]
         return [f"{pair.name}\t{pair.into}\t{pair.reason.label}" for pair in pairs]
-    scope = scope_of(admin)
-    return [f"{scope.tag_counts[tag]}\t{scope.names[tag]}" for tag in completions(scope, "")]
+    index = index_for(admin)
+    return [f"{index.tag_counts[tag]}\t{index.names[tag]}" for tag in completions(index, "")]
 
 
-def _change(admin: Member, action: str, name: str, target: str) -> str:
+def _change(admin: Member, action: str, name: str, target: str, confirm: bool) -> str:
     match action:
         case "rename":
-            return finished(tags.rename_tag(actor=admin, name=name, new_name=target))
+            edit = tags.rename_tag(actor=admin, name=name, new_name=target, confirm=confirm)
+            return finished(edit)
         case "merge" | "alias":
-            return finished(tags.merge_tags(actor=admin, names=[name], into=target))
+            edit = tags.merge_tags(actor=admin, names=[name], into=target, confirm=confirm)
+            return finished(edit)
         case "imply":
-            return finished(tags.add_implication(actor=admin, name=name, implied=target))
+            edit = tags.add_implication(actor=admin, name=name, implied=target, confirm=confirm)
+            return finished(edit)
         case "keep-apart":
             tags.keep_apart(name=name, other=target)
             return "They will not be proposed again."
-    rule = rules_seen_by(admin).filter(key=key_of(name), target_key=key_of(target)).first()
+    rules = TagRule.objects.seen_by(admin)
+    rule = rules.filter(tag__key=tag_key(name), target__key=tag_key(target)).first()
     if rule is None:
         raise CommandError(f"No rule leads from “{name}” to “{target}”.")
     tags.remove_rule(actor=admin, rule=rule)

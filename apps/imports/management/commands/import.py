@@ -21,7 +21,7 @@ from apps.imports.options import Options
 from apps.imports.running import Run
 from apps.imports.scanning import scan
 from apps.jobs.running import give_way
-from apps.photos.models import Visibility
+from apps.photos.access import Visibility
 from apps.photos.tags import clean_tags
 
 SHOWN_FOR_EACH_REASON = 10
@@ -54,10 +54,10 @@ class Command(SiteCommand):
         elif given["dry_run"]:
             raise CommandError("--dry-run goes only with paths to import.")
         elif given["undo"]:
-            kept = services.undo_import(record=_numbered(given["undo"]))
+            notes = services.undo_import(record=_numbered(given["undo"]))
             self.stdout.write("Undone. The photos that it added are in the trash.")
-            if kept:
-                self.stdout.write(f"Kept, since a later import brought them too: {kept:,}.")
+            for note in notes:
+                self.stdout.write(note)
         else:
             count = services.share_import(record=_numbered(given["share"]))
             self.stdout.write(f"Shared with all members: {count:,}.")
@@ -86,9 +86,8 @@ class Command(SiteCommand):
                 self._say(note)
             candidates = found.candidates
             groups = {owner: candidates} if given["owner"] else self._by_owner(candidates, owner)
-            failed = sum(
-                self._run(member, options, group, found.notes) for member, group in groups.items()
-            )
+            runs = (self._run(member, options, own, found.notes) for member, own in groups.items())
+            failed = sum(runs)
         if failed:
             raise CommandError(f"Not everything could be imported: {failed:,} failed.")
 
@@ -99,9 +98,9 @@ class Command(SiteCommand):
         members = {member.key: member for member in Member.objects.all()}
         groups = defaultdict(list)
         for candidate in candidates:
-            groups[members.get(Member.key_of(candidate.owner), usual)].append(candidate)
+            groups[members.get(Member.username_key(candidate.owner), usual)].append(candidate)
         for name in sorted({candidate.owner for candidate in candidates} - {""}):
-            if Member.key_of(name) not in members:
+            if Member.username_key(name) not in members:
                 self._say(f"There is no member “{name}”, so their photos go to {usual}.")
         return groups or {usual: []}
 
@@ -118,7 +117,7 @@ class Command(SiteCommand):
                 left = record.files_total - record.files_done
                 for _line in with_progress(run.lines(), "Importing", left):
                     pass
-            return self._report(record, run.settler.bytes_needed)
+            return self._report(record, run.writer.bytes_needed)
         except OSError as error:
             raise CommandError(f"Stopped: {error}. The same command resumes.") from error
         finally:
@@ -132,9 +131,8 @@ class Command(SiteCommand):
         heading = "Dry run" if record.is_dry_run else f"Import {record.pk}"
         self._say(f"{heading} for {record.owner}: {summary}.")
         offered = record.lines.filter(is_shareable=True)
-        if private := (
-            offered if record.is_dry_run else selectors.shareable_photos(record)
-        ).count():
+        shareable = offered if record.is_dry_run else selectors.shareable_photos(record)
+        if private := shareable.count():
             self._say(
                 f"Kept private, as the source does not say who may see them: {private:,}. "
                 "The site does not learn from private photos."

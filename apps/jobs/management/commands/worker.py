@@ -1,3 +1,4 @@
+import gc
 import os
 import warnings
 from typing import Any
@@ -17,9 +18,8 @@ class Command(SiteCommand):
     help = "Run one Celery worker, which does one job at a time. `serve` starts these itself."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument(
-            "--queues", nargs="+", choices=list(map(str, Queue)), default=list(Queue)
-        )
+        queues = list(map(str, Queue))
+        parser.add_argument("--queues", nargs="+", choices=queues, default=list(Queue))
 
     def handle(self, *args: Any, queues: list[str], **options: Any) -> None:
         give_way(os.getpid())
@@ -29,6 +29,7 @@ class Command(SiteCommand):
         app = broker.celery_app()
         app.task(name=broker.RUN_JOB)(_run_job)
         # No pool: neither ONNX Runtime nor OpenMP survives a fork. Start more workers instead.
+        gc.freeze()  # Otherwise every full collection walks through all the loaded libraries.
         app.worker_main(
             [
                 "--quiet", "worker", "--pool=solo", "--loglevel=WARNING",

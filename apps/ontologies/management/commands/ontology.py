@@ -77,9 +77,8 @@ class Command(SiteCommand):
         if preview["local_edits"]:
             self.stdout.write(f"Terms that keep local edits: {preview['local_edits']:,}")
         if is_preview:
-            self.stdout.write(
-                "Nothing was loaded." if preview["groups"] else "No term would change."
-            )
+            note = "Nothing was loaded." if preview["groups"] else "No term would change."
+            self.stdout.write(note)
             return
         with _working("Storing the terms"):
             change = releases.load_release(actor=None, release=release, name=name)
@@ -102,10 +101,7 @@ class Command(SiteCommand):
         with _working(f"Writing {file.name}"):
             document = document_of(ontology)
             data = formats.write(document, slug, format)
-        try:
-            file.write_bytes(data)
-        except OSError as error:
-            raise RefusedError(f"{file}: {error.strerror}") from error
+        file.write_bytes(data)
         label = formats.FORMATS[format].label
         self.stderr.write(f"Wrote {len(document.terms):,} terms to {file} as {label}.", str)
 

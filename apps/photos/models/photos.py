@@ -1,0 +1,213 @@
+from collections import defaultdict
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import Any, Self, cast
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from apps.accounts.models import Member, Viewer
+from apps.photos import access
+from apps.photos.access import Visibility
+from apps.photos.fields import DETAILS, ClockTime, Paragraphs, Stars, Text
+from apps.photos.models.tags import Tagging
+from apps.photos.tags import current_paths
+
+TRASH_KEEPS = timedelta(days=30)
+
+
+class PhotoQuerySet(models.QuerySet["Photo"]):
+    def live(self) -> Self:
+        return self.filter(trashed=None)
+
+    def learnable(self) -> Self:
+        return self.live().filter(access.LEARNING.query())
+
+    def visible_to(self, viewer: Viewer) -> Self:
+        return self.live().filter(access.seeing(viewer).query())
+
+    def editable_by(self, member: Member) -> Self:
+        return self.live().filter(access.editing(member).query())
+
+    def in_trash_of(self, member: Member) -> Self:
+        """A member's own deleted photos, and those of others that they deleted as an editor."""
+        theirs = models.Q(owner=member, trashed__isnull=False) | models.Q(trashed_by=member)
+        # Said twice, so that SQLite takes the small index of the trash for the first branch.
+        return self.filter(theirs, access.editing(member).query(), trashed__isnull=False)
+
+    def with_file(self, *hashes: str) -> Self:
+        return self.filter(files__sha256__in=hashes, files__role=PhotoFile.Role.MAIN)
+
+    def with_owners_names(self, ids: list[int]) -> dict[int, "Photo"]:
+        columns = [*(field.name for field in Photo._meta.fields), "owner__username"]
+        return cast("dict[int, Photo]", self.select_related("owner").only(*columns).in_bulk(ids))
+
+    def for_showing(self, ids: list[int]) -> dict[int, "Photo"]:
+        photos = self.with_owners_names(ids)
+        fetch_tag_names(list(photos.values()))
+        return photos
+
+
+class Photo(models.Model):
+    owner = models.ForeignKey(Member, models.PROTECT, related_name="photos")
+    visibility = models.CharField(max_length=10, choices=Visibility, default=Visibility.SHARED)
+
+    title = Text(_("Title"), 500, is_searched=True, xmp={"dc:title": "Alt"})
+    description = Paragraphs(
+        _("Description"), 20_000, is_searched=True, headings=["caption"],
+        xmp={"dc:description": "Alt"},
+    )  # fmt: skip
+    taken = ClockTime(
+        _("Taken"), headings=["date taken", "date time original", "date"],
+        xmp={"exif:DateTimeOriginal": "", "photoshop:DateCreated": ""},
+    )  # fmt: skip
+    creator = Text(
+        _("Creator"), 2000, is_searched=True, has_filter=True, facet="creators",
+        headings=["author", "artist", "photographer"], xmp={"dc:creator": "Seq"},
+    )  # fmt: skip
+    copyright = Text(
+        _("Copyright"), 2000, is_searched=True, has_filter=True, headings=["rights"],
+        xmp={"dc:rights": "Alt"},
+    )  # fmt: skip
+    rating = Stars(
+        _("Rating"), has_filter=True, facet="ratings", headings=["stars"], xmp={"xmp:Rating": ""}
+    )
+
+    # Lists of levels, the most general first. Each level is also a tag.
+    keyword_paths = models.JSONField(blank=True, db_default=[], default=list)
+    # Someone saw it beside its near-duplicates and chose to keep it.
+    is_kept_copy = models.BooleanField(default=False)
+
+    filename = models.CharField(max_length=255)
+    media_type = models.CharField(max_length=40)
+    rendition_key = models.CharField(max_length=64, db_index=True)  # see `renditions`
+    width = models.PositiveIntegerField()
+    height = models.PositiveIntegerField()
+    # Degrees clockwise by which the renditions are turned, where the file itself does not say.
+    turn = models.PositiveSmallIntegerField(db_default=0, default=0)
+    duration = models.FloatField(null=True, blank=True)  # seconds, for a video
+    has_playback = models.BooleanField(db_default=False, default=False)
+    note = models.TextField(blank=True, db_default="", default="")  # what was amiss with the file
+
+    added = models.DateTimeField(default=timezone.now)
+    # Rises with every edit, so that an edit made from an older reading can be noticed.
+    version = models.PositiveIntegerField(default=1)
+    trashed = models.DateTimeField(null=True, blank=True)
+    trashed_by = models.ForeignKey(Member, models.PROTECT, null=True, blank=True, related_name="+")
+
+    objects = PhotoQuerySet.as_manager()
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["owner", "trashed"], condition=models.Q(trashed__isnull=False), name="trash"
+            ),
+            models.Index(fields=["id"], condition=models.Q(is_kept_copy=True), name="kept_copies"),
+        ]
+
+    def __str__(self) -> str:
+        return self.title or self.filename
+
+    def get_absolute_url(self) -> str:
+        return reverse("photo", args=[self.pk])
+
+    @cached_property
+    def tag_names(self) -> list[str]:
+        """For many photos, `fetch_tag_names` fills this in with one query."""
+        return list(Tagging.objects.filter(photo=self).named().values_list("name", flat=True))
+
+    @cached_property
+    def main_file(self) -> "PhotoFile":
+        for file in self.files.all():
+            if file.role == PhotoFile.Role.MAIN:
+                return file
+        raise FileNotFoundError("The photo was purged after it was read.")
+
+    @property
+    def current_keyword_paths(self) -> list[list[str]]:
+        return current_paths(self.keyword_paths, self.tag_names) if self.keyword_paths else []
+
+    @property
+    def is_video(self) -> bool:
+        return self.media_type.startswith("video/")
+
+    @property
+    def length(self) -> str:
+        """A video's duration as a player shows it."""
+        minutes, seconds = divmod(round(self.duration or 0), 60)
+        return f"{minutes}:{seconds:02}" if self.duration else ""
+
+    @property
+    def playback_type(self) -> str:
+        return "video/webm" if self.media_type == "video/webm" else "video/mp4"
+
+    @property
+    def taken_at(self) -> datetime | None:
+        return datetime.fromisoformat(self.taken) if self.taken else None
+
+    @property
+    def purge_date(self) -> datetime | None:
+        return self.trashed and self.trashed + TRASH_KEEPS
+
+    def is_editable_by(self, viewer: Viewer) -> bool:
+        return access.editing(viewer).allows(self.owner_id, self.visibility)
+
+    def details_for(self, viewer: Viewer) -> dict[str, Any]:
+        """Return the details of a photo that the viewer sees. Those not for them are empty."""
+        values = {name: getattr(self, name) for name in DETAILS}
+        for name, detail in DETAILS.items():
+            is_restricted = detail.seen_by is not access.seeing
+            if is_restricted and not detail.seen_by(viewer).allows(self.owner_id, self.visibility):
+                values[name] = detail.empty
+        return values
+
+
+def fetch_tag_names(photos: list[Photo]) -> None:
+    """A prefetch would make two objects for each tag."""
+    names = defaultdict(list)
+    for pk, name in Tagging.objects.filter(photo__in=photos).named().values_list("photo", "name"):
+        names[pk].append(name)
+    for photo in photos:
+        photo.tag_names = names[photo.pk]
+
+
+class PhotoFile(models.Model):
+    """A file as it was brought in, which is never altered. Renditions are made of the main one."""
+
+    class Role(models.TextChoices):
+        MAIN = "main"
+        RAW = "raw"
+        MOTION = "motion"
+        SIDECAR = "sidecar"
+
+    photo = models.ForeignKey(Photo, models.CASCADE, related_name="files")
+    role = models.CharField(max_length=10, choices=Role)
+    sha256 = models.CharField(max_length=64, db_index=True)
+    byte_size = models.BigIntegerField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["photo"], condition=models.Q(role="main"), name="one_main_file"
+            )
+        ]
+
+    @property
+    def stored_name(self) -> str:
+        """Files with the same bytes are stored once."""
+        return f"originals/{self.sha256[:2]}/{self.sha256}"
+
+    def open(self) -> File:
+        return default_storage.open(self.stored_name)
+
+
+class Removal(models.Model):
+    """Stored files that are being deleted now, so that no new photo may adopt them meanwhile."""
+
+    sha256 = models.CharField(max_length=64, db_index=True)
+    # After a crash the row stays, and only this tells that nobody is deleting any more.
+    until = models.DateTimeField()
