@@ -80,8 +80,6 @@ class Store:
     def is_due(self, model: PictureModel) -> bool:
         facts = self.model_store(model).facts()
         enough = np.clip(facts.get("count", 0) // 10, SHORTEST_TAIL, LONGEST_TAIL)
-        if self.last_row(model) - facts.get("last_row", 0) < enough:
-            return False
         newer = self._rows(model).filter(pk__gt=facts.get("last_row", 0))
         return newer[int(enough) - 1 :].exists()
 
