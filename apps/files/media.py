@@ -33,12 +33,7 @@ def read_media(
     # Imported here, so that only the decoding processes pay for the codecs that they use.
     from apps.files.pictures import to_jpeg
 
-    with path.open("rb") as file:
-        kind = kind_of(file.read(HEAD_BYTES))
-    if kind is None:
-        pictures = "JPEG, PNG, WebP, GIF, TIFF, AVIF, HEIC, camera RAW"
-        message = _("This is not a readable picture (%s) or video (MP4, MOV, WebM).")
-        raise NotAPictureError(message % pictures)
+    kind = _kind_of_file(path)
     if kind in (Kind.MP4, Kind.WEBM):
         from apps.files.videos import decode_video, write_playback
 
@@ -54,3 +49,25 @@ def read_media(
     jpegs = [to_jpeg(picture.pixels, box) for box in boxes]
     size, media_type = picture.size, picture.media_type
     return Media(size, media_type, metadata, jpegs, note, turn, duration, has_playback)
+
+
+def read_header(path: Path) -> Media:
+    """Read a file's size and metadata but no pixels, or refuse it. Call it as `read_media`."""
+    kind = _kind_of_file(path)
+    if kind in (Kind.MP4, Kind.WEBM):
+        from apps.files import videos
+
+        return videos.read_header(path, kind)
+    from apps.files import stills
+
+    return stills.read_header(path, kind)
+
+
+def _kind_of_file(path: Path) -> Kind:
+    with path.open("rb") as file:
+        kind = kind_of(file.read(HEAD_BYTES))
+    if kind is None:
+        pictures = "JPEG, PNG, WebP, GIF, TIFF, AVIF, HEIC, camera RAW"
+        message = _("This is not a readable picture (%s) or video (MP4, MOV, WebM).")
+        raise NotAPictureError(message % pictures)
+    return kind

@@ -87,10 +87,8 @@ def orientation_of(image: Image.Image) -> int:
 
 def render(image: Image.Image, box: Size, orientation: int) -> Picture:
     """Reduce an opened picture and bring it to sRGB. `orientation` is numbered as in EXIF."""
-    media_type = Image.MIME.get("JPEG" if image.format == "MPO" else image.format or "", "")
-    step = -1 if orientation in (5, 6, 7, 8) else 1
-    width, height = image.size[::step]
-    target = fitted(image.size, box[::step])
+    media_type, size = media_type_of(image), turned(image.size, orientation)
+    target = fitted(image.size, turned(box, orientation))
     profile, colours = image.info.get("icc_profile"), image.info.get("colours", hdr.Colours())
     image.draft(None, target)
     pixels = shrink(_averaged_down(image, target), target)
@@ -99,7 +97,15 @@ def render(image: Image.Image, box: Size, orientation: int) -> Picture:
     if orientation in UPRIGHTING:
         pixels = pixels.transpose(UPRIGHTING[orientation])
     pixels.info = {}
-    return Picture(pixels, (width, height), media_type)
+    return Picture(pixels, size, media_type)
+
+
+def media_type_of(image: Image.Image) -> str:
+    return Image.MIME.get("JPEG" if image.format == "MPO" else image.format or "", "")
+
+
+def turned(size: Size, orientation: int) -> Size:
+    return (size[1], size[0]) if orientation in (5, 6, 7, 8) else size
 
 
 def fitted(size: Size, box: tuple[int, ...]) -> Size:

@@ -2,7 +2,8 @@
 
 import io
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -37,36 +38,61 @@ def is_raw(path: Path) -> bool:
     return True
 
 
+def read_size(path: Path, embedded: Embedded) -> Size:
+    """Return the size as displayed, and collect the metadata."""
+    with _opened(path, embedded) as raw:
+        _thumbnail(raw, embedded)
+        return _displayed_size(raw)
+
+
 def decode_raw(path: Path, box: Size, embedded: Embedded) -> Picture:
+    with _opened(path, embedded) as raw:
+        # Developing changes what LibRaw says of these two.
+        size, orientation = _displayed_size(raw), _orientation(raw)
+        picture = pictures.render(_preview(raw, embedded), box, orientation)
+    return replace(picture, size=size, media_type=MEDIA_TYPE)
+
+
+@contextmanager
+def _opened(path: Path, embedded: Embedded) -> Iterator[rawpy.RawPy]:
     embedded.attempt(partial(_add_tags, embedded), lambda: _head_of(path))
     if not embedded.xmp.properties:
         embedded.attempt(embedded.add_xmp, lambda: find_xmp(path))
     try:
         with rawpy.RawPy() as raw:
             raw.open_file(str(path))
-            size = raw.sizes.width, raw.sizes.height
-            check_pixels(size)
-            orientation = EXIF_ORIENTATION_OF_FLIP.get(raw.sizes.flip, 1)
-            picture = pictures.render(_preview(raw, embedded), box, orientation)
+            check_pixels(_displayed_size(raw))
+            yield raw
     except (rawpy.LibRawError, OSError) as error:
         message = _("The RAW file is damaged, or from a camera too new to be known.")
         raise DamagedError(message) from error
-    is_on_its_side = orientation >= 5
-    return replace(picture, size=size[::-1] if is_on_its_side else size, media_type=MEDIA_TYPE)
+
+
+def _orientation(raw: rawpy.RawPy) -> int:
+    return EXIF_ORIENTATION_OF_FLIP.get(raw.sizes.flip, 1)
+
+
+def _displayed_size(raw: rawpy.RawPy) -> Size:
+    return pictures.turned((raw.sizes.width, raw.sizes.height), _orientation(raw))
+
+
+def _thumbnail(raw: rawpy.RawPy, embedded: Embedded) -> Image.Image | None:
+    """Some makers keep the metadata only in the camera's JPEG."""
+    with suppress(rawpy.LibRawError, OSError):
+        thumbnail = raw.extract_thumb()
+        if not isinstance(thumbnail.data, bytes):
+            return Image.fromarray(thumbnail.data)
+        image = Image.open(io.BytesIO(thumbnail.data), formats=["JPEG"])
+        embedded.add_picture(image)
+        return image
+    return None
 
 
 def _preview(raw: rawpy.RawPy, embedded: Embedded) -> Image.Image:
     """Return the picture as the sensor lay, not yet turned."""
-    small: Image.Image | None = None
-    with suppress(rawpy.LibRawError, OSError):
-        thumbnail = raw.extract_thumb()
-        if isinstance(thumbnail.data, bytes):
-            small = Image.open(io.BytesIO(thumbnail.data), formats=["JPEG"])
-            embedded.add_picture(small)
-        else:
-            small = Image.fromarray(thumbnail.data)
-        if max(small.size) >= SMALLEST_PREVIEW:
-            return small
+    small = _thumbnail(raw, embedded)
+    if small is not None and max(small.size) >= SMALLEST_PREVIEW:
+        return small
     try:
         return Image.fromarray(raw.postprocess(half_size=True, use_camera_wb=True, user_flip=0))
     except rawpy.LibRawError:

@@ -1,6 +1,7 @@
 """A video's poster frame and details, and a copy for playback that holds no location."""
 
-import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,13 +12,14 @@ from av.bitstream import BitStreamFilterContext
 from django.utils.translation import gettext as _
 
 from apps.files import pictures
-from apps.files.embedded import Embedded
 from apps.files.formats import DamagedError, Kind, NotAPictureError, Size
 from apps.files.hdr import Colours
 from apps.files.limits import check_pixels
-from apps.files.metadata import Metadata, first_time
+from apps.files.media import Media
+from apps.files.metadata import Metadata
 from apps.files.pictures import Picture
 from apps.files.text import text_of
+from apps.files.video_tags import metadata_of
 
 # Naming the demuxer keeps FFmpeg from taking a file for a playlist and opening what it lists.
 DEMUXERS = {Kind.MP4: "mov", Kind.WEBM: "matroska"}
@@ -36,27 +38,21 @@ START_CODE = b"\0\0\1"
 HEVC_PARAMETER_SETS = (32, 33, 34)
 POSTER_SECONDS = 1.0  # The very first frame is often black.
 MOST_FRAMES_TO_POSTER = 120
-APPLE = "com.apple.quicktime."
+
+
+def read_header(path: Path, kind: Kind) -> Media:
+    """Read what the container says. Only a frame tells whether the size is to be turned."""
+    with _reading(path, kind) as container:
+        return _header(container, kind)
 
 
 def decode_video(path: Path, kind: Kind, box: Size) -> tuple[Picture, Metadata, float]:
     """Return the poster, what the file says about itself, and its length in seconds."""
-    try:
-        with _open(path, kind) as container:
-            stream = _picture_stream(container)
-            check_pixels((stream.width, stream.height))
-            duration = (container.duration or 0) / av.time_base
-            poster = _poster(container, stream, duration, box)
-            tags = {
-                name.lower(): text_of(value.encode(errors="surrogateescape"))
-                for name, value in container.metadata.items()
-            }
-    except av.FFmpegError as error:
-        message = _("The video is damaged or cut short: %(cause)s")
-        raise DamagedError(message % {"cause": error.strerror}) from error
-    media_type = "video/quicktime" if tags.get("major_brand", "qt").strip() == "qt" else "video/mp4"
-    media_type = "video/webm" if kind is Kind.WEBM else media_type
-    return replace(poster, media_type=media_type), _metadata(tags), duration
+    with _reading(path, kind) as container:
+        header = _header(container, kind)
+        duration = header.duration or 0
+        poster = _poster(container, _picture_stream(container), duration, box)
+    return replace(poster, media_type=header.media_type), header.metadata, duration
 
 
 def write_playback(path: Path, kind: Kind, target: Path) -> bool:
@@ -73,6 +69,30 @@ def write_playback(path: Path, kind: Kind, target: Path) -> bool:
             continue  # The stricter container, which browsers prefer, does not take every codec.
         return True
     return False
+
+
+def _header(container: Any, kind: Kind) -> Media:
+    stream = _picture_stream(container)
+    check_pixels(size := (stream.width, stream.height))
+    tags = {
+        name.lower(): text_of(value.encode(errors="surrogateescape"))
+        for name, value in container.metadata.items()
+    }
+    media_type = "video/quicktime" if tags.get("major_brand", "qt").strip() == "qt" else "video/mp4"
+    media_type = "video/webm" if kind is Kind.WEBM else media_type
+    duration = (container.duration or 0) / av.time_base
+    is_copied = stream.codec.canonical_name in PRIVATE_UNITS
+    return Media(size, media_type, metadata_of(tags), [], duration=duration, has_playback=is_copied)
+
+
+@contextmanager
+def _reading(path: Path, kind: Kind) -> Iterator[Any]:
+    try:
+        with _open(path, kind) as container:
+            yield container
+    except av.FFmpegError as error:
+        message = _("The video is damaged or cut short: %(cause)s")
+        raise DamagedError(message % {"cause": error.strerror}) from error
 
 
 def _open(path: Path, kind: Kind) -> Any:
@@ -105,26 +125,6 @@ def _poster(container: Any, stream: Any, duration: float, box: Size) -> Picture:
     image.info["colours"] = Colours(frame.color_primaries, frame.color_trc)
     clockwise = int(np.round(-frame.rotation / 90)) % 4 * 90
     return pictures.render(image, box, pictures.CLOCKWISE[clockwise])
-
-
-def _metadata(tags: dict[str, str]) -> Metadata:
-    def first(*names: str) -> str:
-        found = (tags.get(prefix + name) for name in names for prefix in (APPLE, ""))
-        return next(filter(None, found), "")
-
-    embedded = Embedded()
-    embedded.attempt(embedded.add_xmp, lambda: tags.get("xmp"))
-    keywords = map(str.strip, re.split("[,;]", first("keywords")))
-    own = Metadata(
-        title=first("title", "displayname"),
-        description=first("description", "comment"),
-        # Only the first is surely the camera's clock. The last is UTC on most phones.
-        taken=first_time(first("creationdate"), first("date"), first("creation_time")),
-        creator=first("author", "artist"),
-        copyright=first("copyright"),
-        keywords=list(filter(None, keywords)),
-    )
-    return Metadata.merged(embedded.metadata(), own)
 
 
 def _copy_streams(source: Any, copy: Any) -> None:

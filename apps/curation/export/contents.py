@@ -15,13 +15,13 @@ from apps.accounts.models import Member
 from apps.core.batches import batched
 from apps.core.errors import RefusedError
 from apps.curation.export.naming import Namer, with_media_suffix
-from apps.curation.export.sidecars import sidecar_of
 from apps.curation.models.selections import Ids
 from apps.files.tables import write_table
 from apps.photos import renditions
 from apps.photos.fields import DETAILS
 from apps.photos.models import Photo
 from apps.photos.tags import current_paths
+from apps.photos.xmp import sidecar_of
 
 MANIFEST = "manifest.csv"
 PROBLEMS = "problems.txt"

@@ -23,6 +23,7 @@ class Event(models.Model):
         REVIEW = "review", _("review")
         TAG_RULE = "tag-rule", _("change to the site's tags")
         IMPORT = "import", _("import")
+        SCAN = "scan", _("scan of its folder")
         UNDO = "undo", _("undo")
 
     revision = models.BigIntegerField(primary_key=True)

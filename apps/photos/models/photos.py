@@ -3,8 +3,6 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, Self, cast
 
-from django.core.files import File
-from django.core.files.storage import default_storage
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -14,6 +12,7 @@ from apps.accounts.models import Member, Viewer
 from apps.photos import access
 from apps.photos.access import Visibility
 from apps.photos.fields import DETAILS, ClockTime, Paragraphs, Stars, Text
+from apps.photos.models.files import PhotoFile
 from apps.photos.models.tags import Tagging
 from apps.photos.tags import current_paths
 
@@ -84,7 +83,9 @@ class Photo(models.Model):
 
     filename = models.CharField(max_length=255)
     media_type = models.CharField(max_length=40)
-    rendition_key = models.CharField(max_length=64, db_index=True)  # see `renditions`
+    # See `renditions`. It is blank for a linked photo that has not been decoded yet.
+    rendition_key = models.CharField(max_length=64, db_index=True, blank=True)
+    is_missing = models.BooleanField(db_default=False, default=False)  # from its linked folder
     width = models.PositiveIntegerField()
     height = models.PositiveIntegerField()
     # Degrees clockwise by which the renditions are turned, where the file itself does not say.
@@ -121,7 +122,7 @@ class Photo(models.Model):
         return list(Tagging.objects.filter(photo=self).named().values_list("name", flat=True))
 
     @cached_property
-    def main_file(self) -> "PhotoFile":
+    def main_file(self) -> PhotoFile:
         for file in self.files.all():
             if file.role == PhotoFile.Role.MAIN:
                 return file
@@ -173,41 +174,3 @@ def fetch_tag_names(photos: list[Photo]) -> None:
         names[pk].append(name)
     for photo in photos:
         photo.tag_names = names[photo.pk]
-
-
-class PhotoFile(models.Model):
-    """A file as it was brought in, which is never altered. Renditions are made of the main one."""
-
-    class Role(models.TextChoices):
-        MAIN = "main"
-        RAW = "raw"
-        MOTION = "motion"
-        SIDECAR = "sidecar"
-
-    photo = models.ForeignKey(Photo, models.CASCADE, related_name="files")
-    role = models.CharField(max_length=10, choices=Role)
-    sha256 = models.CharField(max_length=64, db_index=True)
-    byte_size = models.BigIntegerField()
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(
-                fields=["photo"], condition=models.Q(role="main"), name="one_main_file"
-            )
-        ]
-
-    @property
-    def stored_name(self) -> str:
-        """Files with the same bytes are stored once."""
-        return f"originals/{self.sha256[:2]}/{self.sha256}"
-
-    def open(self) -> File:
-        return default_storage.open(self.stored_name)
-
-
-class Removal(models.Model):
-    """Stored files that are being deleted now, so that no new photo may adopt them meanwhile."""
-
-    sha256 = models.CharField(max_length=64, db_index=True)
-    # After a crash the row stays, and only this tells that nobody is deleting any more.
-    until = models.DateTimeField()

@@ -25,24 +25,33 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 def sidecar_of(
     details: dict[str, Any], tags: list[str], paths: list[list[str]], visibility: str
 ) -> bytes:
+    # A photo that is parted from the manifest must not come back with old keywords.
+    return packet_of(properties_of(details, tags, paths, visibility) | {"tagsite:Complete": "True"})
+
+
+def packet_of(properties: dict[str, str]) -> bytes:
+    body = "".join(f"   <{name}>{xml}</{name}>\n" for name, xml in properties.items() if xml)
+    return (_START + body + _END).encode()
+
+
+def properties_of(
+    details: dict[str, Any], tags: list[str], paths: list[list[str]], visibility: str
+) -> dict[str, str]:
+    """Return the XML inside each property that holds the tags or one of these details, or ""."""
     branches = _branches(tags, paths)
-    properties = {
+    return {
         **{
-            name: _property(container, str(details[detail.name] or ""))
-            for detail in DETAILS.values()
-            for name, container in detail.xmp.items()
+            name: _property(container, str(value or ""))
+            for detail, value in details.items()
+            for name, container in DETAILS[detail].xmp.items()
         },
         "dc:subject": _array("Bag", tags),
         "lr:hierarchicalSubject": _array(
             "Bag", ["|".join(branch) for branch in branches if "|" not in branch[0]]
         ),
         "digiKam:TagsList": _array("Seq", ["/".join(branch) for branch in branches]),
-        # A photo that is parted from the manifest must not come back shared, or with old keywords.
-        "tagsite:Complete": "True",
         "tagsite:Private": "True" if visibility == Visibility.PRIVATE else "",
     }
-    body = "".join(f"   <{name}>{xml}</{name}>\n" for name, xml in properties.items() if xml)
-    return (_START + body + _END).encode()
 
 
 def _branches(tags: list[str], paths: list[list[str]]) -> list[list[str]]:
