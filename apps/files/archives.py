@@ -4,7 +4,6 @@ import os
 import re
 import stat
 import threading
-import unicodedata
 import zipfile
 from collections import Counter, deque
 from collections.abc import Iterator
@@ -20,6 +19,7 @@ from django.utils.translation import gettext as _
 from apps.core.errors import RefusedError, TooLargeError
 from apps.files.entries import ZIP_LISTING_ERRORS, Entry, unreadable
 from apps.files.limits import check_bytes
+from apps.files.names import SYSTEM_FILE, readable
 from apps.files.text import text_of
 
 MAX_ZIP_DEPTH = 3
@@ -27,11 +27,6 @@ MAX_ZIP_FILES = 1_000_000
 # Photos hardly compress, so a zip that unpacks to this many times its size holds something else.
 MAX_ZIP_RATIO = 100
 ALWAYS_UNPACKED_BYTES = 2**30
-_SYSTEM_FILE = re.compile(
-    r"(?i)__MACOSX|\._.*|\.DS_Store|(eh)?Thumbs\.db|desktop\.ini|@eaDir|\$RECYCLE\.BIN|#recycle"
-    r"|System Volume Information|\.(thumbnails|dtrash|git|Trash.*|picasa.*|Spotlight.*|@__thumb)"
-    r"|~\$.*\.xlsx?"  # Excel keeps one beside an open workbook.
-)
 _IS_ENCRYPTED, _IS_UTF8 = 0x1, 0x800
 
 
@@ -48,7 +43,7 @@ class Lister(ExitStack):
 
     def entries(self, path: Path, location: str | None = None) -> Iterator[Entry]:
         """List a file, folder or zip, in order of name, under another `location` if given."""
-        location = _readable(location or str(path.parent.resolve() / path.name))
+        location = readable(location or str(path.parent.resolve() / path.name))
         seen: Counter[str] = Counter()
         for entry in self._walk(path, location):
             yield replace(entry, namesakes=seen[entry.location]) if seen[entry.location] else entry
@@ -78,8 +73,8 @@ class Lister(ExitStack):
                     continue
                 plain: deque[tuple[Path, str, str]] = deque()
                 for child in children:
-                    if not _SYSTEM_FILE.fullmatch(child.name):
-                        end = "/" + _readable(child.name)
+                    if not SYSTEM_FILE.fullmatch(child.name):
+                        end = "/" + readable(child.name)
                         is_link = os.path.islink(child) and os.path.isdir(child)  # noqa: PTH112, PTH114 (These never raise.)
                         (links if is_link else plain).append((child, location + end, name + end))
                 pending.extendleft(reversed(plain))
@@ -123,7 +118,7 @@ class Lister(ExitStack):
             raise TooLargeError(message % {"most": MAX_ZIP_RATIO})
         named = [(_parts_of(member), member) for member in members if _is_file(member)]
         wanted = (
-            pair for pair in named if pair[0] and not any(map(_SYSTEM_FILE.fullmatch, pair[0]))
+            pair for pair in named if pair[0] and not any(map(SYSTEM_FILE.fullmatch, pair[0]))
         )
         return path, [("/" + "/".join(parts), member) for parts, member in wanted]
 
@@ -142,7 +137,7 @@ def _parts_of(member: zipfile.ZipInfo) -> list[str]:
     if not member.flag_bits & _IS_UTF8 and not name.isascii():
         # macOS writes UTF-8 without saying so, and Windows its console's code page.
         name = text_of(name.encode("cp437", "replace"), "cp850")
-    return [part for part in re.split(r"[/\\]", _readable(name)) if part not in ("", ".", "..")]
+    return [part for part in re.split(r"[/\\]", readable(name)) if part not in ("", ".", "..")]
 
 
 def _problem_of(member: zipfile.ZipInfo) -> str:
@@ -152,9 +147,3 @@ def _problem_of(member: zipfile.ZipInfo) -> str:
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         return _("The zip uses a compression other than Deflate. Unpack it first.")
     return ""
-
-
-def _readable(name: str) -> str:
-    if not name.isascii():
-        name = text_of(os.fsencode(name))
-    return unicodedata.normalize("NFC", name)
