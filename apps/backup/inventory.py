@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 
 from django.apps import apps
+from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 
 from apps.files.storage import StoredFile
+from apps.photos import playback
 from apps.photos.models import Photo, PhotoFile
+from apps.photos.models.files import PLAYS
 from apps.photos.renditions import derived_paths, original_path
 
 
@@ -20,14 +23,18 @@ def _declared_files() -> Iterator[StoredFile]:
             yield from model.stored_files()
     for sha256 in PhotoFile.objects.values_list("sha256", flat=True).distinct().iterator():
         yield StoredFile(original_path(sha256), sha256)
-    for key, has_playback in rendition_keys().iterator():
-        yield from derived_files(key, has_playback)
+    for key in rendition_keys().iterator():
+        yield from derived_files(key)
+    for file in PhotoFile.objects.filter(playback__in=PLAYS).exclude(sha256="").iterator():
+        # A linked file's plain copy is made only once somebody plays it.
+        name = playback.path_of(file)
+        if not file.is_linked or default_storage.exists(name):
+            yield StoredFile(name, is_derived=True)
 
 
-def rendition_keys() -> QuerySet[Photo, tuple[str, bool]]:
-    return Photo.objects.values_list("rendition_key", "has_playback").distinct()
+def rendition_keys() -> QuerySet[Photo, str]:
+    return Photo.objects.values_list("rendition_key", flat=True).distinct()
 
 
-def derived_files(key: str, has_playback: bool) -> list[StoredFile]:
-    names = derived_paths(key, has_playback=has_playback)
-    return [StoredFile(name, is_derived=True) for name in names]
+def derived_files(key: str) -> list[StoredFile]:
+    return [StoredFile(name, is_derived=True) for name in derived_paths(key)]

@@ -12,12 +12,14 @@ from apps.backup.inventory import derived_files, rendition_keys
 from apps.backup.verify import fault_of
 from apps.core.commands import with_progress
 from apps.core.errors import RefusedError
+from apps.files.storage import StoredFile
 from apps.jobs import published, scheduler, selectors, services
 from apps.jobs.models import Job, Status
 from apps.jobs.registry import TASKS, Queue
 from apps.jobs.running import run_job
-from apps.photos import renditions
-from apps.photos.models import Photo
+from apps.photos import playback, renditions
+from apps.photos.models import Photo, PhotoFile
+from apps.photos.models.files import PLAYS
 
 POLL_SECONDS = 0.1
 
@@ -25,7 +27,7 @@ POLL_SECONDS = 0.1
 def rebuild(*, quick: bool = False) -> list[str]:
     """Return what failed. Running workers share the work; without any, this process does it."""
     started = timezone.now()
-    failures = list(_mend_renditions())
+    failures = [*_mend_renditions(), *_mend_playback()]
     if not quick:
         _empty_derived_tables()
     published.withdraw_all()
@@ -37,14 +39,23 @@ def rebuild(*, quick: bool = False) -> list[str]:
 
 
 def _mend_renditions() -> Iterator[str]:
-    for key, has_playback in with_progress(list(rendition_keys()), "Checking previews"):
+    for key in with_progress(list(rendition_keys()), "Checking previews"):
         photos = Photo.objects.filter(rendition_key=key)
-        if any(map(fault_of, derived_files(key, has_playback))) and (photo := photos.first()):
+        if any(map(fault_of, derived_files(key))) and (photo := photos.first()):
             try:
                 renditions.remake_renditions(photo)
             except (FileNotFoundError, RefusedError) as error:
                 if photos.exists():
                     yield f"The previews of {key} cannot be made again: {error}"
+
+
+def _mend_playback() -> Iterator[str]:
+    for file in list(PhotoFile.objects.filter(playback__in=PLAYS, is_linked=False)):
+        if fault_of(StoredFile(playback.path_of(file), is_derived=True)):
+            try:
+                playback.remake(file)
+            except (FileNotFoundError, RefusedError) as error:
+                yield f"The playback copy of {file.sha256} cannot be made again: {error}"
 
 
 @transaction.atomic

@@ -14,11 +14,10 @@ from PIL import ExifTags, Image
 
 from apps.files import pictures
 from apps.files.embedded import Embedded, directory_in, find_xmp
-from apps.files.formats import DamagedError, Size
+from apps.files.formats import RAW_TYPE, DamagedError, Size
 from apps.files.limits import check_pixels
 from apps.files.pictures import Picture
 
-MEDIA_TYPE = "image/x-dcraw"
 EXIF_ORIENTATION_OF_FLIP = {1: 2, 2: 4, 3: 3, 4: 5, 5: 8, 6: 6, 7: 7}
 # A preview smaller than this is an icon, and the sensor data is developed instead.
 SMALLEST_PREVIEW = 400
@@ -50,7 +49,7 @@ def decode_raw(path: Path, box: Size, embedded: Embedded) -> Picture:
         # Developing changes what LibRaw says of these two.
         size, orientation = _displayed_size(raw), _orientation(raw)
         picture = pictures.render(_preview(raw, embedded), box, orientation)
-    return replace(picture, size=size, media_type=MEDIA_TYPE)
+    return replace(picture, size=size, media_type=RAW_TYPE)
 
 
 @contextmanager

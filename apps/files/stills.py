@@ -1,24 +1,17 @@
 """Reading a picture or RAW file with its metadata, and saving what can be saved of a bad one."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 from django.utils.translation import gettext as _
-from PIL import Image, ImageFile
+from PIL import ExifTags, Image, ImageFile
 
-from apps.files import pictures
+from apps.core.text import clean_line
+from apps.files import motion, pictures
 from apps.files.embedded import Embedded, find_xmp
-from apps.files.formats import DamagedError, Kind, NotAPictureError, Size
+from apps.files.formats import RAW_TYPE, DamagedError, Kind, NotAPictureError, Playback, Size
 from apps.files.media import Media
-from apps.files.metadata import Metadata
 from apps.files.pictures import Picture
-
-
-class Still(NamedTuple):
-    picture: Picture
-    metadata: Metadata
-    note: str
-    turn: int
 
 
 def read_header(path: Path, kind: Kind) -> Media:
@@ -26,48 +19,71 @@ def read_header(path: Path, kind: Kind) -> Media:
     if _is_raw(path, kind):
         from apps.files import raw
 
-        size, media_type = raw.read_size(path, embedded), raw.MEDIA_TYPE
-    else:
-        with path.open("rb") as file, pictures.open_picture(file) as image:
-            _collect_metadata(image, path, embedded)
-            # Pillow gives a TIFF's size as displayed, and would decode it to tell its orientation.
-            orientation = 1 if image.format == "TIFF" else pictures.orientation_of(image)
-            size = pictures.turned(image.size, orientation)
-            media_type = pictures.media_type_of(image)
-    return Media(size, media_type, embedded.metadata(), [], embedded.note)
+        return _media(raw.read_size(path, embedded), RAW_TYPE, embedded)
+    with path.open("rb") as file, pictures.open_picture(file) as image:
+        _collect_metadata(image, path, embedded)
+        # Pillow gives a TIFF's size as displayed, and would decode it to tell its orientation.
+        orientation = 1 if image.format == "TIFF" else pictures.orientation_of(image)
+        size = pictures.turned(image.size, orientation)
+        return _media(size, pictures.media_type_of(image), embedded, _playback(image, path))
 
 
-def decode_still(path: Path, kind: Kind, box: Size, turn: int) -> Still:
+def decode_still(path: Path, kind: Kind, box: Size, turn: int) -> tuple[Picture, Media]:
     """Not for threads: Pillow's tolerance of damage is one switch for the whole process."""
     if _is_raw(path, kind):
         from apps.files import raw
 
         embedded = Embedded()
         picture = raw.decode_raw(path, box, embedded)
-        return Still(picture, embedded.metadata(), embedded.note, 0)
+        return picture, _media(picture.size, RAW_TYPE, embedded)
     try:
         ImageFile.LOAD_TRUNCATED_IMAGES = False
         return _decode(path, box, turn)
     except (DamagedError, NotAPictureError):
         ImageFile.LOAD_TRUNCATED_IMAGES = True
-        still = _decode(path, box, turn)
-        if still.picture.pixels.getcolors(1):
+        picture, media = _decode(path, box, turn)
+        if picture.pixels.getcolors(1):
             raise
-        return still._replace(note=_("The file is damaged or ends early. This is what decodes."))
+        note = _("The file is damaged or ends early. This is what decodes.")
+        return picture, replace(media, note=note)
     finally:
         ImageFile.LOAD_TRUNCATED_IMAGES = True
 
 
-def _decode(path: Path, box: Size, turn: int) -> Still:
+def _decode(path: Path, box: Size, turn: int) -> tuple[Picture, Media]:
     embedded = Embedded()
     with path.open("rb") as file, pictures.open_picture(file) as image:
         _collect_metadata(image, path, embedded)
-        orientation = pictures.orientation_of(image)
+        playback, orientation = _playback(image, path), pictures.orientation_of(image)
         # Pillow has by now turned a TIFF, HEIF or AVIF, so a second turn cannot be ruled out.
         if orientation != 1 or image.format in ("TIFF", "HEIF", "AVIF"):
             turn = 0
         picture = pictures.render(image, box, pictures.CLOCKWISE[turn] if turn else orientation)
-    return Still(picture, embedded.metadata(), embedded.note, turn)
+    return picture, replace(_media(picture.size, picture.media_type, embedded, playback), turn=turn)
+
+
+def _media(
+    size: Size, media_type: str, embedded: Embedded, playback: Playback = Playback.NONE
+) -> Media:
+    return Media(
+        size,
+        media_type,
+        embedded.metadata(),
+        [],
+        embedded.note,
+        playback=playback,
+        camera=clean_line(str(embedded.exif.get(ExifTags.Base.Model) or "")),
+        content_id=clean_line(motion.content_id_in(embedded.exif.get(ExifTags.Base.MakerNote))),
+    )
+
+
+def _playback(image: Image.Image, path: Path) -> Playback:
+    can_hold_clip = image.format in ("JPEG", "MPO", "HEIF", "AVIF")
+    if not (can_hold_clip and motion.clip_start(path, image.info.get("xmp") or b"")):
+        return Playback.NONE
+    from apps.files import videos
+
+    return videos.playback_of_clip(path)
 
 
 def _collect_metadata(image: Image.Image, path: Path, embedded: Embedded) -> None:

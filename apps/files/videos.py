@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,19 +10,34 @@ import numpy as np
 from av.bitstream import BitStreamFilterContext
 from django.utils.translation import gettext as _
 
-from apps.files import pictures
-from apps.files.formats import DamagedError, Kind, NotAPictureError, Size
+from apps.core.text import clean_line
+from apps.files import motion, pictures
+from apps.files.formats import DamagedError, Kind, NotAPictureError, Playback, Size
 from apps.files.hdr import Colours
 from apps.files.limits import check_pixels
-from apps.files.media import Media
-from apps.files.metadata import Metadata
+from apps.files.media import Media, kind_of_file
 from apps.files.pictures import Picture
 from apps.files.text import text_of
 from apps.files.video_tags import metadata_of
 
 # Naming the demuxer keeps FFmpeg from taking a file for a playlist and opening what it lists.
-DEMUXERS = {Kind.MP4: "mov", Kind.WEBM: "matroska"}
-MUXERS = {Kind.MP4: ["mp4", "mov"], Kind.WEBM: ["webm", "matroska"]}
+DEMUXERS = {
+    Kind.MP4: "mov", Kind.WEBM: "matroska", Kind.AVI: "avi", Kind.WMV: "asf", Kind.MPG: "mpeg",
+    Kind.MTS: "mpegts",
+}  # fmt: skip
+MEDIA_TYPES = {
+    Kind.MP4: "video/mp4", Kind.WEBM: "video/webm", Kind.AVI: "video/x-msvideo",
+    Kind.WMV: "video/x-ms-wmv", Kind.MPG: "video/mpeg", Kind.MTS: "video/mp2t",
+}  # fmt: skip
+# The stricter container, which browsers prefer, comes first. It does not take every codec.
+MUXERS = {Kind.MP4: ["mp4", "mov"], Kind.WEBM: ["webm", "mp4", "matroska"]}
+# The sounds with which Chrome, Firefox and Safari all play each codec, if it has 8-bit 4:2:0.
+PLAYABLE = {
+    "h264": {"aac", "mp3"}, "vp8": {"opus", "vorbis"}, "vp9": {"opus", "vorbis", "aac"},
+    "av1": {"opus", "vorbis", "aac"},
+}  # fmt: skip
+PLAYABLE_PIXELS = ("yuv420p", "yuvj420p")
+INTERLACED_ORDERS = (2, 3, 4, 5)  # of FFmpeg's AVFieldOrder
 # The codecs that may be copied, each with its units that can carry a camera's position.
 # Motion JPEG is absent: every frame of it can hold EXIF.
 PRIVATE_UNITS = {
@@ -46,43 +60,77 @@ def read_header(path: Path, kind: Kind) -> Media:
         return _header(container, kind)
 
 
-def decode_video(path: Path, kind: Kind, box: Size) -> tuple[Picture, Metadata, float]:
-    """Return the poster, what the file says about itself, and its length in seconds."""
+def decode_video(path: Path, kind: Kind, box: Size) -> tuple[Picture, Media]:
+    """Return the poster, and what the file says about itself."""
     with _reading(path, kind) as container:
         header = _header(container, kind)
-        duration = header.duration or 0
-        poster = _poster(container, _picture_stream(container), duration, box)
-    return replace(poster, media_type=header.media_type), header.metadata, duration
+        return _poster(container, picture_stream(container), header.duration or 0, box), header
 
 
-def write_playback(path: Path, kind: Kind, target: Path) -> bool:
-    """Copy the picture and sound, and nothing else, without encoding. Return whether it worked."""
-    for muxer in MUXERS[kind]:
-        options = {"movflags": "+faststart"} if kind is Kind.MP4 else {}
+def playback_of_clip(path: Path) -> Playback:
+    try:
+        with open_moving(path) as clip:
+            return _playback(clip, Kind.MP4)
+    except (av.FFmpegError, NotAPictureError):
+        return Playback.NONE  # The still is worth having without it.
+
+
+def write_copy(path: Path, target: Path) -> bool:
+    for muxer in MUXERS.get(kind_of_file(path), MUXERS[Kind.MP4]):
+        options = {"movflags": "+faststart"} if muxer in MUXERS[Kind.MP4] else {}
         try:
-            with _open(path, kind) as source:
-                if _picture_stream(source).codec.canonical_name not in PRIVATE_UNITS:
+            with open_moving(path) as source:
+                if picture_stream(source).codec.canonical_name not in PRIVATE_UNITS:
                     return False
                 with av.open(str(target), "w", format=muxer, options=options) as copy:
                     _copy_streams(source, copy)
         except (av.FFmpegError, ValueError):
-            continue  # The stricter container, which browsers prefer, does not take every codec.
+            continue
         return True
     return False
 
 
+def open_moving(path: Path) -> Any:
+    """Open a video, or the clip inside a picture."""
+    kind = kind_of_file(path)
+    return _open(path, kind) if kind.is_video else _open(path, Kind.MP4, motion.clip_start(path))
+
+
+def sound_streams(container: Any) -> list[Any]:
+    """Return the one that is played, or none."""
+    return [stream for stream in container.streams.audio if stream.codec_context][:1]
+
+
 def _header(container: Any, kind: Kind) -> Media:
-    stream = _picture_stream(container)
-    check_pixels(size := (stream.width, stream.height))
+    stream = picture_stream(container)
+    size = round(stream.width * (stream.sample_aspect_ratio or 1)), stream.height
+    check_pixels(size)
     tags = {
         name.lower(): text_of(value.encode(errors="surrogateescape"))
         for name, value in container.metadata.items()
     }
-    media_type = "video/quicktime" if tags.get("major_brand", "qt").strip() == "qt" else "video/mp4"
-    media_type = "video/webm" if kind is Kind.WEBM else media_type
-    duration = (container.duration or 0) / av.time_base
-    is_copied = stream.codec.canonical_name in PRIVATE_UNITS
-    return Media(size, media_type, metadata_of(tags), [], duration=duration, has_playback=is_copied)
+    is_quicktime = kind is Kind.MP4 and tags.get("major_brand", "qt").strip() == "qt"
+    return Media(
+        size,
+        "video/quicktime" if is_quicktime else MEDIA_TYPES[kind],
+        metadata_of(tags),
+        [],
+        duration=(container.duration or 0) / av.time_base,
+        playback=_playback(container, kind),
+        camera=clean_line(tags.get("com.apple.quicktime.model", "")),
+        content_id=clean_line(tags.get("com.apple.quicktime.content.identifier", "")),
+    )
+
+
+def _playback(container: Any, kind: Kind) -> Playback:
+    stream = picture_stream(container)
+    codec, context = stream.codec.canonical_name, stream.codec_context
+    if kind not in MUXERS or codec not in PRIVATE_UNITS:
+        return Playback.WAITING
+    sounds = {sound.codec.canonical_name for sound in sound_streams(container)}
+    is_plain = context.pix_fmt in PLAYABLE_PIXELS and context.field_order not in INTERLACED_ORDERS
+    is_playable = is_plain and codec in PLAYABLE and sounds <= PLAYABLE[codec]
+    return Playback.COPY if is_playable else Playback.INTERIM
 
 
 @contextmanager
@@ -95,12 +143,12 @@ def _reading(path: Path, kind: Kind) -> Iterator[Any]:
         raise DamagedError(message % {"cause": error.strerror}) from error
 
 
-def _open(path: Path, kind: Kind) -> Any:
-    options = {"export_xmp": "1"}
-    return av.open(str(path.absolute()), format=DEMUXERS[kind], options=options, **UNDECODED_TAGS)
+def _open(path: Path, kind: Kind, start: int = 0) -> Any:
+    name = f"subfile,,start,{start},end,0,,:{path.absolute()}" if start else str(path.absolute())
+    return av.open(name, format=DEMUXERS[kind], options={"export_xmp": "1"}, **UNDECODED_TAGS)
 
 
-def _picture_stream(container: Any) -> Any:
+def picture_stream(container: Any) -> Any:
     for stream in container.streams.video:
         if stream.codec_context and not stream.disposition & av.stream.Disposition.attached_pic:
             return stream
@@ -111,7 +159,8 @@ def _poster(container: Any, stream: Any, duration: float, box: Size) -> Picture:
     frame = None
     try:
         for number, frame in enumerate(container.decode(stream)):
-            is_far_enough = (frame.time or 0) >= min(POSTER_SECONDS, (duration or 9) / 2)
+            seconds = (frame.time or 0) - (container.start_time or 0) / av.time_base
+            is_far_enough = seconds >= min(POSTER_SECONDS, (duration or 9) / 2)
             if is_far_enough or number == MOST_FRAMES_TO_POSTER:
                 break
     except av.FFmpegError:
@@ -128,8 +177,8 @@ def _poster(container: Any, stream: Any, duration: float, box: Size) -> Picture:
 
 
 def _copy_streams(source: Any, copy: Any) -> None:
-    picture = _picture_stream(source)
-    sounds = [stream for stream in source.streams.audio if stream.codec_context][:1]
+    picture = picture_stream(source)
+    sounds = sound_streams(source)
     streams = [picture, *sounds]
     copies = {each.index: copy.add_stream_from_template(each, opaque=True) for each in streams}
     codec = picture.codec.canonical_name

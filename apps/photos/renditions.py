@@ -3,7 +3,6 @@
 Renditions are stored under a key, which photos share if their main files have the same bytes.
 """
 
-import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -21,6 +20,7 @@ from apps.core.errors import ConflictError
 from apps.files import isolation
 from apps.files.local import on_disk
 from apps.files.media import Media, read_media
+from apps.photos import playback
 from apps.photos.models import Photo, PhotoFile, Removal
 from apps.photos.writing import changing_photos
 
@@ -51,12 +51,8 @@ def hash_named_by(name: str) -> str:
     return sha256 if name == original_path(sha256) else ""
 
 
-def playback_path(key: str) -> str:
-    return f"renditions/{key[:2]}/{key}-playback"
-
-
-def derived_paths(key: str, *, has_playback: bool) -> list[str]:
-    return [each.path(key) for each in Rendition] + [playback_path(key)] * has_playback
+def derived_paths(key: str) -> list[str]:
+    return [each.path(key) for each in Rendition]
 
 
 def store_original(sha256: str, path: Path) -> None:
@@ -67,13 +63,7 @@ def store_original(sha256: str, path: Path) -> None:
 
 def make_renditions(key: str, path: Path, turn: int) -> Media:
     """Decode a file and store all that is made from it. Threads may call this."""
-    with tempfile.TemporaryDirectory(prefix="tagsite-") as folder:
-        playback = Path(folder, "playback")
-        size = path.stat().st_size
-        media = isolation.run(read_media, path.absolute(), BOXES, turn, playback, size=size)
-        if media.has_playback:
-            with playback.open("rb") as file:
-                default_storage.save(playback_path(key), File(file))
+    media = isolation.run(read_media, path.absolute(), BOXES, turn, size=path.stat().st_size)
     for rendition, jpeg in zip(Rendition, media.jpegs, strict=True):
         default_storage.save(rendition.path(key), ContentFile(jpeg))
     return media
@@ -94,11 +84,6 @@ def open_rendition(photo: Photo, rendition: Rendition) -> File:
     return _open_derived(photo, rendition.path(photo.rendition_key))
 
 
-def open_playback(photo: Photo) -> File:
-    """Open a video's copy without camera or location data, if the photo `has_playback`."""
-    return _open_derived(photo, playback_path(photo.rendition_key))
-
-
 def _open_derived(photo: Photo, name: str) -> File:
     if not default_storage.exists(name):
         remake_renditions(photo)
@@ -114,7 +99,8 @@ def delete_unused(hashes: Collection[str]) -> None:
     for batch in batched(set(hashes), REMOVED_AT_ONCE):
         with removing(batch) as unused:
             for sha256 in unused:
-                for name in [original_path(sha256), *derived_paths(sha256, has_playback=True)]:
+                copies = playback.copy_path(sha256), playback.converted_path(sha256)
+                for name in [original_path(sha256), *derived_paths(sha256), *copies]:
                     default_storage.delete(name)
 
 

@@ -9,7 +9,7 @@ import pytest
 from django.core.files.storage import default_storage
 from PIL import Image, ImageCms
 
-from apps.photos import renditions
+from apps.photos import playback
 from apps.photos.models import Photo
 from tests.support.files import encoded, picture
 from tests.support.media import LOCATION, dng, exif, red_over_blue, video, xmp
@@ -171,7 +171,7 @@ def test_an_upright_phone_video_stays_upright(shown, owner):
 def test_playback_answers_ranges_and_is_made_again_when_lost(shown, owner, other):
     url = shown(video())[0]["playback"]
     whole = owner.api.get(url).getvalue()
-    default_storage.delete(renditions.playback_path(Photo.objects.get().main_file.sha256))
+    default_storage.delete(playback.copy_path(Photo.objects.get().main_file.sha256))
     for asked, part in [("10-19", whole[10:20]), ("100-", whole[100:]), ("-7", whole[-7:])]:
         response = other.api.get(url, HTTP_RANGE=f"bytes={asked}")
         assert (response.status_code, response.getvalue()) == (206, part)
@@ -183,7 +183,7 @@ def test_playback_answers_ranges_and_is_made_again_when_lost(shown, owner, other
 
 def test_a_video_whose_frames_can_hold_a_location_is_not_handed_out(shown, other):
     photo, _poster = shown(video("mov", "mjpeg"))
-    assert (photo["playback"], "cannot be played" in photo["note"]) == (None, True)
+    assert photo["playback"] is None
     assert other.get(f"photos/{photo['id']}/").json()["original"] == photo["preview"]
 
 

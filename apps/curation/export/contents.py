@@ -17,7 +17,7 @@ from apps.core.errors import RefusedError
 from apps.curation.export.naming import Namer, with_media_suffix
 from apps.curation.models.selections import Ids
 from apps.files.tables import write_table
-from apps.photos import renditions
+from apps.photos import playback, renditions
 from apps.photos.fields import DETAILS
 from apps.photos.models import Photo
 from apps.photos.tags import current_paths
@@ -99,9 +99,8 @@ class Export:
 
 def _rendition(photo: Photo) -> tuple[File, str]:
     stem = PurePosixPath(photo.filename).stem or "photo"
-    if photo.has_playback:
-        suffix = photo.playback_type.removeprefix("video/")
-        return renditions.open_playback(photo), f"{stem}.{suffix}"
+    if photo.is_video and (opened := playback.open_playback(photo.main_file)):
+        return opened[0], f"{stem}.{opened[1]}"
     return renditions.open_rendition(photo, renditions.Rendition.PREVIEW), f"{stem}.jpg"
 
 

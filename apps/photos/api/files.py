@@ -11,7 +11,7 @@ from django.utils.crypto import salted_hmac
 from apps.accounts.endpoints import operation
 from apps.core.api import AnyContentType
 from apps.files.ranges import file_response
-from apps.photos import renditions
+from apps.photos import playback, renditions
 from apps.photos.api.photos import PhotoEndpoint
 from apps.photos.models import Photo
 
@@ -63,7 +63,8 @@ class PlaybackView(PhotoFileView):
     def get(self) -> HttpResponseBase:
         """A video's picture and sound, without camera or location data. Answers range requests."""
         photo = self.get_object()
-        if not photo.has_playback:
+        opened = photo.moving_file and playback.open_playback(photo.moving_file)
+        if not opened:
             raise Http404
-        file, kind = renditions.open_playback(photo), photo.playback_type
-        return file_response(self.request, file, kind, f"video-{photo.pk}.{kind.split('/')[1]}")
+        file, kind = opened
+        return file_response(self.request, file, f"video/{kind}", f"video-{photo.pk}.{kind}")

@@ -5,7 +5,7 @@ from rest_framework import mixins
 
 from apps.accounts.endpoints import POST_TO_ALL, POST_TO_ONE, EndpointSet, operation
 from apps.photos.models import Photo
-from apps.photos.models.photos import fetch_tag_names
+from apps.photos.models.photos import fetch_files, fetch_tag_names
 from apps.photos.serializers import TrashedPhotoSerializer
 from apps.photos.services import trash
 
@@ -22,6 +22,7 @@ class TrashViewSet(mixins.DestroyModelMixin, mixins.ListModelMixin, EndpointSet)
     def paginate_queryset(self, queryset: Any) -> list[Any]:
         photos = list(super().paginate_queryset(queryset) or [])
         fetch_tag_names(photos)
+        fetch_files(photos)
         return photos
 
     def perform_destroy(self, instance: Photo) -> None:

@@ -1,6 +1,21 @@
+from pathlib import PureWindowsPath
+from typing import Any
+
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import models
+
+from apps.core.text import clean_line
+from apps.files import shots
+from apps.files.formats import Playback
+from apps.files.media import Media
+
+PLAYS = (Playback.COPY, Playback.INTERIM, Playback.CONVERTED)
+TO_CONVERT = (Playback.INTERIM, Playback.WAITING)
+
+
+def _text(length: int, **options: Any) -> Any:
+    return models.CharField(max_length=length, blank=True, db_default="", default="", **options)
 
 
 class PhotoFile(models.Model):
@@ -21,12 +36,49 @@ class PhotoFile(models.Model):
     # If so, it is not in the site's storage, and its `link` tells where it lies.
     is_linked = models.BooleanField(db_default=False, default=False)
 
+    filename = _text(255)
+    media_type = _text(40)
+    playback = _text(10)  # see `Playback`
+
+    # What tells which files are one shot. See `files.shots`.
+    stem = _text(255, db_index=True)
+    taken = _text(19)
+    camera = _text(64)
+    duration = models.FloatField(null=True, blank=True)
+    content_id = _text(64)
+    # A person split it off or declined to join it, so it is never joined unasked.
+    stays_apart = models.BooleanField(db_default=False, default=False)
+    # False for a file of an earlier release, until a job has read the values above from it.
+    is_described = models.BooleanField(db_default=True, default=True)
+
     class Meta:
+        indexes = [
+            models.Index(
+                fields=["content_id"], condition=models.Q(content_id__gt=""), name="live_photos"
+            ),
+            models.Index(fields=["id"], condition=models.Q(is_described=False), name="undescribed"),
+            models.Index(fields=["playback"], condition=models.Q(playback__gt=""), name="moving"),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["photo"], condition=models.Q(role="main"), name="one_main_file"
             )
         ]
+
+    @staticmethod
+    def described(filename: str, media: Media) -> dict[str, Any]:
+        """Return the columns that follow from a file's name and header."""
+        filename = clean_line(PureWindowsPath(filename).name)[-255:]
+        values = shots.traits_of(filename, media)
+        return values | {"filename": filename, "playback": media.playback.value}
+
+    @property
+    def plays(self) -> bool:
+        return self.playback in PLAYS
+
+    @property
+    def is_being_converted(self) -> bool:
+        return self.playback in TO_CONVERT
 
     @property
     def stored_name(self) -> str:

@@ -48,6 +48,7 @@ class PhotoQuerySet(models.QuerySet["Photo"]):
     def for_showing(self, ids: list[int]) -> dict[int, "Photo"]:
         photos = self.with_owners_names(ids)
         fetch_tag_names(list(photos.values()))
+        fetch_files(list(photos.values()))
         return photos
 
 
@@ -91,7 +92,6 @@ class Photo(models.Model):
     # Degrees clockwise by which the renditions are turned, where the file itself does not say.
     turn = models.PositiveSmallIntegerField(db_default=0, default=0)
     duration = models.FloatField(null=True, blank=True)  # seconds, for a video
-    has_playback = models.BooleanField(db_default=False, default=False)
     note = models.TextField(blank=True, db_default="", default="")  # what was amiss with the file
 
     added = models.DateTimeField(default=timezone.now)
@@ -122,6 +122,21 @@ class Photo(models.Model):
         return list(Tagging.objects.filter(photo=self).named().values_list("name", flat=True))
 
     @cached_property
+    def all_files(self) -> list[PhotoFile]:
+        """For many photos, `fetch_files` fills this in with one query."""
+        return list(self.files.order_by("pk"))
+
+    @property
+    def moving_file(self) -> PhotoFile | None:
+        """The video or the clip, or else a picture that has its clip inside."""
+        moving = (file for file in self.all_files if file.playback and file.role != file.Role.COPY)
+        return max(moving, key=lambda file: file.role == file.Role.MOTION, default=None)
+
+    @property
+    def has_playback(self) -> bool:
+        return (file := self.moving_file) is not None and file.plays
+
+    @cached_property
     def main_file(self) -> PhotoFile:
         for file in self.files.all():
             if file.role == PhotoFile.Role.MAIN:
@@ -141,10 +156,6 @@ class Photo(models.Model):
         """A video's duration as a player shows it."""
         minutes, seconds = divmod(round(self.duration or 0), 60)
         return f"{minutes}:{seconds:02}" if self.duration else ""
-
-    @property
-    def playback_type(self) -> str:
-        return "video/webm" if self.media_type == "video/webm" else "video/mp4"
 
     @property
     def taken_at(self) -> datetime | None:
@@ -174,3 +185,11 @@ def fetch_tag_names(photos: list[Photo]) -> None:
         names[pk].append(name)
     for photo in photos:
         photo.tag_names = names[photo.pk]
+
+
+def fetch_files(photos: list[Photo]) -> None:
+    files = defaultdict(list)
+    for file in PhotoFile.objects.filter(photo__in=photos).order_by("pk"):
+        files[file.photo_id].append(file)
+    for photo in photos:
+        photo.all_files = files[photo.pk]

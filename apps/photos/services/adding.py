@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 from typing import IO, Any
 
@@ -17,7 +17,7 @@ from apps.files.local import on_disk
 from apps.files.media import Media
 from apps.files.metadata import Metadata
 from apps.files.xmp import MAX_XMP_BYTES, read_sidecar
-from apps.photos import renditions, writing
+from apps.photos import playback, renditions, writing
 from apps.photos.access import Visibility, narrower
 from apps.photos.details import Details, details_of, joined_paths
 from apps.photos.fields import clean_details
@@ -45,7 +45,10 @@ class Original:
         renditions.check_not_being_removed(self.sha256)
         renditions.store_original(self.sha256, self.path)
         size = self.path.stat().st_size
-        photo.files.create(role=PhotoFile.Role.MAIN, sha256=self.sha256, byte_size=size)
+        described = PhotoFile.described(photo.filename, self.media)
+        photo.files.create(
+            role=PhotoFile.Role.MAIN, sha256=self.sha256, byte_size=size, **described
+        )
 
     def fields(self) -> dict[str, Any]:
         return {
@@ -55,7 +58,6 @@ class Original:
             "height": self.media.size[1],
             "turn": self.media.turn,
             "duration": self.media.duration,
-            "has_playback": self.media.has_playback,
             "note": self.media.note,
         }
 
@@ -111,9 +113,10 @@ def hash_file(path: Path) -> str:
 
 def store_files(path: Path, sha256: str, turn: int) -> Original:
     """Store a file and its renditions, or refuse it. Threads may call this."""
-    original = Original(path, sha256, renditions.make_renditions(sha256, path, turn))
+    media = renditions.make_renditions(sha256, path, turn)
+    media = replace(media, playback=playback.store_copy(sha256, path, media.playback))
     renditions.store_original(sha256, path)
-    return original
+    return Original(path, sha256, media)
 
 
 def create_photo(
