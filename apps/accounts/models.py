@@ -25,6 +25,9 @@ class Member(AbstractBaseUser):
     role = models.CharField(_("role"), max_length=10, choices=Role, default=Role.MEMBER)
     # A removed member stays as a row, so that their shared photos keep an owner.
     is_active = models.BooleanField(default=True)
+    # What others get of this member's photos. See `photos.access`.
+    shows_coordinates_to_members = models.BooleanField(db_default=False, default=False)
+    shows_details_to_visitors = models.BooleanField(db_default=False, default=False)
     joined = models.DateTimeField(auto_now_add=True)
 
     objects: ClassVar[MemberManager] = MemberManager()

@@ -39,7 +39,5 @@ def with_later_edits(request: HttpRequest, stored: Values) -> dict[str, Any]:
 
 
 def _digest(value: object) -> str:
-    """A browser sends line ends as CR LF, and a time without its seconds if they are zero."""
-    text = "\n".join(str(value).strip().splitlines())
-    is_time = len(text) == len("2024-06-30T14:05:00") and text[10] == "T"
-    return xxh3_64_hexdigest((text.removesuffix(":00") if is_time else text).encode())
+    """A browser sends line ends as CR LF."""
+    return xxh3_64_hexdigest("\n".join(str(value).strip().splitlines()).encode())

@@ -14,7 +14,8 @@ from django.utils.translation import gettext as _
 from PIL import ExifTags, Image
 from PIL.TiffImagePlugin import ImageFileDirectory_v1, TiffImageFile
 
-from apps.files.metadata import Metadata, first_time, stars
+from apps.files.dates import first_time
+from apps.files.metadata import Metadata, stars
 from apps.files.text import text_of
 from apps.files.xmp import MAX_XMP_BYTES, Xmp
 

@@ -1,11 +1,13 @@
 """What is said about a photo, in one shape for every source."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from apps.files.dates import clock_time
-
-SINGLE_FIELDS = ("title", "description", "taken", "creator", "copyright", "rating")
+SINGLE_FIELDS = (
+    "title", "description", "taken", "creator", "copyright", "rating", "headline", "label",
+    "people", "place", "coordinates", "camera", "lens", "exposure", "folder",
+)  # fmt: skip
 BEST_RATING = 5
 
 
@@ -13,10 +15,19 @@ BEST_RATING = 5
 class Metadata:
     title: str = ""
     description: str = ""
-    taken: str = ""  # the camera's clock as ISO text, with no time zone
+    taken: str = ""  # see `dates`
     creator: str = ""
     copyright: str = ""
     rating: int = 0  # stars; 0 is none
+    headline: str = ""
+    label: str = ""  # a colour, as in Lightroom
+    people: str = ""  # see `people_of`
+    place: str = ""  # see `places.place_of`
+    coordinates: str = ""  # see `places.position_of`
+    camera: str = ""
+    lens: str = ""
+    exposure: str = ""
+    folder: str = ""
     keywords: list[str] = field(default_factory=list)
     paths: list[list[str]] = field(default_factory=list)  # each with its most general level first
     # Any other detail by its name, and any other XMP property as in `photoshop:City`.
@@ -37,11 +48,15 @@ class Metadata:
 
     @classmethod
     def merged(cls, *sources: Self) -> Self:
-        """Take each field from the first source that has it, and the keywords of all."""
+        """Take each field from the first source that has it, and the keywords and people of all."""
         last = next((at for at, source in enumerate(sources) if source.is_complete), len(sources))
         sources = sources[: last + 1]
-        values = ((name, getattr(each, name)) for each in sources[::-1] for name in SINGLE_FIELDS)
-        fields = {name: value for name, value in values if value}
+        said = {
+            name: value for each in sources[::-1] for name, value in vars(each).items() if value
+        }
+        fields = {name: said[name] for name in SINGLE_FIELDS if name in said}
+        if "people" in fields:
+            fields["people"] = people_of(n for each in sources for n in each.people.split(";"))
         keywords = dict.fromkeys(word for source in sources for word in source.keywords)
         paths = dict.fromkeys(tuple(path) for source in sources for path in source.paths)
         return cls(
@@ -53,8 +68,12 @@ class Metadata:
         )
 
 
-def first_time(*texts: str) -> str:
-    return next((moment.isoformat() for moment in map(clock_time, texts) if moment), "")
+def people_of(names: Iterable[str]) -> str:
+    """Return each name once, as in `Ann Lee; Bob Ray`."""
+    distinct: dict[str, str] = {}
+    for name in filter(None, (" ".join(each.replace(";", ",").split()) for each in names)):
+        distinct.setdefault(name.casefold(), name)
+    return "; ".join(distinct.values())
 
 
 def stars(value: object) -> int:

@@ -2,8 +2,9 @@
 
 import re
 
+from apps.files.dates import first_time
 from apps.files.embedded import Embedded
-from apps.files.metadata import Metadata, first_time
+from apps.files.metadata import Metadata
 
 APPLE = "com.apple.quicktime."
 

@@ -9,7 +9,8 @@ from defusedxml import ElementTree
 from django.utils.translation import gettext as _
 
 from apps.core.errors import RefusedError
-from apps.files.metadata import Metadata, first_time, stars
+from apps.files.dates import first_time
+from apps.files.metadata import Metadata, stars
 
 MAX_XMP_BYTES = 20 * 2**20
 RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
@@ -18,6 +19,10 @@ NAMESPACES = {
     "xmp": "http://ns.adobe.com/xap/1.0/",
     "exif": "http://ns.adobe.com/exif/1.0/",
     "aux": "http://ns.adobe.com/exif/1.0/aux/",
+    "exifEX": "http://cipa.jp/exif/1.0/",
+    "tiff": "http://ns.adobe.com/tiff/1.0/",
+    "Iptc4xmpCore": "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/",
+    "Iptc4xmpExt": "http://iptc.org/std/Iptc4xmpExt/2008-02-29/",
     "photoshop": "http://ns.adobe.com/photoshop/1.0/",
     "lr": "http://ns.adobe.com/lightroom/1.0/",
     "digiKam": "http://www.digikam.org/ns/1.0/",

@@ -18,9 +18,10 @@ from apps.imports.metadata import Layer, SourceMetadata
 from apps.imports.models import Line, Outcome
 from apps.imports.options import Options
 from apps.photos.access import Visibility, width
+from apps.photos.details import in_name
 
 # Raise this when a release reads more from the same files, so that each is read once more.
-READER_VERSION = 2
+READER_VERSION = 3
 
 
 @dataclass(slots=True)
@@ -72,7 +73,8 @@ class Candidate:
         batch = {Layer.BATCH.value: Metadata(keywords=options.tags)} if options.tags else {}
         asked = options.visibility if options.is_private else self.visibility
         usual = Visibility.PRIVATE.value if self.is_private_by_default else options.visibility
-        return SourceMetadata(self.layers | batch, asked, asked or usual)
+        name = in_name(self.entry.filename, self.entry.name.rpartition("/")[0])
+        return SourceMetadata(self.layers | batch | {Layer.NAME.value: name}, asked, asked or usual)
 
     def fingerprint(self, options: Options) -> str:
         """Changes whenever importing the file again could give something new."""

@@ -27,7 +27,8 @@ def merged_values(
     for name, value in now.fields.items():
         current = getattr(photo, name)
         is_news = all(value != each.fields[name] for each in [before, *elsewhere])
-        earlier = [before, *superseded] if value else [before]
+        # A photo that lies in two folders stays in the first.
+        earlier = [before, *superseded] if value and name != "folder" else [before]
         is_untouched = any(current == each.fields[name] for each in earlier)
         if is_untouched and (is_news if value else may_remove):
             values[name] = value

@@ -1,12 +1,13 @@
 """What each source says about a photo. They are kept apart, so that a change in one shows."""
 
 from dataclasses import asdict, dataclass, field, replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, timedelta
 from enum import StrEnum
 from typing import Any, Self
 
 from django.utils import timezone
 
+from apps.files.dates import start_of
 from apps.files.metadata import Metadata
 from apps.photos.access import Visibility
 from apps.photos.details import OTHER_NAMES, Details, details_of
@@ -25,6 +26,7 @@ class Layer(StrEnum):
     CORRECTION = "correction"  # Google's date, which counts only where the file's is far from it
     FILE = "file"
     GUESS = "guess"
+    NAME = "name"  # the file's folder, and a date in its name
 
 
 STATED = (Layer.EXPORT, Layer.MANIFEST, Layer.SERVICE, Layer.BATCH)
@@ -64,6 +66,9 @@ class SourceMetadata:
         both = (each.layers.get(Layer.BATCH) for each in (earlier, self))
         if batches := [batch for batch in both if batch is not None]:
             layers[Layer.BATCH] = Metadata.merged(*batches)
+        if Layer.NAME in earlier.layers and Layer.NAME in self.layers:
+            # The file has not moved, even if this import starts at another folder.
+            layers[Layer.NAME] = Metadata.merged(earlier.layers[Layer.NAME], layers[Layer.NAME])
         return replace(self, layers=layers)
 
     def beside(self, other: Self) -> Self:
@@ -75,7 +80,7 @@ class SourceMetadata:
 
     def supersedes(self, other: Self) -> bool:
         """Whether this is a later export of the same kind, and not a barer copy of the file."""
-        return other.layers.keys() - {Layer.BATCH, Layer.GUESS} <= self.layers.keys()
+        return other.layers.keys() - {Layer.BATCH, Layer.GUESS, Layer.NAME} <= self.layers.keys()
 
     @property
     def may_be_shared(self) -> bool:
@@ -92,5 +97,5 @@ class SourceMetadata:
         other = self.layers.get(Layer.CORRECTION, Metadata()).taken
         if not (own and other):
             return False
-        instant = datetime.fromisoformat(other).replace(tzinfo=timezone.get_default_timezone())
-        return abs(datetime.fromisoformat(own).replace(tzinfo=UTC) - instant) <= WIDEST_ZONE
+        instant = start_of(other).replace(tzinfo=timezone.get_default_timezone())
+        return abs(start_of(own).replace(tzinfo=UTC) - instant) <= WIDEST_ZONE

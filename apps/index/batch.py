@@ -11,21 +11,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apps.core.batches import batched
-from apps.index.words import code_of, words_of
+from apps.files import dates
+from apps.index.words import TEXT_BREAK, code_of, words_of
 from apps.photos import access
 from apps.photos.fields import DETAILS, Text
 from apps.photos.models import Photo, PhotoQuerySet, Tag
+from apps.photos.place_fields import degrees_of
 from apps.photos.selectors import TagLists, tag_lists
 
 ROWS_AT_ONCE = 10_000
-# Stands between two texts of a photo, so that no phrase runs from one into the next.
-TEXT_BREAK = 0
-SEARCHED_TEXTS = [
-    *(name for name, each in DETAILS.items() if isinstance(each, Text) and each.is_searched),
-    "filename",
-]
+_SEARCHED = [name for name, each in DETAILS.items() if isinstance(each, Text) and each.is_searched]
+# Bare words find these through their categories, which can be hidden row by row.
+SEARCHED_CATEGORIES = [name for name in _SEARCHED if DETAILS[name].seen_by is not access.seeing]
+SEARCHED_TEXTS = [*(name for name in _SEARCHED if name not in SEARCHED_CATEGORIES), "filename"]
 # For these a row holds a number, which stands for one of the detail's distinct values. 0 is none.
 CATEGORIES = [name for name, each in DETAILS.items() if each.has_filter or each.facet]
+# The second column of places also has the one near the coordinates, for those who may see these.
+CATEGORY_OF = {name: name for name in CATEGORIES} | {"located_place": "place"}
 
 
 def seconds_of(moment: datetime) -> int:
@@ -34,16 +36,26 @@ def seconds_of(moment: datetime) -> int:
 
 
 def _date(taken: str, added: datetime) -> int:
-    return seconds_of(datetime.fromisoformat(taken) if taken else added)
+    return seconds_of(dates.start_of(taken) if taken else added)
+
+
+def _sure_year(taken: str) -> int:
+    return 0 if taken.endswith("s") else int(taken[:4] or 0)
 
 
 # Each other column has a type, a function, and the fields of a photo that the function takes.
-COLUMNS: dict[str, tuple[type, Callable[..., int], list[str]]] = {
+COLUMNS: dict[str, tuple[type, Callable[..., float], list[str]]] = {
     "ids": (np.int64, int, ["id"]),
     "owners": (np.int32, int, ["owner_id"]),
     "visibility": (np.int8, access.width, ["visibility"]),
     "dates": (np.int64, _date, ["taken", "added"]),
+    # A vague date starts at `dates`, in `years`, and lasts this many seconds.
+    "spans": (np.int32, lambda taken: dates.seconds_in(taken) if taken else 0, ["taken"]),
     "years": (np.int16, lambda taken: int(taken[:4] or 0), ["taken"]),
+    "sure_years": (np.int16, _sure_year, ["taken"]),  # 0 for a decade too
+    "latitudes": (np.float32, lambda position: degrees_of(position)[0], ["coordinates"]),
+    "longitudes": (np.float32, lambda position: degrees_of(position)[1], ["coordinates"]),
+    "missing": (bool, bool, ["is_missing"]),
     "videos": (bool, lambda duration: duration is not None, ["duration"]),
     "versions": (np.int32, int, ["version"]),
 }
@@ -86,19 +98,32 @@ def _arrays(
     chunks: Iterable[Mapping[str, Sequence[Any]]],
 ) -> tuple[dict[str, np.ndarray], dict[str, list[str]], np.ndarray, np.ndarray]:
     """Each chunk has the values of some photos, by field."""
-    values = {name: array("q") for name in [*COLUMNS, *CATEGORIES]}
+    types = {name: each[0] for name, each in COLUMNS.items()} | dict.fromkeys(CATEGORY_OF, np.int32)
+    values: dict[str, list[np.ndarray]] = {name: [np.empty(0, t)] for name, t in types.items()}
     numbers = {name: {DETAILS[name].empty: 0} for name in CATEGORIES}
     word_offsets, words = array("q", [0]), array("q")
     for chunk in chunks:
-        for name, (_type, function, fields) in COLUMNS.items():
-            values[name].extend(map(function, *(chunk[field] for field in fields)))
-        for name, known in numbers.items():
-            values[name].extend([known.setdefault(value, len(known)) for value in chunk[name]])
+        for name, (type_, function, fields) in COLUMNS.items():
+            values[name].append(np.fromiter(map(function, *(chunk[f] for f in fields)), type_))
+        nearby = map(DETAILS["coordinates"].in_words, chunk["coordinates"])
+        both = zip(chunk["place"], nearby, strict=True)
+        chunk = {**chunk, "located_place": [(own, near) if near else own for own, near in both]}
+        for name, category in CATEGORY_OF.items():
+            known = numbers[category]
+            numbered = [known.setdefault(value, len(known)) for value in chunk[name]]
+            values[name].append(np.array(numbered, np.int32))
         for texts in zip(*(chunk[name] for name in SEARCHED_TEXTS), strict=True):
             for text in filter(None, texts):
                 words.extend(_codes_of(text))
             word_offsets.append(len(words))
-    types = {name: COLUMNS[name][0] if name in COLUMNS else np.int32 for name in values}
-    columns: dict[str, np.ndarray] = {n: np.array(each, types[n]) for n, each in values.items()}
-    categories = {name: [str(value or "") for value in known] for name, known in numbers.items()}
+    columns = {name: np.concatenate(values.pop(name)) for name in types}
+    categories = {
+        name: [_in_words(name, each) for each in known] for name, known in numbers.items()
+    }
     return columns, categories, np.array(word_offsets, np.int64), np.array(words, np.int64)
+
+
+def _in_words(category: str, value: Any) -> str:
+    if isinstance(value, tuple):
+        return "; ".join(filter(None, [_in_words(category, value[0]), value[1]]))
+    return DETAILS[category].in_words(value)

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from apps.index.words import SPELLING_MASK, TEXT_BREAK
 from apps.jobs.published import Arrays
-from tagsite.methods.tags.lists import joined
+from tagsite.methods.tags.lists import hold_sequence, joined
 
 SPARE_SHARE = 16
 LEAST_SPARE = 1024
@@ -109,6 +110,17 @@ class Lists:
         # `isin` sets up a table, which for one term costs more than the search.
         is_wanted = tail == wanted if len(wanted) == 1 else np.isin(tail, wanted)
         return self._with_tail(published, is_wanted)
+
+    def rows_with_phrase(self, codes: list[int], forgiving: bool) -> NDArray[np.int64]:
+        """Return the rows whose terms have these codes of words side by side, perhaps repeated."""
+        low = high = np.array(codes, np.int64)
+        if forgiving:
+            low, high = low & ~SPELLING_MASK, high | SPELLING_MASK
+        words = (bounds for bounds in zip(low, high, strict=True) if bounds[0] != TEXT_BREAK)
+        rows = min((self.rows_between(*bounds) for bounds in words), key=len, default=low[:0])
+        if len(codes) == 1 or not len(rows):
+            return rows
+        return rows[hold_sequence(self.offsets, self.terms, rows, low, high)]
 
     def _with_tail(self, published: np.ndarray, is_wanted: NDArray[np.bool_]) -> NDArray[np.int64]:
         entries = np.flatnonzero(is_wanted) + len(self.postings)

@@ -5,7 +5,7 @@ import zlib
 from dataclasses import dataclass
 
 from apps.index import cooccurrence
-from apps.index.batch import CATEGORIES, SEARCHED_TEXTS, Batch
+from apps.index.batch import CATEGORIES, COLUMNS, SEARCHED_TEXTS, Batch
 from apps.index.cooccurrence import TagModel
 from apps.index.snapshot import Snapshot
 from apps.jobs.published import ModelStore
@@ -17,7 +17,7 @@ NAMED_AT_MOST = 1000
 LONGEST_TAIL = 500
 
 # Declaring another detail changes what the index holds, and so its format.
-_FORMAT = 4 + zlib.crc32(repr([SEARCHED_TEXTS, CATEGORIES]).encode()) % 30_000
+_FORMAT = 5 + zlib.crc32(repr([SEARCHED_TEXTS, CATEGORIES, *COLUMNS]).encode()) % 30_000
 store: ModelStore[Snapshot] = ModelStore("index", format=_FORMAT, build=Snapshot.load)
 
 

@@ -7,11 +7,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from apps.index.batch import CATEGORIES, Batch
+from apps.index.batch import CATEGORIES, CATEGORY_OF, Batch
+from apps.index.categories import Category
 from apps.index.cooccurrence import TagModel
 from apps.index.lists import Column, Lists
 from apps.index.vocabulary import Vocabulary
 from apps.jobs.published import Arrays
+from apps.photos.fields import DETAILS
 from tagsite.methods.tags.lists import vector_lengths
 
 COLUMN = "column."
@@ -21,7 +23,7 @@ COLUMN = "column."
 class Snapshot:
     """`snapshot[name]` has a value for each row.
 
-    The names are those of `batch.COLUMNS` and `batch.CATEGORIES`, and `lengths`: the length of the
+    The names are those of `batch.COLUMNS` and `batch.CATEGORY_OF`, and `lengths`: the length of the
     sum of the photo's tag vectors.
     """
 
@@ -30,15 +32,14 @@ class Snapshot:
     tags: Lists
     words: Lists  # of titles, descriptions and file names
     vocabulary: Vocabulary  # of the tags
-    categories: dict[str, Vocabulary]  # by detail
+    categories: dict[str, Category]  # by detail
     is_alive: NDArray[np.bool_]
     published_rows: int  # these come first, by ascending id
 
     @classmethod
     def of(cls, batch: Batch, model: TagModel, revision: int = 0) -> "Snapshot":
         size = len(batch.tags.ids)
-        empty = Vocabulary.empty()
-        categories = {name: empty.with_names(batch.categories[name]) for name in CATEGORIES}
+        categories = {n: Category.of(DETAILS[n], batch.categories[n]) for n in CATEGORIES}
         return cls(
             revision,
             {
@@ -58,13 +59,15 @@ class Snapshot:
         columns = {name: Column.load(arrays, COLUMN + name) for name in facts["columns"]}
         size = columns["ids"].size
         tags, words = Lists.load(arrays, "tags"), Lists.load(arrays, "words")
-        names = Vocabulary.load(arrays, "tags"), {n: Vocabulary.load(arrays, n) for n in CATEGORIES}
+        categories = {name: Category.load(DETAILS[name], arrays) for name in CATEGORIES}
+        names = Vocabulary.load(arrays, "tags"), categories
         return cls(facts["revision"], columns, tags, words, *names, np.ones(size, bool), size)
 
     def arrays(self) -> dict[str, np.ndarray]:
         arrays = self.tags.arrays("tags") | self.words.arrays("words")
-        for name, vocabulary in {"tags": self.vocabulary, **self.categories}.items():
-            arrays |= vocabulary.arrays(name)
+        arrays |= self.vocabulary.arrays("tags")
+        for category in self.categories.values():
+            arrays |= category.arrays()
         for name, column in self.columns.items():
             arrays |= column.arrays(COLUMN + name)
         return arrays
@@ -120,13 +123,13 @@ class Snapshot:
 
 
 def _columns(
-    batch: Batch, model: TagModel, categories: dict[str, Vocabulary]
+    batch: Batch, model: TagModel, categories: dict[str, Category]
 ) -> dict[str, np.ndarray]:
     lists = batch.tags
     of_tags = model.vectors, model.weights, model.own_axes
     lengths = vector_lengths(lists.offsets, lists.tags, *of_tags)
     columns = batch.columns | {"lengths": lengths}
-    for name, vocabulary in categories.items():
-        numbers = np.array([vocabulary.numbers[each] for each in batch.categories[name]], np.int32)
+    for name, of in CATEGORY_OF.items():
+        numbers = np.array([categories[of].numbers[e] for e in batch.categories[of]], np.int32)
         columns[name] = numbers[batch.columns[name]]
     return columns

@@ -12,6 +12,7 @@ from apps.index.aliases import Aliases
 from apps.index.cooccurrence import TagModel
 from apps.index.snapshot import Snapshot
 from apps.photos import access
+from apps.photos.fields import Reaches, reaches_of
 from apps.photos.models import Spelling
 from tagsite.methods.arrays import Floats, Mask, Rows, fitted
 from tagsite.methods.tags.lists import count_tags
@@ -35,6 +36,7 @@ class VisibleIndex:
             self.names = list(map(spellings.get, range(len(self.names)), self.names))
         self.aliases = aliases or Aliases()
         self._tag_counts: NDArray[np.int32] | None = None
+        self._values: dict[str, NDArray[np.int32]] = {}
 
     @cached_property
     def visible(self) -> Mask:
@@ -43,6 +45,22 @@ class VisibleIndex:
     def within(self, reach: access.Reach) -> Mask:
         is_within = reach.mask(self.snapshot["owners"], self.snapshot["visibility"])
         return self.snapshot.is_alive & is_within
+
+    @cached_property
+    def reaches(self) -> Reaches:
+        return reaches_of(self.viewer)
+
+    def values_of(self, name: str) -> NDArray[np.int32]:
+        """Return a category's column. In the visible rows it is 0 where the detail is hidden."""
+        if name not in self._values:
+            column, reach = self.snapshot[name], self.reaches.get(name)
+            if reach and reach != access.seeing(self.viewer):
+                column = column * self.within(reach)
+            if name == "place":
+                is_located = self.within(self.reaches["coordinates"])
+                column = np.where(is_located, self.snapshot["located_place"], column)
+            self._values[name] = column
+        return self._values[name]
 
     @cached_property
     def visible_rows(self) -> Rows:
@@ -108,8 +126,9 @@ _kept: dict[int | None, VisibleIndex] = {}
 def index_for(viewer: Viewer) -> VisibleIndex:
     """Return a viewer's index as of now. It is kept, with its counts, until something changes."""
     snapshot, model = live.current()
-    index = _kept.get(viewer.pk)
+    index, reaches = _kept.get(viewer.pk), reaches_of(viewer)
     is_same_viewer = index and access.editing(index.viewer) == access.editing(viewer)
+    is_same_viewer = index and is_same_viewer and index.reaches == reaches
     if not (index and is_same_viewer and index.snapshot is snapshot and index.model is model):
         # Old ones would keep replaced snapshots in memory.
         is_outdated = any(kept.snapshot is not snapshot for kept in list(_kept.values()))
@@ -117,6 +136,7 @@ def index_for(viewer: Viewer) -> VisibleIndex:
             _kept.clear()
         spellings = dict(Spelling.objects.filter(member=viewer.pk or 0).values_list("tag", "name"))
         earlier, index = index, VisibleIndex(snapshot, model, viewer, Aliases.read(), spellings)
+        index.reaches = reaches
         if earlier:
             index.take_counts_from(earlier)
         _kept[viewer.pk] = index

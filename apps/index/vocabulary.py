@@ -1,4 +1,4 @@
-"""Names by number: those of the tags, or a detail's values. It does not know who may see which."""
+"""The names of the tags, by number. It does not know who may see which."""
 
 import re
 from collections.abc import Mapping
@@ -39,14 +39,6 @@ class Vocabulary:
             f"{prefix}.key_hashes": self.key_hashes,
             f"{prefix}.run_together": self.run_together_hashes,
         }
-
-    @cached_property
-    def numbers(self) -> dict[str, int]:
-        return {name: number for number, name in enumerate(self.names)}
-
-    def with_names(self, names: list[str]) -> "Vocabulary":
-        """Number those that are new after the others."""
-        return self.updated(dict(enumerate((n for n in names if n not in self.numbers), len(self))))
 
     def __len__(self) -> int:
         return len(self.names)

@@ -21,6 +21,8 @@ _GREEK_AND_CYRILLIC_ACCENTS = str.maketrans("άέήίόύώϊϋΐΰё", "αεη�
 # A word's code has its plain form in the high bits and its exact spelling in the low ones.
 SPELLING_BITS = 18
 SPELLING_MASK = (1 << SPELLING_BITS) - 1
+# Stands between two texts, so that no phrase runs from one into the next.
+TEXT_BREAK = 0
 
 _IRREGULAR = {
     "child": "children", "person": "people", "man": "men", "woman": "women", "foot": "feet",

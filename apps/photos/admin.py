@@ -7,9 +7,11 @@ from django.http import HttpRequest
 
 from apps.accounts.access import member_of
 from apps.core.admin import FirstRows, ReadOnlyAdmin, ServiceAdmin
-from apps.photos.fields import DETAILS, Text
+from apps.photos.fields import DETAILS
 from apps.photos.models import Photo, Tag
 from apps.photos.services.editing import edit_photo
+
+PLAIN_KINDS = ("text", "paragraphs")
 
 
 class PhotoAdminForm(forms.ModelForm):
@@ -17,7 +19,7 @@ class PhotoAdminForm(forms.ModelForm):
 
     class Meta:
         model = Photo
-        fields = [*(name for name, each in DETAILS.items() if isinstance(each, Text)), "version"]
+        fields = [*(name for name, each in DETAILS.items() if each.kind in PLAIN_KINDS), "version"]
         widgets = {"version": forms.HiddenInput}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

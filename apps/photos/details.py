@@ -6,6 +6,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from apps.core.text import clean_line
+from apps.files.dates import date_in_name
 from apps.files.metadata import SINGLE_FIELDS, Metadata
 from apps.photos.fields import DETAILS, Text
 from apps.photos.tags import MAX_TAG_LENGTH, MAX_TAGS_PER_PHOTO, distinct
@@ -23,21 +24,28 @@ class Details:
     note: str  # set if something had to be cut
 
 
-def details_of(stated: Metadata, *found: Metadata) -> Details:
+def in_name(filename: str, folder: str = "") -> Metadata:
+    """Return what a file's name and folder say, which is the least trusted source."""
+    return Metadata(taken=date_in_name(filename), folder=folder)
+
+
+def details_of(stated: Metadata, *found: Metadata, filename: str = "", folder: str = "") -> Details:
     """Combine what a person `stated` with what was `found` in files, the most trusted first.
 
     Stated tags lead. Then each path gives its levels, the most specific first, and the flat
     keywords follow. Text past a limit is cut: a file's excess should not keep its photo out.
+    `folder` is where the file is known to lie, and `filename` may give a date.
     """
-    merged = Metadata.merged(stated, *found)
+    merged = Metadata.merged(stated, *found, *([in_name(filename)] if filename else []))
     paths = [list(filter(None, map(clean_line, path))) for path in merged.paths]
     levels = [level for path in paths for level in reversed(path)]
     names = distinct(map(clean_line, [*stated.keywords, *levels, *merged.keywords]))
     tags = distinct(name[:MAX_TAG_LENGTH].strip() for name in names)[:MAX_TAGS_PER_PHOTO]
     given = {name: merged.value_of(*_NAMES[name]) or each.empty for name, each in DETAILS.items()}
-    fields = {name: DETAILS[name].fit(value) for name, value in given.items()}
+    given["folder"] = folder or given["folder"]
+    fields = {name: value and DETAILS[name].fit(value) for name, value in given.items()}
     is_cut = tags != names or any(
-        isinstance(each, Text) and each.tidy(given[name]) != fields[name]
+        given[name] and isinstance(each, Text) and each.tidy(given[name]) != fields[name]
         for name, each in DETAILS.items()
     )
     note = _(

@@ -1,5 +1,4 @@
 from collections.abc import Callable
-from datetime import datetime
 from functools import cached_property, partial
 from typing import Any
 
@@ -8,14 +7,16 @@ from rest_framework import serializers
 
 from apps.accounts.models import Viewer
 from apps.core.api import Choice
+from apps.files.dates import Precision
 from apps.photos.access import Visibility
-from apps.photos.fields import DETAILS
+from apps.photos.fields import DETAILS, ClockTime, Reaches, reaches_of
 from apps.photos.history import changes_shown
 from apps.photos.models import Event, Photo
 
 MOST_LISTED = 100_000  # ids in one request; a search can select any number
 STORED_FIELDS = [
     "id", "filename", "visibility", "width", "height", "version", "media_type", "duration", "note",
+    "taken_precision", "is_missing",
 ]  # fmt: skip
 
 _moment = serializers.DateTimeField().to_representation
@@ -35,27 +36,52 @@ class PhotoIds(serializers.ListField):
         return super().to_internal_value(data)
 
 
-class ClockTimeField(serializers.DateTimeField):
-    def enforce_timezone(self, value: datetime) -> datetime:
-        """An offset is dropped, not applied."""
-        return value.replace(tzinfo=None)
+class CoordinatesSerializer(serializers.Serializer):
+    latitude = serializers.FloatField(min_value=-90, max_value=90)
+    longitude = serializers.FloatField(min_value=-180, max_value=180)
 
-    def to_internal_value(self, value: Any) -> Any:
-        return super().to_internal_value(value) if value != "" else None
+    def get_value(self, dictionary: Any) -> Any:
+        return dictionary.get(self.field_name, serializers.empty)
+
+    def run_validation(self, data: Any = serializers.empty) -> Any:
+        """A form sends them as text."""
+        return data if isinstance(data, str) else super().run_validation(data)
 
 
+class PeopleField(serializers.ListField):
+    child = serializers.CharField(allow_blank=True)
+
+    def to_internal_value(self, data: Any) -> list[str]:
+        """A person may type several names on a line."""
+        return [name for line in super().to_internal_value(data) for name in line.split(";")]
+
+
+_TEXT = partial(serializers.CharField, allow_blank=True)
+_DATE_HELP = (
+    "The camera's clock, in ISO form. For a vague date it is the first second. You may also send "
+    "`June 1954`, `1923`, `c. 1890` or `1920s`."
+)
 DETAIL_FIELDS: dict[str, Callable[..., serializers.Field]] = {
-    "text": partial(serializers.CharField, allow_blank=True),
-    "paragraphs": partial(serializers.CharField, allow_blank=True),
-    "time": partial(ClockTimeField, allow_null=True, help_text="The camera's clock time."),
+    "text": _TEXT,
+    "paragraphs": _TEXT,
+    "folder": partial(_TEXT, help_text="With `/` between its levels."),
+    "people": PeopleField,
+    "place": partial(_TEXT, help_text="As written, or else the place near the coordinates."),
+    "position": partial(CoordinatesSerializer, allow_null=True),
+    "time": partial(_TEXT, allow_null=True, max_length=100, help_text=_DATE_HELP),
     "stars": partial(serializers.IntegerField, allow_null=True, help_text="0 to 5 stars."),
 }
+_PRECISION = partial(Choice, [each.value for each in Precision], allow_null=True)
 
 
 class PhotoSerializer(serializers.ModelSerializer):
     owner = serializers.CharField()
     tags = serializers.ListField(child=serializers.CharField())
-    taken = ClockTimeField(allow_null=True)
+    taken = DETAIL_FIELDS["time"]()
+    taken_precision = _PRECISION()
+    people = DETAIL_FIELDS["people"]()
+    place = DETAIL_FIELDS["place"]()
+    coordinates = DETAIL_FIELDS["position"]()
     keyword_paths = serializers.ListField(
         child=serializers.ListField(child=serializers.CharField()),
         help_text="Each path's levels, the most general first.",
@@ -81,9 +107,11 @@ class PhotoSerializer(serializers.ModelSerializer):
         here = f"{self._photos_url}{photo.pk}"
         preview, playback = f"{here}/preview/", f"{here}/playback/" if photo.has_playback else None
         may_have_original = photo.is_editable_by(self._viewer)
-        details = photo.details_for(self._viewer).items()
+        details = photo.details_within(self._reaches)
+        shown = {name: DETAILS[name].in_json(value) for name, value in details.items()}
         return {name: getattr(photo, name) for name in STORED_FIELDS} | {
-            **{name: DETAILS[name].in_json(value) for name, value in details},
+            **shown,
+            "place": shown["place"] or DETAILS["coordinates"].in_words(details["coordinates"]),
             "owner": photo.owner.username,
             "tags": photo.tag_names,
             "added": _moment(photo.added),
@@ -97,6 +125,10 @@ class PhotoSerializer(serializers.ModelSerializer):
     @cached_property
     def _photos_url(self) -> str:
         return self.context["request"].build_absolute_uri(reverse("api:photo-list"))
+
+    @cached_property
+    def _reaches(self) -> Reaches:
+        return reaches_of(self._viewer)
 
     @cached_property
     def _viewer(self) -> Viewer:
@@ -126,6 +158,7 @@ class DetailsSerializer(serializers.Serializer):
     visibility = Choice(
         Visibility.choices, required=False, help_text="A new photo is `shared` if this is left out."
     )
+    taken_precision = _PRECISION(required=False, help_text="How much of `taken` is known.")
 
     def get_fields(self) -> dict[str, serializers.Field]:
         details = {name: DETAIL_FIELDS[each.kind](required=False) for name, each in DETAILS.items()}
@@ -164,6 +197,10 @@ class StepSerializer(serializers.ModelSerializer):
 
     def get_changes(self, event: Event) -> dict[str, dict[str, Any]]:
         changes = changes_shown(event, self.context["request"].user)
+        for name in changes.keys() & DETAILS:
+            # A date stays as it is stored, since that shows its precision.
+            if not isinstance(DETAILS[name], ClockTime):
+                changes[name] = list(map(DETAILS[name].in_json, changes[name]))
         return {name: {"before": old, "after": new} for name, (old, new) in changes.items()}
 
 

@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 from django.db.models import OuterRef, TextChoices
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Member
 from apps.photos import access, writing
-from apps.photos.models import Event, Photo, Tag
+from apps.photos.models import Event, Photo, PhotoFile, Tag
 from apps.photos.rules import Rules
 from apps.photos.tags import MAX_TAGS_PER_PHOTO, distinct, keys_of, tag_key
 from apps.photos.writing import Cause, Values
@@ -28,6 +28,7 @@ class Left(TextChoices):
     FULL = "full", _("no room for more tags")
     CHANGED_SINCE = "changed_since", _("changed again since")
     FILE_GONE = "file_gone", _("the earlier file is not kept")
+    LINKED = "linked", _("it follows the file in its linked folder")
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,8 @@ class _Reverter:
             return distinct(kept + [key for key in old if key not in new + keys]), None
         if current != new:
             return current, None if current == old else Left.CHANGED_SINCE
+        if name == "is_missing" or (name == "folder" and event.photo_id in self.linked):
+            return current, Left.LINKED
         if name == "keyword_paths":
             return [list(map(self.rules.current_name, path)) for path in old], None
         if name == "rendition_key":
@@ -117,6 +120,11 @@ class _Reverter:
                 return current, Left.NOT_OWNER
         # A photo that returns to the trash gets its 30 days afresh.
         return writing.now() if name == "trashed" and old else old, None
+
+    @cached_property
+    def linked(self) -> set[int]:
+        files = PhotoFile.objects.filter(photo__in=self.photos, role=PhotoFile.Role.MAIN)
+        return set(files.filter(is_linked=True).values_list("photo", flat=True))
 
     def _key(self, name: str) -> str:
         return tag_key(self.rules.current_name(name))

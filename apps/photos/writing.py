@@ -41,6 +41,7 @@ LABELS = {
     "rejected_tags": _("Rejected tags"),
     "is_kept_copy": _("Kept beside its copies"),
     "rendition_key": _("File"),
+    "is_missing": _("File is missing"),
 }
 # An edit form does not hold these, so changing them does not put an open one out of date.
 UNVERSIONED = {*VERDICTS, "is_kept_copy"}

@@ -41,9 +41,9 @@ def properties_of(
     branches = _branches(tags, paths)
     return {
         **{
-            name: _property(container, str(value or ""))
+            name: _property(DETAILS[detail].xmp.get(name, ""), text)
             for detail, value in details.items()
-            for name, container in DETAILS[detail].xmp.items()
+            for name, text in DETAILS[detail].in_xmp(value).items()
         },
         "dc:subject": _array("Bag", tags),
         "lr:hierarchicalSubject": _array(

@@ -1,51 +1,119 @@
 """The filters and facets of the details that declare them."""
 
+from collections import Counter
+from functools import reduce
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
+from apps.core.query import Filter
+from apps.index.categories import Category, codes_of
 from apps.index.visible import VisibleIndex
-from apps.index.words import plain_text
-from apps.photos import access
-from apps.photos.fields import Detail, Stars
+from apps.index.words import TEXT_BREAK, code_of, plain_text, words_of
+from apps.photos.fields import DETAILS, Detail, Exposure, Folder, Stars
+from apps.photos.place_fields import Place
 from apps.search.matches import Match, literal
-from tagsite.methods.arrays import Rows, largest
+from tagsite.methods.arrays import Mask, Rows, largest
 from tagsite.methods.tags.lists import count_values
+
+# A facet's names come from this many of the commonest values. Their counts come from all.
+VALUES_ASKED = 500
+
+Numbers = NDArray[np.int64]  # of a category's values, perhaps repeated
 
 
 def match_detail(detail: Detail[Any], index: VisibleIndex, text: str) -> Match:
-    is_wanted = np.zeros(len(index.snapshot.categories[detail.name]), bool)
-    is_wanted[_values_for(detail, index, text)] = True
-    found = is_wanted[index.snapshot[detail.name]] & index.within(detail.seen_by(index.viewer))
-    reason = _("rated %(text)s") if isinstance(detail, Stars) else _("“%(text)s” in the %(where)s")
-    return literal(found, reason % {"text": text, "where": detail.label.lower()})  # type: ignore[union-attr]
+    category = index.snapshot.categories[detail.name]
+    found = _rows_with(index, category, _values_for(category, text))
+    if isinstance(detail, Folder) and text.startswith("/") and not found.any():
+        found = _rows_with(index, category, _folders_like(category, text))
+    is_rating = isinstance(detail, Stars)
+    return literal(found, _("rated %(text)s") % {"text": text} if is_rating else why(detail, text))
+
+
+def why(detail: Detail[Any], text: str) -> str:
+    return _("“%(text)s” in the %(where)s") % {"text": text, "where": str(detail.label).lower()}
+
+
+def saying(
+    index: VisibleIndex, name: str, phrases: list[list[str]], forgiving: bool
+) -> Mask | None:
+    """Return the rows whose detail has one of these runs of words, if there can be any."""
+    category = index.snapshot.categories[name]
+    if len(category) == 1:
+        return None
+    values = np.concatenate([_values_saying(category, words, forgiving) for words in phrases])
+    return _rows_with(index, category, values) if len(values) else None
 
 
 def commonest_values(
     detail: Detail[Any], index: VisibleIndex, rows: Rows, most: int
-) -> dict[str, int]:
-    """Return values with what their filters find, which includes longer values that hold them."""
-    values = index.snapshot.categories[detail.name]
-    if len(values) == 1:
-        return {}
-    if detail.seen_by(index.viewer) != access.seeing(index.viewer):
-        rows = rows[index.within(detail.seen_by(index.viewer))[rows]]
-    counts = count_values(index.snapshot[detail.name], rows, len(values))
+) -> list[tuple[str, int, Filter]]:
+    """Return names with what their filters find, which includes longer names that hold them."""
+    category = index.snapshot.categories[detail.name]
+    if len(category) == 1:
+        return []
+    counts = count_values(index.values_of(detail.name), rows, len(category))
     counts[0] = 0
-    distinct = {values.plain_names[at]: values.names[at] for at in largest(counts, most, above=0)}
-    found = {n: int(counts[_values_for(detail, index, n)].sum()) for n in distinct.values()}
-    order: Any = str if isinstance(detail, Stars) else found.__getitem__
-    return {name: found[name] for name in sorted(found, key=order, reverse=True)}
+    parts: Counter[str] = Counter()
+    commonest = largest(counts, VALUES_ASKED, above=0)
+    for at, count in zip(commonest.tolist(), counts[commonest].tolist(), strict=True):
+        for part in dict.fromkeys(detail.parts(category.names[at])):
+            parts[part] += count
+    found: dict[object, tuple[str, int, Filter]] = {}
+    is_folder = isinstance(detail, Folder)
+    for name, _count in parts.most_common(most):
+        text = f"/{name}" if is_folder else name
+        values = _values_for(category, text)
+        is_wanted = np.zeros(len(category), bool)
+        is_wanted[values] = True
+        key = name if is_folder else plain_text(name) or name
+        found.setdefault(
+            key, (name, int(counts[is_wanted].sum()), Filter(detail.filter_name, text))
+        )
+    order = 0 if isinstance(detail, Stars) else 1
+    return sorted(found.values(), key=itemgetter(order), reverse=True)
 
 
-def _values_for(
-    detail: Detail[Any], index: VisibleIndex, text: str
-) -> NDArray[np.int64] | list[int]:
-    values = index.snapshot.categories[detail.name]
+def _rows_with(index: VisibleIndex, category: Category, values: Numbers) -> Mask:
+    is_wanted = np.zeros(len(category), bool)
+    is_wanted[values] = True
+    return is_wanted.take(index.values_of(category.detail.name)) & index.visible
+
+
+def _values_for(category: Category, text: str) -> Numbers:
+    detail, names = category.detail, category.names
     if isinstance(detail, Stars):
-        wanted = detail.range_in(text)
-        return [at for at, stars in enumerate(values.names) if int(stars or 0) in wanted]
-    words = plain_text(text)
-    return values.containing(f" {words} ") if words else [at for at in values.named(text) if at]
+        return np.flatnonzero([int(stars or 0) in detail.range_in(text) for stars in names])
+    if isinstance(detail, Folder):
+        # From the top, the very spelling comes first, since a tree may have both `a-b` and `a b`.
+        is_from_top = text.startswith("/")
+        return category.below(detail.tidy(text)) if is_from_top else _folders_like(category, text)
+    if not words_of(text):
+        return np.flatnonzero([bool(name) and text in detail.parts(name) for name in names])
+    # `Bergen, Norway` finds a place that has a region between the two.
+    parts = filter(None, map(words_of, detail.parts(text) if _has_levels(detail) else [text]))
+    return reduce(np.intersect1d, (_values_saying(category, words, True) for words in parts))
+
+
+def _has_levels(detail: Detail[Any]) -> bool:
+    return isinstance(detail, Place | Exposure)
+
+
+def _folders_like(category: Category, text: str) -> Numbers:
+    """Return the folders that have these whole levels in their paths, in any case."""
+    levels = DETAILS["folder"].fit(text.replace("\\", "/")).split("/")
+    if levels == [""]:
+        return np.arange(1, len(category))
+    codes = codes_of([""] * text.startswith("/") + levels)
+    return category.words.rows_with_phrase(codes, forgiving=True)
+
+
+def _values_saying(category: Category, words: list[str], forgiving: bool) -> Numbers:
+    codes = list(map(code_of, words))
+    if isinstance(category.detail, Exposure):
+        codes = [TEXT_BREAK, *codes, TEXT_BREAK]
+    return category.words.rows_with_phrase(codes, forgiving)

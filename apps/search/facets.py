@@ -48,14 +48,10 @@ def facets_of(index: VisibleIndex, rows: Rows, asked_for: list[int]) -> dict[str
         "years": _years(index, rows),
         **{
             detail.facet: [
-                Facet(
-                    "★" * int(value) if isinstance(detail, Stars) else value,
-                    count,
-                    Filter(name, value),
-                )
-                for value, count in commonest_values(detail, index, rows, TAGS_SHOWN).items()
+                Facet("★" * int(name) if isinstance(detail, Stars) else name, count, query)
+                for name, count, query in commonest_values(detail, index, rows, TAGS_SHOWN)
             ]
-            for name, detail in DETAILS.items()
+            for detail in DETAILS.values()
             if detail.facet
         },
     }
@@ -79,6 +75,6 @@ def _owners(index: VisibleIndex, rows: Rows) -> list[Facet]:
 
 
 def _years(index: VisibleIndex, rows: Rows) -> list[Facet]:
-    counts = count_values(index.snapshot["years"], rows, MAXYEAR + 1)
+    counts = count_values(index.snapshot["sure_years"], rows, MAXYEAR + 1)
     years = [year for year in np.flatnonzero(counts)[::-1] if year]
     return [Facet(str(year), int(counts[year]), Filter("year", f"{year:04}")) for year in years]

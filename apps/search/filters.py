@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from apps.accounts.models import Member
 from apps.core.errors import RefusedError
 from apps.core.query import Filter
+from apps.files.dates import DAY
 from apps.imports.models import Import
 from apps.imports.selectors import photos_of
 from apps.index.batch import seconds_of
@@ -21,7 +22,6 @@ from apps.search.details import match_detail
 from apps.search.matches import Match, literal
 from tagsite.methods.arrays import Mask
 
-DAY = 86400
 END_OF_TIME = seconds_of(datetime.max)
 
 
@@ -86,12 +86,17 @@ def _taken_after(index: VisibleIndex, text: str) -> Match:
 
 
 def _taken_between(index: VisibleIndex, start: int, stop: int, reason: str) -> Match:
-    dates, is_dated = index.snapshot["dates"], index.snapshot["years"] > 0
-    return literal(index.visible & is_dated & (dates >= start) & (dates < stop), reason)
+    """A vague date is in a period only if all of it is."""
+    starts, spans = index.snapshot["dates"], index.snapshot["spans"]
+    return literal(
+        index.visible & (spans > 0) & (starts >= start) & (starts + spans <= stop), reason
+    )
 
 
 def _period(text: str) -> tuple[int, int]:
-    """Return the first second of a year, month or day, and the first second after it."""
+    """Return the first second of a decade, year, month or day, and the first second after it."""
+    if re.fullmatch(r"[12]\d\d0s", text):
+        return _period(text[:4])[0], _period(f"{text[:3]}9")[1]
     try:
         if not re.fullmatch(r"\d{4}([-/]\d\d?){0,2}", text):
             raise ValueError(text)
@@ -100,7 +105,7 @@ def _period(text: str) -> tuple[int, int]:
         first = datetime(year, 1 if month is None else month, 1 if day is None else day)
         last = datetime(year, month or 12, day or monthrange(year, month or 12)[1])
     except ValueError as error:
-        message = _("“%(text)s” is not a date. Write 2024, 2024-06 or 2024-06-30.")
+        message = _("“%(text)s” is not a date. Write 2024, 2024-06, 2024-06-30 or 1920s.")
         raise RefusedError(message % {"text": text}) from error
     return seconds_of(first), seconds_of(last) + DAY
 
@@ -109,6 +114,7 @@ STATES: dict[str, Callable[[VisibleIndex], Mask]] = {
     "untagged": lambda index: ~index.snapshot.is_tagged,
     "undated": lambda index: index.snapshot["years"] == 0,
     "video": lambda index: index.snapshot["videos"],
+    "missing": lambda index: index.snapshot["missing"],
     "mine": lambda index: index.snapshot["owners"] == (index.viewer.pk or -1),
     **{visibility: _has_visibility(visibility) for visibility in access.Visibility.values},
 }
@@ -117,7 +123,11 @@ FILTERS: dict[str, Callable[[VisibleIndex, str], Match]] = {
     "owner": _owned_by,
     "import": _brought_by,
     "is": _in_state,
-    **{name: partial(match_detail, each) for name, each in DETAILS.items() if each.has_filter},
+    **{
+        each.filter_name: partial(match_detail, each)
+        for each in DETAILS.values()
+        if each.has_filter
+    },
     "year": _taken_during,
     "date": _taken_during,
     "before": _taken_before,

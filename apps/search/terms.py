@@ -1,21 +1,23 @@
 """Finding the photos that carry a word or phrase, in their tags or their texts."""
 
-from dataclasses import dataclass, replace
+import re
+from dataclasses import dataclass, field, replace
 from functools import partial, reduce
 
 import numpy as np
 from django.utils.translation import gettext as _
 
-from apps.index.batch import SEARCHED_TEXTS
+from apps.index.batch import SEARCHED_CATEGORIES, SEARCHED_TEXTS
 from apps.index.visible import VisibleIndex
-from apps.index.words import SPELLING_MASK, code_of, number_forms, plain, plain_text, words_of
+from apps.index.words import code_of, number_forms, plain, plain_text, words_of
 from apps.photos.fields import DETAILS
 from apps.photos.models import Photo
+from apps.search import details
 from tagsite.methods.arrays import Mask
-from tagsite.methods.tags.lists import hold_sequence
 
 LONGEST_TAG_IN_WORDS = 5
 POSSESSIVES = ("'s", "’s", "'S", "’S")
+_SETTING = re.compile(r"(?i)iso \d+|[\d.]+ mm|[\d./]+ s")
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class QueryTerm:
     wider_tags: list[int]  # that have it among their words
     tagged: Mask
     carried: Mask  # tagged, in a wider tag or in a text
+    in_details: dict[str, Mask] = field(default_factory=dict)  # such as the place, by name
 
     def explain(self, index: VisibleIndex, row: int, photo: Photo) -> str:
         own = index.snapshot.tags[row]
@@ -40,6 +43,9 @@ class QueryTerm:
             if any(f" {form} " in text for form in forms):
                 where = str(DETAILS[name].label).lower() if name in DETAILS else _("filename")
                 return _("“%(text)s” in the %(where)s") % {"text": self.text, "where": where}
+        for name, rows in self.in_details.items():
+            if rows[row]:
+                return details.why(DETAILS[name], self.text)
         return _("has the words “%(text)s”") % {"text": self.text}
 
 
@@ -53,6 +59,8 @@ def terms_of(
         stop = len(words)
         while stop > start + 1 and not _tags_for(index, " ".join(words[start:stop]), forgiving):
             stop = min(stop - 1, start + LONGEST_TAG_IN_WORDS)
+        # A camera's setting is found only whole.
+        stop += stop == start + 1 and bool(_SETTING.fullmatch(" ".join(words[start : start + 2])))
         term = find(" ".join(words[start:stop]))
         if stop > start + 1:
             # Being a tag on one photo must not hide the photos that have the words apart.
@@ -81,10 +89,16 @@ def term_for(
         exact = f" {' '.join(words)} "
         wider = [tag for tag in wider if exact in f" {' '.join(words_of(index.names[tag]))} "]
     sequences = [form.split() for form in forms] if forgiving else [words]
-    rows = [_rows_with_words(index, sequence, forgiving) for sequence in sequences if sequence]
+    sequences, lists = list(filter(None, sequences)), index.snapshot.words
+    rows = [lists.rows_with_phrase(list(map(code_of, each)), forgiving) for each in sequences]
     wider = [tag for tag in wider if tag not in tags]
     carried = tagged | index.mask_of(np.concatenate([index.snapshot.tags.rows_with(wider), *rows]))
-    return QueryTerm(text, tags, wider, tagged, carried)
+    in_details = {}
+    for name in SEARCHED_CATEGORIES:
+        if (saying := details.saying(index, name, sequences, forgiving)) is not None:
+            in_details[name] = saying
+            carried |= saying
+    return QueryTerm(text, tags, wider, tagged, carried, in_details)
 
 
 def _tags_for(index: VisibleIndex, text: str, forgiving: bool) -> list[int]:
@@ -100,13 +114,3 @@ def _plain_forms(text: str) -> list[str]:
     *first, last = [*map(plain, words_of(text))] or [""]
     forms = [" ".join([*first, form]) for form in number_forms(last)]
     return [*forms, " ".join(first)] if first and text.endswith(POSSESSIVES) else forms
-
-
-def _rows_with_words(index: VisibleIndex, words: list[str], forgiving: bool) -> np.ndarray:
-    codes = np.array([code_of(word) for word in words], np.int64)
-    low, high = (codes & ~SPELLING_MASK, codes | SPELLING_MASK) if forgiving else (codes, codes)
-    lists = index.snapshot.words
-    rows = min((lists.rows_between(*bounds) for bounds in zip(low, high, strict=True)), key=len)
-    if len(words) == 1:
-        return rows
-    return rows[hold_sequence(lists.offsets, lists.terms, rows, low, high)]

@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import chain
+from itertools import chain, zip_longest
 from pathlib import PurePosixPath
 
 from django.core.files import File
@@ -16,9 +16,10 @@ from apps.core.batches import batched
 from apps.core.errors import RefusedError
 from apps.curation.export.naming import Namer, with_media_suffix
 from apps.curation.models.selections import Ids
+from apps.files.places import LEVEL_MARK, LEVELS
 from apps.files.tables import write_table
 from apps.photos import playback, renditions
-from apps.photos.fields import DETAILS
+from apps.photos.fields import DETAILS, Reaches, reaches_of
 from apps.photos.models import Photo
 from apps.photos.tags import current_paths
 from apps.photos.xmp import sidecar_of
@@ -30,7 +31,7 @@ _FIRST_COLUMNS = [
     "file", "tags", "title", "description", "visibility", "taken", "creator", "copyright",
     "rating", "keyword_paths", "filename", "owner", "rotation",
 ]  # fmt: skip
-COLUMNS = list(dict.fromkeys([*_FIRST_COLUMNS, *DETAILS]))
+COLUMNS = list(dict.fromkeys([*_FIRST_COLUMNS, *DETAILS, *LEVELS, "near"]))
 PHOTOS_AT_ONCE = 500
 # Lightroom keeps the details of these inside the file, and those of all others in `stem.xmp`.
 _EMBEDDING_SUFFIXES = {".jpg", ".jpeg", ".png", ".gif", ".webp", ".mp4", ".mov", ".webm"}
@@ -51,6 +52,7 @@ class Export:
         self.problems: list[str] = []
         self.lines: list[bytes] = []  # of the manifest: a fraction of the size of their cells
         self._namer = Namer()
+        self._reaches: Reaches = {}
 
     def entries(self) -> Iterator[Entry]:
         return chain(chain.from_iterable(self.photo_entries()), self.closing_entries())
@@ -60,6 +62,7 @@ class Export:
         allowed = Photo.objects.visible_to(self.viewer) if self.viewer else Photo.objects.live()
         for batch in map(allowed.for_showing, batched(self.ids, PHOTOS_AT_ONCE)):
             photos = [batch[pk] for pk in sorted(batch)]
+            self._reaches = reaches_of(self.viewer) if self.viewer else {}
             prefetch_related_objects(photos, "files")
             yield from map(self._entries_of, photos)
 
@@ -69,7 +72,7 @@ class Export:
             yield _made(PurePosixPath(PROBLEMS), "\n".join([*self.problems, ""]).encode())
 
     def _entries_of(self, photo: Photo) -> list[Entry]:
-        tags, details = photo.tag_names, photo.details_for(self.viewer or photo.owner)
+        tags, details = photo.tag_names, photo.details_within(self._reaches)
         # A bar in a level would read back as two levels.
         paths = current_paths(photo.keyword_paths, [name for name in tags if "|" not in name])
         is_original = self.viewer is None or photo.is_editable_by(self.viewer)
@@ -83,7 +86,9 @@ class Export:
             return []
         folder = f"photos/{photo.taken[:4] or 'undated'}"
         path = self._namer.path_for(folder, with_media_suffix(filename, photo.media_type))
-        row = details | {
+        row = {name: DETAILS[name].as_typed(value) for name, value in details.items()} | {
+            **dict(zip_longest(LEVELS, details["place"].split(LEVEL_MARK))),
+            "near": DETAILS["coordinates"].in_words(details["coordinates"]),
             "file": str(path), "tags": tags, "visibility": photo.visibility, "filename": filename,
             "keyword_paths": ["|".join(each) for each in paths], "owner": photo.owner.username,
             "rotation": photo.turn if is_original else 0,

@@ -8,8 +8,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from apps.core.errors import RefusedError
+from apps.files.dates import first_time
 from apps.files.entries import Entry
-from apps.files.metadata import first_time
 
 MAX_DOCUMENT_BYTES = 20 * 2**20
 

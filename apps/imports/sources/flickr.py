@@ -10,9 +10,10 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from apps.core.errors import RefusedError
+from apps.files.dates import first_time
 from apps.files.entries import Entry
 from apps.files.formats import MEDIA_SUFFIXES
-from apps.files.metadata import Metadata, first_time
+from apps.files.metadata import Metadata
 from apps.imports.candidates import Candidate, Scan
 from apps.imports.metadata import Layer
 from apps.imports.models import Outcome

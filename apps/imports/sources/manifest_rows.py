@@ -11,6 +11,7 @@ from apps.core.text import clean_line
 from apps.files.dates import DateColumn
 from apps.files.entries import Entry
 from apps.files.metadata import Metadata
+from apps.files.places import LEVELS, place_of
 from apps.files.tables import MAX_TABLE_BYTES, MissingColumnsError, Row, Table, read_table
 from apps.imports.candidates import Candidate
 from apps.imports.metadata import Layer
@@ -25,6 +26,12 @@ ALIASES = {
     ],
     "tags": ["tag", "keywords", "keyword", "subject"],
     **{name: detail.headings for name, detail in DETAILS.items()},
+    "sublocation": ["location"],
+    "city": ["town"],
+    "state": ["province", "province state"],
+    "country": ["country name"],
+    "latitude": ["lat", "gps latitude"],
+    "longitude": ["lon", "lng", "long", "gps longitude"],
     "visibility": ["privacy"],
     "keyword_paths": ["hierarchical subject"],
     "rotation": [],
@@ -128,9 +135,15 @@ class Manifest:
 
     def _detail(self, row: Row, name: str) -> object:
         detail, cell = DETAILS[name], row[name]
+        if name == "place":
+            levels = place_of(map(clean_line, map(row.__getitem__, LEVELS)))
+            # An export has both. If they differ, someone has corrected the place.
+            cell = levels if cell in ("", detail.in_words(levels)) else cell
+        if name == "coordinates" and not cell and (row["latitude"] or row["longitude"]):
+            cell = f"{row['latitude']}; {row['longitude']}"
         if isinstance(detail, Text):
             return detail.tidy(cell)
-        return detail.clean(self.dates[name].read(cell) if name in self.dates else cell)
+        return self.dates[name].read(cell) if name in self.dates else detail.clean(cell)
 
     def _has_commas_between(self, column: str) -> bool:
         """ExifTool separates with commas. Elsewhere a few commas are part of their tags."""

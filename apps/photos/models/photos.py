@@ -9,14 +9,33 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Member, Viewer
+from apps.files import dates
 from apps.photos import access
 from apps.photos.access import Visibility
-from apps.photos.fields import DETAILS, ClockTime, Paragraphs, Stars, Text
+from apps.photos.fields import (
+    DETAILS,
+    ClockTime,
+    Exposure,
+    Folder,
+    Paragraphs,
+    People,
+    Reaches,
+    Stars,
+    Text,
+    reaches_of,
+)
 from apps.photos.models.files import PhotoFile
 from apps.photos.models.tags import Tagging
+from apps.photos.place_fields import Place, Position
 from apps.photos.tags import current_paths
 
 TRASH_KEEPS = timedelta(days=30)
+# These are found by words and by a filter. Visitors get them only by the owner's choice.
+_DESCRIBING: dict[str, Any] = {
+    "is_searched": True,
+    "has_filter": True,
+    "seen_by": access.describing,
+}
 
 
 class PhotoQuerySet(models.QuerySet["Photo"]):
@@ -76,6 +95,37 @@ class Photo(models.Model):
     rating = Stars(
         _("Rating"), has_filter=True, facet="ratings", headings=["stars"], xmp={"xmp:Rating": ""}
     )
+    headline = Text(_("Headline"), 500, **_DESCRIBING, xmp={"photoshop:Headline": ""})
+    people = People(
+        _("People"), 20_000, **_DESCRIBING, filter_name="person", facet="people",
+        headings=["person", "persons", "person in image"], xmp={"Iptc4xmpExt:PersonInImage": "Bag"},
+    )  # fmt: skip
+    place = Place(
+        _("Place"), 1000, **_DESCRIBING, facet="places",
+        xmp=dict.fromkeys(
+            ["Iptc4xmpCore:Location", "photoshop:City", "photoshop:State", "photoshop:Country"], ""
+        ),
+    )  # fmt: skip
+    coordinates = Position(
+        _("Coordinates"), seen_by=access.locating, headings=["gps", "gps position"],
+        xmp={"exif:GPSLatitude": "", "exif:GPSLongitude": ""},
+    )  # fmt: skip
+    camera = Text(
+        _("Camera"), 200, **_DESCRIBING, facet="cameras", headings=["camera model name"],
+        xmp={"tagsite:Camera": ""},
+    )  # fmt: skip
+    lens = Text(
+        _("Lens"), 200, **_DESCRIBING, facet="lenses", headings=["lens model"],
+        xmp={"exifEX:LensModel": "", "aux:Lens": ""},
+    )  # fmt: skip
+    exposure = Exposure(
+        _("Exposure"), 200, **_DESCRIBING, facet="exposures", xmp={"tagsite:Exposure": ""}
+    )
+    label = Text(
+        _("Colour label"), 100, **_DESCRIBING, facet="labels",
+        headings=["colour label", "color label"], xmp={"xmp:Label": ""},
+    )  # fmt: skip
+    folder = Folder(_("Folder"), 2000, **_DESCRIBING, facet="folders", xmp={"tagsite:Folder": ""})
 
     # Lists of levels, the most general first. Each level is also a tag.
     keyword_paths = models.JSONField(blank=True, db_default=[], default=list)
@@ -159,7 +209,12 @@ class Photo(models.Model):
 
     @property
     def taken_at(self) -> datetime | None:
-        return datetime.fromisoformat(self.taken) if self.taken else None
+        """The first moment that the date can mean."""
+        return dates.start_of(self.taken) if self.taken else None
+
+    @property
+    def taken_precision(self) -> dates.Precision | None:
+        return dates.precision_of(self.taken) if self.taken else None
 
     @property
     def purge_date(self) -> datetime | None:
@@ -170,11 +225,13 @@ class Photo(models.Model):
 
     def details_for(self, viewer: Viewer) -> dict[str, Any]:
         """Return the details of a photo that the viewer sees. Those not for them are empty."""
+        return self.details_within(reaches_of(viewer))
+
+    def details_within(self, reaches: Reaches) -> dict[str, Any]:
         values = {name: getattr(self, name) for name in DETAILS}
-        for name, detail in DETAILS.items():
-            is_restricted = detail.seen_by is not access.seeing
-            if is_restricted and not detail.seen_by(viewer).allows(self.owner_id, self.visibility):
-                values[name] = detail.empty
+        for name, reach in reaches.items():
+            if values[name] and not reach.allows(self.owner_id, self.visibility):
+                values[name] = DETAILS[name].empty
         return values
 
 

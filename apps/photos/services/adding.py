@@ -93,7 +93,7 @@ def add_photo(
         with changing_photos():
             photo = Photo.objects.filter(owner=owner).with_file(sha256).first()
             if photo is None:
-                details = details_of(stated, beside, original.media.metadata)
+                details = details_of(stated, beside, original.media.metadata, filename=filename)
                 return Added(create_photo(cause, original, filename, details, visibility), True)
             # The file's own keywords were taken the first time, and may have been removed since.
             _add_details(cause, photo, details_of(stated, beside), visibility)

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from apps.accounts.models import Member
 from apps.core.errors import ConflictError, NotAllowedError, RefusedError
 from apps.photos import access, writing
-from apps.photos.fields import clean_details
+from apps.photos.fields import DETAILS, clean_details
 from apps.photos.models import Event, Photo
 from apps.photos.rules import Rules, without_tag
 from apps.photos.tags import clean_tag, clean_tags, tag_key
@@ -30,10 +30,14 @@ def edit_photo(
 
     `version` is the one that the actor read. If the photo has moved on, nothing is changed.
     """
-    wanted: Values = clean_details(details) | ({} if tags is None else {"tags": clean_tags(tags)})
+    wanted: Values = {} if tags is None else {"tags": clean_tags(tags)}
+    clean_details(details)  # It may load the gazetteer, which others must not wait for.
     with changing_photos():
-        before = read_editable(actor, [photo.pk], wanted)
+        before = read_editable(actor, [photo.pk], [*wanted, *DETAILS])
         stored = before[photo.pk]
+        wanted |= clean_details(details, stored)
+        if wanted.get("folder", stored["folder"]) != stored["folder"] and photo.main_file.is_linked:
+            raise RefusedError(_("This photo is in a linked folder. Move its file to change that."))
         if version not in (None, stored["version"]):
             raise ConflictError(_("Someone changed this photo after you opened it."))
         wanted["visibility"] = access.Visibility(visibility or stored["visibility"]).value

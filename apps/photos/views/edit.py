@@ -25,7 +25,10 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
     # The parameters hold the photo's place in the results that it was opened from.
     back = reverse("photo", args=[pk], query=request.GET)
     context = {"photo": photo, "visibilities": _visibilities(photo, member), "back": back}
-    stored = {name: getattr(photo, name) for name in [*DETAILS, "visibility", "version"]}
+    details = photo.details_for(member)
+    stored = {name: DETAILS[name].as_typed(value) for name, value in details.items()}
+    stored["taken"] = stored["taken"].replace("T", " ")
+    stored |= {"visibility": photo.visibility, "version": photo.version}
     stored["tags"] = "\n".join(photo.tag_names)
     if request.method != "POST":
         return render(request, "photos/edit.html", context | {"values": opened_with(stored)})
@@ -37,7 +40,7 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
         if is_conflict:
             # The page now shows the other edit, so saving again is a knowing choice.
             values |= noted_as_opened(stored)
-        context |= {"values": values, "error": error, "now": stored if is_conflict else None}
+        context |= {"values": values, "error": error, "now": details if is_conflict else None}
         return render(request, "photos/edit.html", context, status=error.status)
     messages.success(request, _("Saved."))
     return redirect(back if Photo.objects.editable_by(member).contains(photo) else "/")
