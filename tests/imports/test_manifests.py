@@ -158,9 +158,9 @@ def test_tags_are_read_from_every_column_and_by_the_tables_separator(folder, run
 def test_what_is_cut_or_not_read_is_named_and_the_photo_is_kept(folder, run_with):
     folder.write({"a.jpg": picture(), "b.jpg": picture()})
     many = ";".join(map(str, range(501)))
-    text = run_with(f"file,tags,Lens\na.jpg,{'x' * 230};sea,50 mm\nb.jpg,{many},").text
+    text = run_with(f"file,tags,Shelf\na.jpg,{'x' * 230};sea,50 mm\nb.jpg,{many},").text
 
-    assert "These columns were not read: Lens." in text
+    assert "These columns were not read: Shelf." in text
     assert ("a.jpg: " in text, "b.jpg: " in text) == (True, True)
     tags = folder.field("tags")
     assert (tags["a.jpg"], len(tags["b.jpg"])) == (["x" * 200, "sea"], 500)
