@@ -8,8 +8,10 @@ from apps.accounts import services
 from apps.accounts.endpoints import POST_TO_ONE, Endpoint, EndpointSet, ReadableSet, operation
 from apps.accounts.models import Member, Token
 from apps.accounts.serializers import (
+    ChoicesSerializer,
     MemberSerializer,
     MemberWithPasswordSerializer,
+    MeSerializer,
     NewMemberSerializer,
     PasswordSerializer,
     TokenSerializer,
@@ -19,9 +21,15 @@ from apps.core.errors import RefusedError
 
 
 class MeView(Endpoint):
-    @operation(MemberSerializer)
+    @operation(MeSerializer)
     def get(self) -> Member:
         """The member whom the token or session belongs to."""
+        return self.member
+
+    @operation(MeSerializer, body=ChoicesSerializer, partial=True)
+    def patch(self) -> Member:
+        """Choose what others get of your photos."""
+        services.choose_what_to_show(member=self.member, **self.body)
         return self.member
 
 

@@ -12,6 +12,22 @@ class MemberSerializer(serializers.ModelSerializer):
         fields = ["id", "name", "role", "is_active"]
 
 
+class ChoicesSerializer(serializers.Serializer):
+    also_accepts = set(MemberSerializer.Meta.fields)
+
+    shows_coordinates_to_members = serializers.BooleanField(
+        help_text="Members get your photos' coordinates, and the places worked out from them."
+    )
+    shows_details_to_visitors = serializers.BooleanField(
+        help_text="Visitors get the people, written places, folders and cameras of your public photos."
+    )
+
+
+class MeSerializer(MemberSerializer):
+    class Meta(MemberSerializer.Meta):
+        fields = [*MemberSerializer.Meta.fields, *ChoicesSerializer().fields]
+
+
 class NewMemberSerializer(serializers.Serializer):
     name = serializers.CharField()
     role = Choice(Role.choices, default=Role.MEMBER)

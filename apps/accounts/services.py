@@ -73,6 +73,12 @@ def change_member(
         _end_sessions(member)
 
 
+def choose_what_to_show(*, member: Member, **choices: bool) -> None:
+    for name, is_shown in choices.items():
+        setattr(member, name, is_shown)
+    member.save(update_fields=choices)
+
+
 def _end_sessions(member: Member) -> None:
     """A session names its member only inside its signed data, so each has to be read."""
     sessions = Session.objects.filter(expire_date__gt=timezone.now()).iterator()

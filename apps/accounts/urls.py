@@ -9,6 +9,7 @@ pages = [
     path("send-again/", held_forms.send_again, name="send-again"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("account/", views.account, name="account"),
+    path("account/showing/", views.choose_what_to_show, name="showing"),
     path("account/password/", views.PasswordView.as_view(), name="password"),
     path("account/tokens/<int:pk>/revoke/", views.revoke_token, name="revoke-token"),
     path("members/", views.members, name="members"),

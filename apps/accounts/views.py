@@ -15,7 +15,12 @@ from apps.accounts import services
 from apps.accounts.access import admins_only, member_of
 from apps.accounts.held_forms import HeldForm
 from apps.accounts.models import Member, Role
-from apps.accounts.serializers import MemberSerializer, NewMemberSerializer, TokenSerializer
+from apps.accounts.serializers import (
+    ChoicesSerializer,
+    MemberSerializer,
+    NewMemberSerializer,
+    TokenSerializer,
+)
 from apps.core.api import checked
 from apps.core.errors import RefusedError
 
@@ -44,6 +49,15 @@ def account(request: HttpRequest) -> HttpResponse:
         return render(request, "accounts/account.html", {"tokens": member.tokens.all()})
     _token, secret = services.issue_token(member=member, **checked(TokenSerializer, request.POST))
     _show_once(request, _("Copy the new token now. It is not shown again."), secret)
+    return redirect("account")
+
+
+@require_POST
+def choose_what_to_show(request: HttpRequest) -> HttpResponse:
+    # A browser leaves out a box that is not ticked.
+    ticked = dict.fromkeys(ChoicesSerializer().fields, False) | request.POST.dict()
+    services.choose_what_to_show(member=member_of(request), **checked(ChoicesSerializer, ticked))
+    messages.success(request, _("Saved."))
     return redirect("account")
 
 

@@ -14,12 +14,14 @@ from django.utils.translation import gettext as _
 from PIL import ExifTags, Image
 from PIL.TiffImagePlugin import ImageFileDirectory_v1, TiffImageFile
 
+from apps.files.cameras import camera_of, exposure_of, known
 from apps.files.dates import first_time
 from apps.files.metadata import Metadata, stars
+from apps.files.places import place_of, position_of
 from apps.files.text import text_of
 from apps.files.xmp import MAX_XMP_BYTES, Xmp
 
-Tag = ExifTags.Base
+Tag, GPS = ExifTags.Base, ExifTags.GPS
 Part = TypeVar("Part")
 
 IPTC_RESOURCE = 0x0404
@@ -36,11 +38,13 @@ class Embedded:
         self.xmp = Xmp()
         self.iptc: dict[int, list[str]] = defaultdict(list)
         self.exif: dict[int, Any] = {}
+        self.gps: dict[int, Any] = {}
         self.note = ""
 
     def add_picture(self, image: Image.Image) -> None:
         self.attempt(self.add_exif, image.getexif)
-        self.attempt(self.add_tiff, lambda: _tiff_directory(image))
+        if isinstance(image, TiffImageFile) or self.exif.keys() & {Tag.IPTCNAA, Tag.XMLPacket}:
+            self.attempt(self.add_tiff, lambda: _tiff_directory(image))
         self.attempt(self.add_xmp, lambda: image.info.get("xmp") or _raw_profile(image, "xmp"))
         self.attempt(self.add_xmp, lambda: _extended_xmp(image))
         self.attempt(self.add_iptc, lambda: image.info.get("photoshop", {}).get(IPTC_RESOURCE))
@@ -59,6 +63,7 @@ class Embedded:
     def add_exif(self, exif: Image.Exif) -> None:
         self.exif = dict(exif) | self.exif
         self.exif = exif.get_ifd(ExifTags.IFD.Exif) | self.exif
+        self.gps = self.gps or exif.get_ifd(ExifTags.IFD.GPSInfo)
 
     def add_tiff(self, directory: ImageFileDirectory_v1) -> None:
         """A TIFF keeps IPTC and XMP among its tags, often typed as numbers, so take their bytes."""
@@ -71,21 +76,22 @@ class Embedded:
 
     def metadata(self) -> Metadata:
         xmp = self.xmp.metadata()
-        original = first_time(self._exif_text(Tag.DateTimeOriginal), self.xmp.original_time)
-        created = first_time(self._exif_text(Tag.DateTimeDigitized), self.xmp.created)
-        iptc = self._from_iptc(self.xmp.flat_keywords)
-        sources = [xmp, iptc, self._from_exif(), self._from_windows()]
+        iptc = self._from_iptc(self.xmp.flat_keywords) if self.iptc else Metadata()
+        taken = first_time(self._exif_text(Tag.DateTimeOriginal), *self.xmp.dates, iptc.taken)
+        taken = taken or first_time(self._exif_text(Tag.DateTimeDigitized), self.xmp.created)
+        sources = [xmp, iptc, *([self._from_exif(), self._from_windows()] if self.exif else [])]
         captions = (source.description for source in sources)
-        merged = Metadata.merged(Metadata(taken=original), *sources, Metadata(taken=created))
         caption = next((text for text in captions if text and not _NO_CAPTION.fullmatch(text)), "")
-        return replace(merged, description=caption)
+        # The camera's own record is the fuller one. XMP often repeats only a part of it.
+        merged = Metadata.merged(self._from_camera(), *sources)
+        return replace(merged, description=caption, taken=self.xmp.refined(taken))
 
-    def _from_iptc(self, known: list[str]) -> Metadata:
+    def _from_iptc(self, in_xmp: list[str]) -> Metadata:
         def first(number: int) -> str:
             return next(iter(self.iptc[number]), "")
 
         # IPTC cuts a long keyword short, and XMP then holds the whole of it.
-        cut = {text_of(word.encode()[:IPTC_KEYWORD_BYTES]).strip() for word in known}
+        cut = {text_of(word.encode()[:IPTC_KEYWORD_BYTES]).strip() for word in in_xmp}
         day = re.sub(r"^(\d{4})(\d\d)(\d\d)", r"\1-\2-\3", first(55))
         time = re.sub(r"^(\d\d)(\d\d)(\d\d)", r"\1:\2:\3", first(60))
         return Metadata(
@@ -94,6 +100,8 @@ class Embedded:
             taken=first_time(f"{day} {time}"),
             creator="; ".join(self.iptc[80]),
             copyright=first(116),
+            headline=first(105),
+            place=place_of(map(first, (92, 90, 95, 101))),
             keywords=[word for word in self.iptc[25] if word not in cut],
         )
 
@@ -105,6 +113,17 @@ class Embedded:
             creator=self._exif_text(Tag.Artist),
             copyright=self._exif_text(Tag.Copyright),
             rating=stars(self.exif.get(Tag.Rating)),
+        )
+
+    def _from_camera(self) -> Metadata:
+        settings = Tag.ExposureTime, Tag.FNumber, Tag.ISOSpeedRatings, Tag.FocalLength
+        north = _degrees(self.gps.get(GPS.GPSLatitude), self.gps.get(GPS.GPSLatitudeRef))
+        east = _degrees(self.gps.get(GPS.GPSLongitude), self.gps.get(GPS.GPSLongitudeRef))
+        return Metadata(
+            coordinates=position_of(north, east),
+            camera=camera_of(self._exif_text(Tag.Make), self._exif_text(Tag.Model)),
+            lens=known(self._exif_text(Tag.LensModel)),
+            exposure=exposure_of(*map(self.exif.get, settings)),
         )
 
     def _from_windows(self) -> Metadata:
@@ -143,6 +162,17 @@ def directory_in(tiff: bytes) -> ImageFileDirectory_v1:
     file.seek(directory.next)
     directory.load(file)
     return directory
+
+
+def _degrees(parts: Any, hemisphere: Any) -> float | None:
+    """Take degrees, minutes and seconds. Some cameras write 0/0 for the last."""
+    try:
+        whole, *rest = map(float, parts if isinstance(parts, tuple) else [parts])
+    except (TypeError, ValueError):
+        return None
+    size = abs(whole) + sum(part / 60**at for at, part in enumerate(rest[:2], 1) if part > 0)
+    mark = hemisphere.decode("latin-1") if isinstance(hemisphere, bytes) else str(hemisphere)
+    return -size if whole < 0 or mark[:1].upper() in ("S", "W") else size
 
 
 def _tiff_directory(image: Image.Image) -> ImageFileDirectory_v1 | None:

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+# The first releases neither read nor exported these.
+LATER_FIELDS = ("headline", "label", "people", "place", "coordinates", "camera", "lens", "exposure")
 SINGLE_FIELDS = (
-    "title", "description", "taken", "creator", "copyright", "rating", "headline", "label",
-    "people", "place", "coordinates", "camera", "lens", "exposure", "folder",
+    "title", "description", "taken", "creator", "copyright", "rating", *LATER_FIELDS, "folder",
 )  # fmt: skip
 BEST_RATING = 5
 
@@ -35,6 +36,7 @@ class Metadata:
     # As the sidecar of an export says:
     is_private: bool = False
     is_complete: bool = False  # what it lacks was removed, so less trusted sources are not heard
+    knows_later_fields: bool = False  # or else they are still heard on those
 
     @classmethod
     def of(cls, details: dict[str, Any], **more: Any) -> Self:
@@ -50,7 +52,9 @@ class Metadata:
     def merged(cls, *sources: Self) -> Self:
         """Take each field from the first source that has it, and the keywords and people of all."""
         last = next((at for at, source in enumerate(sources) if source.is_complete), len(sources))
-        sources = sources[: last + 1]
+        sources, unheard = sources[: last + 1], sources[last + 1 :]
+        if unheard and not sources[-1].knows_later_fields:
+            sources += tuple(cls(**{n: getattr(each, n) for n in LATER_FIELDS}) for each in unheard)
         said = {
             name: value for each in sources[::-1] for name, value in vars(each).items() if value
         }

@@ -110,11 +110,11 @@ def _add_tags(embedded: Embedded, head: bytes) -> None:
     # Olympus and Panasonic change only the number after the byte order.
     start = {b"II": b"II*\0", b"MM": b"MM\0*"}.get(head[:2])
     if head[4:12] == b"ftypcrx ":
-        # A CR3 keeps the main tags and the EXIF ones in two boxes, each a TIFF of its own.
-        for box in re.finditer(rb"CMT[12](?=II\*\0)", head):
+        # A CR3 keeps the main, EXIF and GPS tags in three boxes, each a TIFF of its own.
+        for box in re.finditer(rb"CMT([124])(?=II\*\0)", head):
             part = Image.Exif()
             part.load(head[box.end() :])
-            exif.update({tag: value for tag, value in part.items() if isinstance(value, str)})
+            (embedded.gps if box[1] == b"4" else embedded.exif).update(part)
     elif start and b"HEAPCCDR" not in head[:16]:
         exif.load(start + head[4:])
         embedded.add_tiff(directory_in(start + head[4:]))

@@ -57,13 +57,13 @@ MOST_FRAMES_TO_POSTER = 120
 def read_header(path: Path, kind: Kind) -> Media:
     """Read what the container says. Only a frame tells whether the size is to be turned."""
     with _reading(path, kind) as container:
-        return _header(container, kind)
+        return _header(container, path, kind)
 
 
 def decode_video(path: Path, kind: Kind, box: Size) -> tuple[Picture, Media]:
     """Return the poster, and what the file says about itself."""
     with _reading(path, kind) as container:
-        header = _header(container, kind)
+        header = _header(container, path, kind)
         return _poster(container, picture_stream(container), header.duration or 0, box), header
 
 
@@ -101,7 +101,7 @@ def sound_streams(container: Any) -> list[Any]:
     return [stream for stream in container.streams.audio if stream.codec_context][:1]
 
 
-def _header(container: Any, kind: Kind) -> Media:
+def _header(container: Any, path: Path, kind: Kind) -> Media:
     stream = picture_stream(container)
     size = round(stream.width * (stream.sample_aspect_ratio or 1)), stream.height
     check_pixels(size)
@@ -113,7 +113,7 @@ def _header(container: Any, kind: Kind) -> Media:
     return Media(
         size,
         "video/quicktime" if is_quicktime else MEDIA_TYPES[kind],
-        metadata_of(tags),
+        metadata_of(tags, path),
         [],
         duration=(container.duration or 0) / av.time_base,
         playback=_playback(container, kind),

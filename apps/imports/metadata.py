@@ -58,7 +58,9 @@ class SourceMetadata:
             names.remove(Layer.CORRECTION)
         stated = Metadata.merged(*(self.layers[name] for name in names if name in STATED))
         found = [self.layers[name] for name in names if name not in STATED]
-        return details_of(stated) if Layer.EXPORT in names else details_of(stated, *found)
+        if export := self.layers.get(Layer.EXPORT):
+            stated = replace(stated, is_complete=True, knows_later_fields=export.knows_later_fields)
+        return details_of(stated, *found)
 
     def after(self, earlier: Self) -> Self:
         """Keep what a manifest, a sidecar or an earlier import's own tags said, if now left out."""

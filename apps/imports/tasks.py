@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.files.archives import Lister
 from apps.files.entries import Entry
 from apps.files.local import on_disk
-from apps.imports import services
+from apps.imports import backfill, services
 from apps.imports.candidates import Scan
 from apps.imports.models import UNFINISHED, Import
 from apps.imports.options import Options
@@ -40,6 +40,21 @@ def run_import(import_id: int) -> None:
         if not _work_for_a_turn(Run(record, found.candidates)):
             _paused[import_id] = lister, found
             turn.pop_all()
+            raise PostponedError(timedelta())
+
+
+@task(
+    "imports.backfill",
+    _("Read more details from stored photos"),
+    Queue.BULK,
+    is_due=lambda: backfill.waiting().exists(),
+)
+def fill_in_details() -> None:
+    done, total = 0, backfill.waiting().count()
+    while filled := backfill.fill_some():
+        done += filled
+        report_progress(done, total)
+        if others_wait():
             raise PostponedError(timedelta())
 
 

@@ -19,6 +19,7 @@ from apps.accounts.models import Viewer
 from apps.core.errors import RefusedError
 from apps.core.text import clean_line, clean_text
 from apps.files import dates
+from apps.files.cameras import exposure_of, settings_in
 from apps.files.dates import Precision
 from apps.files.metadata import BEST_RATING, people_of
 from apps.photos import access
@@ -150,6 +151,11 @@ class Exposure(Text):
 
     def parts(self, text: str) -> list[str]:
         return text.split(", ")
+
+    def in_xmp(self, value: str) -> dict[str, str]:
+        settings = settings_in(value)
+        typed = "" if exposure_of(*settings) == value else value
+        return dict(zip(self.xmp, settings, strict=True)) | {"tagsite:Exposure": typed}
 
 
 class Folder(Text):

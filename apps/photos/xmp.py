@@ -26,7 +26,8 @@ def sidecar_of(
     details: dict[str, Any], tags: list[str], paths: list[list[str]], visibility: str
 ) -> bytes:
     # A photo that is parted from the manifest must not come back with old keywords.
-    return packet_of(properties_of(details, tags, paths, visibility) | {"tagsite:Complete": "True"})
+    marks = {"tagsite:Complete": "True", "tagsite:KnowsLaterFields": "True"}
+    return packet_of(properties_of(details, tags, paths, visibility) | marks)
 
 
 def packet_of(properties: dict[str, str]) -> bytes:

@@ -147,7 +147,7 @@ def test_a_dry_run_is_confirmed_once_and_its_photos_can_be_listed(owner):
 
 
 def test_an_import_that_changed_nothing_offers_nothing(owner):
-    owner.upload(data=(known := picture()))
+    owner.upload(data=(known := picture()), folder="trip.zip")
     record = send(owner, {"a.jpg": known})
     scheduler.run_until_idle()
     page = owner.pages.get(f"/{record}").text

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from apps.core.errors import RefusedError
 from apps.files.dates import first_time
 from apps.files.entries import Entry
+from apps.files.places import position_of
 
 MAX_DOCUMENT_BYTES = 20 * 2**20
 
@@ -34,6 +35,16 @@ def text_in(value: Any, *keys: str) -> str:
         value = value.get(key) if isinstance(value, dict) else None
     text = str(value).strip() if isinstance(value, str | int) else ""
     return text.encode(errors="ignore").decode().replace("\0", "")
+
+
+def position_in(value: Any, parts_of_a_degree: int = 1) -> str:
+    """A service may count in parts of a degree, and then writes whole numbers."""
+    try:
+        texts = [str(value[name]) for name in ("latitude", "longitude")]
+        unit = 1 if "." in "".join(texts) else parts_of_a_degree
+        return position_of(*(float(text) / unit for text in texts))
+    except (TypeError, KeyError, ValueError):
+        return ""
 
 
 def list_in(value: Any, key: str) -> list[Any]:

@@ -17,7 +17,7 @@ from apps.files.metadata import Metadata
 from apps.imports.candidates import Candidate, Scan
 from apps.imports.metadata import Layer
 from apps.imports.models import Outcome
-from apps.imports.sources.documents import list_in, read_document, text_in
+from apps.imports.sources.documents import list_in, position_in, read_document, text_in
 from apps.photos.access import Visibility
 
 _PHOTO_DOCUMENT = re.compile(r"photo_(\d+)\.json")
@@ -95,6 +95,7 @@ def _metadata(document: dict[str, Any]) -> Metadata:
         description=_plain(text_in(document, "description")),
         # Where it knows no date, Flickr gives that of the upload.
         taken="" if taken == text_in(document, "date_imported") else first_time(taken),
+        coordinates=position_in(next(iter(list_in(document, "geo")), document.get("geo")), 10**6),
         keywords=[*tags, *map(_plain, albums)],
     )
 

@@ -123,6 +123,7 @@ class Manifest:
                 clean_line(tag) for name in self.tag_columns for tag in self._items(row, name)
             ),
             paths=[clean_line(path).split("|") for path in self._items(row, "keyword_paths")],
+            knows_later_fields="camera" in self.table.columns,
         )
         layer = Layer.EXPORT if self.is_export else Layer.MANIFEST
         candidate.tell(layer, metadata, self._visibility(row))

@@ -16,11 +16,11 @@ from django.utils.translation import gettext as _
 
 from apps.core.errors import RefusedError
 from apps.files.entries import Entry
-from apps.files.metadata import Metadata
+from apps.files.metadata import Metadata, people_of
 from apps.imports.candidates import Candidate, Scan
 from apps.imports.metadata import Layer
 from apps.imports.models import Outcome
-from apps.imports.sources.documents import read_document, site_time, text_in
+from apps.imports.sources.documents import list_in, position_in, read_document, site_time, text_in
 from apps.photos.access import Visibility
 
 NAME_LENGTH = 46  # before `.json`
@@ -44,6 +44,8 @@ class _Document:
     title: str = ""  # an album's, or the name under which the photo was uploaded
     description: str = ""
     taken: str = ""
+    people: str = ""
+    coordinates: str = ""
     is_locked: bool = False
     is_binned: bool = False
 
@@ -137,6 +139,8 @@ def _read(entry: Entry) -> _Document:
         title=text_in(data, "title") or text_in(data, "albumData", "title"),
         description=text_in(data, "description"),
         taken=_taken(data),
+        people=people_of(text_in(person, "name") for person in list_in(data, "people")),
+        coordinates=position_in(data.get("geoData")) or position_in(data.get("geoDataExif")),
         is_locked=data.get("inLockedFolder") is True,
         is_binned=data.get("trashed") is True,
     )
@@ -149,7 +153,10 @@ def _describe(candidate: Candidate, document: _Document) -> None:
     if document.is_binned:
         candidate.verdict = Outcome.SKIPPED, _("It was in the bin of Google Photos.")
     visibility = Visibility.PRIVATE.value if document.is_locked else ""
-    candidate.tell(Layer.SERVICE, Metadata(description=document.description), visibility)
+    said = Metadata(
+        description=document.description, people=document.people, coordinates=document.coordinates
+    )
+    candidate.tell(Layer.SERVICE, said, visibility)
     candidate.tell(Layer.CORRECTION, Metadata(taken=document.taken))
 
 

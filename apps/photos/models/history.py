@@ -24,6 +24,7 @@ class Event(models.Model):
         TAG_RULE = "tag-rule", _("change to the site's tags")
         IMPORT = "import", _("import")
         SCAN = "scan", _("scan of its folder")
+        UPGRADE = "upgrade", _("reading of its file after an upgrade")
         UNDO = "undo", _("undo")
 
     revision = models.BigIntegerField(primary_key=True)

@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Member, Viewer
 from apps.files import dates
+from apps.files.xmp import EXPOSURE, PLACE_LEVELS
 from apps.photos import access
 from apps.photos.access import Visibility
 from apps.photos.fields import (
@@ -101,25 +102,26 @@ class Photo(models.Model):
         headings=["person", "persons", "person in image"], xmp={"Iptc4xmpExt:PersonInImage": "Bag"},
     )  # fmt: skip
     place = Place(
-        _("Place"), 1000, **_DESCRIBING, facet="places",
-        xmp=dict.fromkeys(
-            ["Iptc4xmpCore:Location", "photoshop:City", "photoshop:State", "photoshop:Country"], ""
-        ),
-    )  # fmt: skip
+        _("Place"), 1000, **_DESCRIBING, facet="places", xmp=dict.fromkeys(PLACE_LEVELS, "")
+    )
     coordinates = Position(
         _("Coordinates"), seen_by=access.locating, headings=["gps", "gps position"],
         xmp={"exif:GPSLatitude": "", "exif:GPSLongitude": ""},
     )  # fmt: skip
     camera = Text(
         _("Camera"), 200, **_DESCRIBING, facet="cameras", headings=["camera model name"],
-        xmp={"tagsite:Camera": ""},
+        xmp={"tiff:Model": ""},
     )  # fmt: skip
     lens = Text(
         _("Lens"), 200, **_DESCRIBING, facet="lenses", headings=["lens model"],
         xmp={"exifEX:LensModel": "", "aux:Lens": ""},
     )  # fmt: skip
     exposure = Exposure(
-        _("Exposure"), 200, **_DESCRIBING, facet="exposures", xmp={"tagsite:Exposure": ""}
+        _("Exposure"),
+        200,
+        **_DESCRIBING,
+        facet="exposures",
+        xmp=dict.fromkeys(EXPOSURE, "") | {"exif:ISOSpeedRatings": "Seq"},
     )
     label = Text(
         _("Colour label"), 100, **_DESCRIBING, facet="labels",
@@ -131,6 +133,9 @@ class Photo(models.Model):
     keyword_paths = models.JSONField(blank=True, db_default=[], default=list)
     # Someone saw it beside its near-duplicates and chose to keep it.
     is_kept_copy = models.BooleanField(default=False)
+
+    # It was added by a release that read less from files. See `imports.backfill`.
+    lacks_details = models.BooleanField(db_default=False, default=False)
 
     filename = models.CharField(max_length=255)
     media_type = models.CharField(max_length=40)
@@ -158,6 +163,7 @@ class Photo(models.Model):
                 fields=["owner", "trashed"], condition=models.Q(trashed__isnull=False), name="trash"
             ),
             models.Index(fields=["id"], condition=models.Q(is_kept_copy=True), name="kept_copies"),
+            models.Index(fields=["id"], condition=models.Q(lacks_details=True), name="to_backfill"),
         ]
 
     def __str__(self) -> str:
