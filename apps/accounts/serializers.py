@@ -19,7 +19,7 @@ class ChoicesSerializer(serializers.Serializer):
         help_text="Members get your photos' coordinates, and the places worked out from them."
     )
     shows_details_to_visitors = serializers.BooleanField(
-        help_text="Visitors get the people, written places, folders and cameras of your public photos."
+        help_text="Visitors get your public photos' people, places, folders and cameras."
     )
 
 

@@ -35,6 +35,8 @@ _IN_NAME = re.compile(
     r"(18\d\d|19\d\d|20\d\d)([-_.]?)(\d\d)\2(\d\d)"
     r"(?:(?:[-_ t]| at )?(\d\d|\d(?=\.))([-_.:]?)(\d\d)\6(\d\d)\d{0,3}(?:\s?([ap])m)?)?(?![\da-z])"
 )
+# Flickr's files end in a photo's number, which can look like a date, and a secret or a size.
+_OF_FLICKR = re.compile(r"(?<!\d)\d{8}(_[\da-f]{10}(_[a-z])?|_o)\.\w+$")
 
 
 class Precision(StrEnum):
@@ -94,7 +96,7 @@ def first_time(*texts: str) -> str:
 
 def _clock_time(text: str) -> str:
     found = _YEAR_FIRST.match(text.strip())
-    if found is None:
+    if found is None or (not found[3] and found.end() < len(text.strip())):
         return ""
     year, month, day, *time = (int(part or 0) for part in found.groups())
     try:
@@ -113,6 +115,8 @@ def _clock_time(text: str) -> str:
 def date_in_name(filename: str) -> str:
     """Read a name such as `IMG-20190312-WA0004.jpg`, if it has one whole date, year first."""
     dates = set()
+    if _OF_FLICKR.search(filename):
+        return ""
     for year, _mark, month, day, hour, _colon, minute, second, half in _IN_NAME.findall(filename):
         hours = int(hour) % 12 + 12 * (half.lower() == "p") if half else hour
         whole_day = f"{year}-{month}-{day}"
@@ -154,8 +158,7 @@ class DateColumn:
             with suppress(ValueError):
                 return date_at(datetime.fromisoformat(cell), Precision.DAY)
         if _YEAR_FIRST.match(cell) and not re.search("(?i)[ap]m", cell):
-            is_range = re.fullmatch(r"\d{4}[-/]\d{4}", cell)
-            return _refuse(cell) if is_range else _clock_time(cell) or _refuse(cell)
+            return _clock_time(cell) or _refuse(cell)
         date = _YEAR_LAST.match(cell)
         if date and self.is_day_first is None and int(date[1]) != int(date[3]):
             message = _("In the date “%s” the day could come first or second. Write 2024-06-30.")

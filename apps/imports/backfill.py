@@ -66,11 +66,14 @@ def fill_some() -> int:
 
 def _read(photo: Photo) -> Found:
     # A file that is gone or damaged is for `verify` to report. The others must not wait for it.
-    with suppress(FileNotFoundError, RefusedError):
-        with photo.main_file.open() as file, on_disk(file) as path:
-            metadata = isolation.run(read_header, path.absolute()).metadata
-            details_of(metadata)  # It may load the gazetteer, which writers must not wait for.
-            return Found(metadata, from_windows(path) if photo.is_video else Metadata())
+    with (
+        suppress(FileNotFoundError, RefusedError),
+        photo.main_file.open() as file,
+        on_disk(file) as path,
+    ):
+        metadata = isolation.run(read_header, path.absolute()).metadata
+        details_of(metadata)  # It may load the gazetteer, which writers must not wait for.
+        return Found(metadata, from_windows(path) if photo.is_video else Metadata())
     return Found()
 
 

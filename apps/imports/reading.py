@@ -19,7 +19,7 @@ from apps.files.formats import HEAD_BYTES, NotAPictureError, kind_of
 from apps.files.media import Media, read_media
 from apps.files.metadata import Metadata
 from apps.files.xmp import MAX_XMP_BYTES, read_sidecar
-from apps.imports.candidates import Candidate, digest
+from apps.imports.candidates import READER_VERSION, Candidate, digest
 from apps.imports.metadata import Layer, SourceMetadata
 from apps.imports.models import Import, KnownFile
 from apps.imports.options import Options
@@ -122,7 +122,10 @@ def _plan_known(reading: Reading, record: Import, options: Options) -> None:
     reading.needs_files = record.owner_id not in copies
     if twin is not None:
         reading.needs_files &= _is_to_be_added_again(twin, options)
-        reading.look = twin.look
+        # Without its look the file is read again, which gives more if the reader has changed.
+        is_wanted = options.include_deleted or not twin.was_deleted
+        is_outdated = is_wanted and twin.metadata.get("reader") != READER_VERSION
+        reading.look = "" if is_outdated else twin.look
         reading.layers[Layer.FILE] = SourceMetadata.from_json(twin.metadata).layers[Layer.FILE]
     elif reading.needs_files:
         reading.earlier = sources.filter(key=reading.candidate.key).first()

@@ -6,7 +6,7 @@ from functools import reduce
 from django.utils.translation import gettext as _
 
 from apps.core.errors import RefusedError
-from apps.imports.candidates import digest
+from apps.imports.candidates import READER_VERSION, digest
 from apps.imports.merging import merged_values
 from apps.imports.metadata import Layer, SourceMetadata
 from apps.imports.models import Import, KnownFile, Line, Outcome
@@ -175,7 +175,7 @@ class ImportWriter:
         source.fingerprint = candidate.fingerprint(self.options) if is_whole else ""
         if is_applied or own is None:
             source.sha256, source.look = reading.sha256, reading.look
-            source.metadata = metadata.to_json()
+            source.metadata = metadata.to_json() | {"reader": READER_VERSION}
         source.photo, source.undone = photo, None
         source.save()
 
