@@ -114,3 +114,9 @@ def test_importing_the_same_files_again_brings_the_new_details(owner, bring):
     as_stored_earlier()
     bring({})
     assert read(owner, pk, "folder", "camera") == ["Trips", "NIKON Z 6"]
+
+
+@pytest.mark.parametrize("column", ["label", "state", "folder"])
+def test_a_detail_that_says_private_in_a_manifest_hides_the_photo(owner, bring, column):
+    ids = bring({"a.jpg": picture(), "list.csv": f"file,tags,{column}\na.jpg,x,Private"})
+    assert read(owner, ids["a.jpg"], "visibility") == ["private"]

@@ -98,7 +98,7 @@ def test_members_learn_nothing_from_coordinates_until_the_owner_shows_them(owner
         for query in LOCATED:
             assert other.finds(query) == [pk] * is_shown
             assert other.finds(f"NOT {query}") == [pk] * (not is_shown)
-        export = zipfile.ZipFile(io.BytesIO(other.get("export/", q="").getvalue()))
+        export = zipfile.ZipFile(io.BytesIO(other.get("download/").getvalue()))
         texts = [export.read(n).decode() for n in export.namelist() if n.endswith(("csv", "xmp"))]
         for said in (all_that_is_said(other, pk), " ".join(texts)):
             assert [word in said for word in ("Bergen", "60.3975")] == [is_shown] * 2

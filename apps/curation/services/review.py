@@ -21,6 +21,7 @@ from apps.photos.tags import clean_tags, current_paths
 from apps.photos.writing import Cause, Values, changing_photos
 
 PASSED_ON = ["tags", "keyword_paths", *DETAILS]
+SEEN_BY_ALL = [name for name, detail in DETAILS.items() if detail.seen_by is access.seeing]
 
 
 def review_tag(*, actor: Member, name: str, accept: set[int], reject: set[int]) -> Edit:
@@ -82,7 +83,9 @@ def _pass_on(
             continue
         heir = max(staying, key=size)
         own, copy = photos[heir] | wanted.get(heir, {}), photos[pk]
-        gained = {name: own[name] or copy[name] for name in DETAILS}
+        # Who sees a place or a name is the choice of its owner, and the folder is the file's own.
+        names = DETAILS if own["owner"] == copy["owner"] else SEEN_BY_ALL
+        gained = {name: own[name] or copy[name] for name in names if name != "folder"}
         gained["tags"] = clean_tags([*own["tags"], *copy["tags"]])
         paths = current_paths(copy["keyword_paths"], copy["tags"])
         gained["keyword_paths"] = joined_paths(own["keyword_paths"], paths)

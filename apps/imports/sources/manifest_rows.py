@@ -10,7 +10,7 @@ from apps.core.errors import RefusedError
 from apps.core.text import clean_line
 from apps.files.dates import DateColumn
 from apps.files.entries import Entry
-from apps.files.metadata import Metadata
+from apps.files.metadata import LATER_FIELDS, Metadata
 from apps.files.places import LEVELS, place_of
 from apps.files.tables import MAX_TABLE_BYTES, MissingColumnsError, Row, Table, read_table
 from apps.imports.candidates import Candidate
@@ -64,7 +64,9 @@ class Manifest:
         lists = [*self.tag_columns, "keyword_paths"]
         self.with_commas = [name for name in lists if self._has_commas_between(name)]
         self.other_columns = [name for name in columns if name not in (*ALIASES, *lists)]
-        self.filled_columns = [n for n in self.other_columns if any(row[n] for row in table.rows)]
+        # A label, a state or a folder can say "private" as well as any unknown column can.
+        hinting = [*self.other_columns, *LATER_FIELDS, *LEVELS, "folder"]
+        self.filled_columns = [n for n in hinting if any(row[n] for row in table.rows)]
 
     @classmethod
     def read(cls, entry: Entry) -> Self:
@@ -142,6 +144,8 @@ class Manifest:
             cell = levels if cell in ("", detail.in_words(levels)) else cell
         if name == "coordinates" and not cell and (row["latitude"] or row["longitude"]):
             cell = f"{row['latitude']}; {row['longitude']}"
+        if name == "coordinates" and re.fullmatch(r"(?i)(n/?a|none|null|unknown|[-; ])*", cell):
+            return ""
         if isinstance(detail, Text):
             return detail.tidy(cell)
         return self.dates[name].read(cell) if name in self.dates else detail.clean(cell)
