@@ -21,7 +21,8 @@ def _declared_files() -> Iterator[StoredFile]:
     for model in apps.get_models():
         if hasattr(model, "stored_files"):
             yield from model.stored_files()
-    for sha256 in PhotoFile.objects.values_list("sha256", flat=True).distinct().iterator():
+    stored = PhotoFile.objects.filter(is_linked=False)
+    for sha256 in stored.values_list("sha256", flat=True).distinct().iterator():
         yield StoredFile(original_path(sha256), sha256)
     for key in rendition_keys().iterator():
         yield from derived_files(key)
@@ -33,7 +34,9 @@ def _declared_files() -> Iterator[StoredFile]:
 
 
 def rendition_keys() -> QuerySet[Photo, str]:
-    return Photo.objects.values_list("rendition_key", flat=True).distinct()
+    return (
+        Photo.objects.exclude(rendition_key="").values_list("rendition_key", flat=True).distinct()
+    )
 
 
 def derived_files(key: str) -> list[StoredFile]:

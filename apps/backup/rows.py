@@ -10,20 +10,13 @@ from django.apps.registry import Apps
 from django.core.management.color import no_style
 from django.db import connection, connections, transaction
 from django.db.models import (
-    BooleanField,
-    CharField,
     Field,
-    FloatField,
-    IntegerField,
     Model,
-    TextField,
 )
 
-from apps.core.batches import batched
+from apps.core.batches import batched, is_plain
 
 BATCH = 2_000
-# JSON holds these as both databases take them.
-PLAIN_FIELDS = (BooleanField, CharField, FloatField, IntegerField, TextField)
 
 
 def models_of(registry: Apps) -> list[type[Model]]:
@@ -88,8 +81,7 @@ def _as_text(value: Any) -> str:
 def _for_database(fields: list[Field], lines: Iterable[bytes]) -> Iterator[list[Any]]:
     # Converting every value, through the `connection` proxy, would take most of a restore's time.
     database = connections[connection.alias]
-    stored = enumerate(getattr(field, "target_field", field) for field in fields)
-    converted = [(at, fields[at]) for at, field in stored if not isinstance(field, PLAIN_FIELDS)]
+    converted = [(at, field) for at, field in enumerate(fields) if not is_plain(field)]
     for line in lines:
         row = json.loads(line.decode())
         for at, field in converted:

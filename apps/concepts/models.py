@@ -12,6 +12,10 @@ class VisualWords(models.Model):
     photo = models.OneToOneField(Photo, models.CASCADE, primary_key=True, related_name="+")
     words = models.BinaryField()
 
+    @classmethod
+    def forget_picture(cls, photo: int) -> None:
+        cls.objects.filter(photo=photo).delete()
+
 
 class Doubt(models.Model):
     """A tag that fits neither its photo nor the photo's other tags."""

@@ -4,15 +4,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
-from filelock import FileLock
 from rich.console import Console
-from rich.progress import track
+from rich.progress import Progress, track
 
 from apps.core.errors import RefusedError, UnconfirmedError
+from apps.core.locks import exclusively
 from apps.core.outages import is_outage
 
 Item = TypeVar("Item")
@@ -45,23 +44,8 @@ class SiteCommand(BaseCommand):
             raise CommandError(f"The database or the files cannot be used: {error}") from error
 
 
-@contextmanager
-def setting_up() -> Iterator[None]:
-    """Let one process at a time set the site up, on whichever machine it runs."""
-    if connection.vendor == "sqlite":
-        with FileLock(settings.HOME / "migrate.lock"):
-            yield
-        return
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(hashtext('tagsite set-up'))")
-        try:
-            yield
-        finally:
-            cursor.execute("SELECT pg_advisory_unlock(hashtext('tagsite set-up'))")
-
-
 def migrate() -> None:
-    with setting_up():
+    with exclusively("set-up"):
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             # One transaction, so that an upgrade that is cut off has changed nothing.
@@ -86,3 +70,12 @@ def with_progress(items: Iterable[Item], label: str, total: int | None = None) -
     console = Console(stderr=True)
     is_hidden = not console.is_terminal
     return track(items, label, total, console=console, transient=True, disable=is_hidden)
+
+
+def with_steps(steps: Iterable[tuple[int, int]], label: str) -> None:
+    """Run work that yields how much is done and how much there is, with the same bar."""
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        bar = progress.add_task(label, total=None)
+        for done, total in steps:
+            progress.update(bar, completed=done, total=total)

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from botocore.config import Config
+from django.core.files import File
 from storages.backends.s3 import S3File, S3Storage
 
-from apps.files.storage import FoundFile
+from apps.files.storage import FoundFile, part_of_local
 
 
 class BucketStorage(S3Storage):
@@ -27,7 +28,9 @@ class BucketStorage(S3Storage):
             if not entry.key.endswith("/"):
                 yield FoundFile(entry.key, entry.last_modified.timestamp())
 
-    def part_of(self, file: S3File, start: int, end: int) -> Any:
+    def part_of(self, file: File, start: int, end: int) -> Any:
+        if not isinstance(file, S3File):  # It lies in a linked folder.
+            return part_of_local(file, start, end)
         return file.obj.get(Range=f"bytes={start}-{end - 1}")["Body"]
 
     def ping(self) -> None:

@@ -69,12 +69,16 @@ class DurableFolderStorage(FileSystemStorage):
                     yield FoundFile(stored_as, path.stat().st_mtime)
 
     def part_of(self, file: File, start: int, end: int) -> Any:
-        file.seek(start)
-        # The web server can hand a real file straight to the system.
-        return file if end == file.size else _Part(file, end - start)
+        return part_of_local(file, start, end)
 
     def ping(self) -> None:
         _make_folder(Path(self.location))
+
+
+def part_of_local(file: File, start: int, end: int) -> Any:
+    file.seek(start)
+    # The web server can hand a real file straight to the system.
+    return file if end == file.size else _Part(file, end - start)
 
 
 class _Part:

@@ -195,6 +195,11 @@ def read_sidecar(data: bytes) -> Metadata:
     )
 
 
+def trimmed(packet: bytes) -> bytes:
+    """Padding is common, but in UTF-16 the zeros are part of the text."""
+    return packet if b"\0" in packet[:4] else packet[: packet.rfind(b">") + 1].lstrip()
+
+
 def _fields_of(item: Element) -> dict[str, str]:
     """RDF lets a field be an attribute or an element, of the item or of a description in it."""
     fields = {}
@@ -215,11 +220,9 @@ def _parse(packet: bytes) -> Element:
     """Return a parent of the packet's root, which may be `x:xmpmeta` or a bare `rdf:RDF`."""
     if len(packet) > MAX_XMP_BYTES:
         raise RefusedError(_("The XMP is over %(most)d MB.") % {"most": MAX_XMP_BYTES >> 20})
-    if b"\0" not in packet[:4]:  # Padding is common, but in UTF-16 the zeros are part of the text.
-        packet = packet[: packet.rfind(b">") + 1].lstrip()
     parent = Element("packet")
     try:
-        parent.append(ElementTree.fromstring(packet, forbid_dtd=True))
+        parent.append(ElementTree.fromstring(trimmed(packet), forbid_dtd=True))
     except (ElementTree.ParseError, ValueError, LookupError) as error:
         raise RefusedError(_("The XMP cannot be read: %(cause)s") % {"cause": error}) from error
     return parent

@@ -25,8 +25,13 @@ def last_change(*fields: str) -> int:
     return max(by_field.get(name, 0) for name in ("added", "trashed", *fields))
 
 
+def last_noted(change: str) -> int:
+    """Return the revision of the last `writing.note_change` of this name."""
+    return (Revision.objects.values_list("by_field", flat=True).first() or {}).get(change, 0)
+
+
 def last_purge() -> int:
-    return (Revision.objects.values_list("by_field", flat=True).first() or {}).get("purged", 0)
+    return last_noted("purged")
 
 
 def changed_since(revision: int) -> QuerySet[Event, int]:

@@ -3,12 +3,14 @@
 Renditions are stored under a key, which photos share if their main files have the same bytes.
 """
 
+import hashlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from enum import Enum
 from pathlib import Path
 
+from django.apps import apps
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -16,12 +18,12 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from apps.core.batches import batched
-from apps.core.errors import ConflictError
+from apps.core.errors import ConflictError, RefusedError
 from apps.files import isolation
 from apps.files.local import on_disk
 from apps.files.media import Media, read_media
-from apps.photos import playback
-from apps.photos.models import Photo, PhotoFile, Removal
+from apps.photos import playback, writing
+from apps.photos.models import Event, Photo, PhotoFile, Removal
 from apps.photos.writing import changing_photos
 
 
@@ -62,8 +64,56 @@ def store_original(sha256: str, path: Path) -> None:
 
 
 def make_renditions(key: str, path: Path, turn: int) -> Media:
-    """Decode a file and store all that is made from it. Threads may call this."""
-    media = isolation.run(read_media, path.absolute(), BOXES, turn, size=path.stat().st_size)
+    """Decode a file and store its renditions. Threads may call this."""
+    return _stored(key, _decoded(path, turn))
+
+
+def make_linked_renditions(path: Path) -> tuple[str, Media]:
+    """Return their key too. It comes from the pixels, which outlast a change of keywords."""
+    media = _decoded(path, 0)
+    key = hashlib.sha256(media.jpegs[0]).hexdigest()
+    return key, _stored(key, media)
+
+
+def adopt(pk: int, key: str, media: Media) -> None:
+    """Give a linked photo the renditions just made, inside `changing_photos`.
+
+    A model of a higher app that is computed from a photo's pixels has `forget_picture`.
+    """
+    photo = Photo.objects.filter(pk=pk).select_related("owner").first()
+    if photo is None or photo.rendition_key == key:
+        return
+    if photo.rendition_key:
+        writing.write_one(writing.Cause(Event.Cause.SCAN, photo.owner), pk, rendition_key=key)
+        for model in apps.get_models():
+            if hasattr(model, "forget_picture"):
+                model.forget_picture(pk)
+    note = media.note or ("" if photo.rendition_key else photo.note)
+    width, height = media.size
+    shown = {"media_type": media.media_type, "duration": media.duration, "note": note}
+    writing.note_decoded(pk, rendition_key=key, width=width, height=height, turn=0, **shown)
+
+
+def key_of(photo: Photo) -> str:
+    """Return the key. A linked photo that is asked for before its turn is decoded now."""
+    if not photo.rendition_key:
+        file = photo.main_file
+        if file.link.problem and not file.link.needs_reading:
+            raise RefusedError(file.link.problem)
+        path = file.link.on_disk()
+        photo.rendition_key, media = make_linked_renditions(path)
+        if not photo.is_video:  # With its hash known, it is not decoded a second time.
+            playback.hashed(file, path)
+        with changing_photos():
+            adopt(photo.pk, photo.rendition_key, media)
+    return photo.rendition_key
+
+
+def _decoded(path: Path, turn: int) -> Media:
+    return isolation.run(read_media, path.absolute(), BOXES, turn, size=path.stat().st_size)
+
+
+def _stored(key: str, media: Media) -> Media:
     for rendition, jpeg in zip(Rendition, media.jpegs, strict=True):
         default_storage.save(rendition.path(key), ContentFile(jpeg))
     return media
@@ -81,10 +131,7 @@ def remake_renditions(photo: Photo) -> None:
 
 
 def open_rendition(photo: Photo, rendition: Rendition) -> File:
-    return _open_derived(photo, rendition.path(photo.rendition_key))
-
-
-def _open_derived(photo: Photo, name: str) -> File:
+    name = rendition.path(key_of(photo))
     if not default_storage.exists(name):
         remake_renditions(photo)
     return default_storage.open(name)
@@ -96,7 +143,7 @@ def delete_unused(hashes: Collection[str]) -> None:
     Call it once the rows are committed, so that a crash leaves a spare file and never a photo
     without one.
     """
-    for batch in batched(set(hashes), REMOVED_AT_ONCE):
+    for batch in batched(set(hashes) - {""}, REMOVED_AT_ONCE):
         with removing(batch) as unused:
             for sha256 in unused:
                 copies = playback.copy_path(sha256), playback.converted_path(sha256)

@@ -6,20 +6,20 @@ Values travel as plain JSON, by field name. Besides a photo's own columns there 
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from operator import attrgetter
 from typing import Any
 
-from django.db import connection, connections, transaction
+from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import Member
-from apps.core.batches import insert
+from apps.core.batches import batched, insert, insert_all, update
 from apps.photos import access, taggings
 from apps.photos.fields import DETAILS
 from apps.photos.models import Event, Photo, Revision, Spelling, Tagging, Verdict
@@ -29,6 +29,7 @@ from apps.photos.tags import tag_key
 Values = dict[str, Any]
 Changes = dict[str, list[Any]]  # [before, after] for each field
 
+WRITTEN_AT_ONCE = 500
 VERDICTS = {"confirmed_tags": True, "rejected_tags": False}
 # What a history shows. Other columns, such as the size in pixels, only follow the file.
 LABELS = {
@@ -44,7 +45,7 @@ LABELS = {
     "is_missing": _("File is missing"),
 }
 # An edit form does not hold these, so changing them does not put an open one out of date.
-UNVERSIONED = {*VERDICTS, "is_kept_copy"}
+UNVERSIONED = {*VERDICTS, "is_kept_copy", "is_missing"}
 ALWAYS_READ = ("owner", "visibility", "trashed", "version")
 IN_OTHER_TABLES = {"tags", "tag_ids", *VERDICTS}
 _PLAIN_COLUMNS = [each.attname for each in Event._meta.fields if each.name not in ("at", "changes")]
@@ -107,7 +108,7 @@ def write(
             differing |= {"tags", "tag_ids"}
         if differing:
             changes[pk] = {name: [old[name], values[name]] for name in values if name in differing}
-    _store(cause, changes)
+    _store(cause, before, changes)
     return _append_events(cause, before, changes)
 
 
@@ -116,18 +117,38 @@ def write_one(cause: Cause, photo: int, **values: Any) -> Event | None:
     return write(cause, before, {photo: values}).get(photo)
 
 
-def create(cause: Cause, photo: Photo, tags: list[str]) -> None:
-    """Save a new photo. Its first event holds what it started with."""
-    photo.save(force_insert=True)
-    absent = {"owner": photo.owner_id, "visibility": "", "trashed": None, "version": 0}
-    before = {photo.pk: absent | {"tags": [], "tag_ids": []}}
-    wanted = {photo.pk: {"tags": tags, "visibility": photo.visibility}}
-    values = _with_stored_tags(cause, before, wanted)[photo.pk]
-    taggings.store_tag_ids({photo.pk: ([], values["tag_ids"])})
-    values |= {name: getattr(photo, name) for name in DETAILS}
-    changes = {name: [type(value)(), value] for name, value in values.items() if value}
-    changes |= {"visibility": ["", photo.visibility], "added": [False, True]}
-    _append_events(cause, before, {photo.pk: changes})
+def write_all(cause: Cause, photos: QuerySet[Photo], **values: Any) -> int:
+    """Give photos the same values, in batches that each take `changing_photos`. Count them."""
+    ids = list(photos.values_list("pk", flat=True))
+    for some in batched(ids, WRITTEN_AT_ONCE):
+        with changing_photos():
+            before = read(Photo.objects.filter(pk__in=some), values)
+            write(cause, before, dict.fromkeys(before, values))
+    return len(ids)
+
+
+def create(cause: Cause, photos: Sequence[Photo]) -> None:
+    """Save new photos with their `tag_names`. Each one's first event holds what it had then."""
+    insert_all(photos)
+    absent: Values = {"visibility": "", "trashed": None, "version": 0, "tags": [], "tag_ids": []}
+    before = {photo.pk: absent | {"owner": photo.owner_id} for photo in photos}
+    stored = _with_stored_tags(
+        cause, before, {each.pk: {"tags": each.tag_names} for each in photos}
+    )
+    taggings.store_tag_ids({pk: ([], values["tag_ids"]) for pk, values in stored.items()})
+    changes: dict[int, Changes] = {}
+    for photo in photos:
+        values = stored[photo.pk] | {name: getattr(photo, name) for name in DETAILS}
+        photo.tag_names = values["tags"]
+        changes[photo.pk] = {name: [type(each)(), each] for name, each in values.items() if each}
+        changes[photo.pk] |= {"visibility": ["", photo.visibility], "added": [False, True]}
+    _append_events(cause, before, changes)
+
+
+def note_decoded(photo: int, **columns: Any) -> None:
+    """Store what decoding a linked file showed. It is no edit, so the history gets no step."""
+    Photo.objects.filter(pk=photo).update(**columns)
+    note_change("renditions")
 
 
 def respell(actor: Member, names: Mapping[int, str]) -> None:
@@ -182,32 +203,20 @@ def _with_stored_tags(
     return result
 
 
-def _store(cause: Cause, changes: Mapping[int, Changes]) -> None:
+def _store(cause: Cause, before: Mapping[int, Values], changes: Mapping[int, Changes]) -> None:
     rows = defaultdict(list)
     for pk, own in changes.items():
         values = {name: new for name, (_old, new) in own.items() if name not in IN_OTHER_TABLES}
         if "trashed" in values:
             values["trashed_by"] = cause.actor.pk if values["trashed"] else None
             values["trashed"] = values["trashed"] and datetime.fromisoformat(values["trashed"])
-        rows[tuple(values)].append([*values.values(), _versions_gained(own), pk])
+        values["version"] = before[pk]["version"] + _versions_gained(own)
+        rows[tuple(values)].append([*values.values(), pk])
     for names, some in rows.items():
-        _update_columns(names, some)
+        update(Photo, names, some)
     taggings.store_tag_ids({pk: own["tag_ids"] for pk, own in changes.items() if "tags" in own})
     for name, is_right in VERDICTS.items():
         _store_verdicts({pk: own[name][1] for pk, own in changes.items() if name in own}, is_right)
-
-
-def _update_columns(names: tuple[str, ...], rows: list[list[Any]]) -> None:
-    """`bulk_update` would spend far longer on its CASE expression than the database on the rows."""
-    database = connections[connection.alias]
-    fields = [field for name in names for field in Photo._meta.fields if field.name == name]
-    columns = "".join(f"{database.ops.quote_name(str(field.column))} = %s, " for field in fields)
-    for row in rows:
-        for at, field in enumerate(fields):
-            row[at] = field.get_db_prep_save(row[at], database)
-    with database.cursor() as cursor:
-        update = f"UPDATE {Photo._meta.db_table} SET {columns}version = version + %s WHERE id = %s"
-        cursor.executemany(update, rows)
 
 
 def _store_verdicts(keys: Mapping[int, list[str]], is_right: bool) -> None:

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.core.management import CommandError, CommandParser
 
 from apps.accounts.services import first_admin, reset_password
-from apps.core.commands import setting_up
+from apps.core.locks import exclusively
 
 ANY_ADDRESS = ("0.0.0.0", "::")
 STALLED_SECONDS = 300
@@ -43,7 +43,7 @@ def server_arguments(listener: socket.socket, *, grace: int) -> list[str]:
 
 def greeting(host: str, listener: socket.socket) -> str:
     """Say where the site is and how to get in, making the first admin if there is none."""
-    with setting_up():
+    with exclusively("set-up"):
         admin = first_admin()
         if admin.has_usable_password():
             password = f"(if it is lost: tagsite user password {admin.username})"

@@ -42,6 +42,10 @@ class PhotoVector(StoredVector):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["subject", "model"], name="photo_vector")]
 
+    @classmethod
+    def forget_picture(cls, photo: int) -> None:
+        cls.objects.filter(subject=photo).delete()
+
 
 class TagVector(StoredVector):
     subject = models.ForeignKey(Tag, models.CASCADE, related_name="vectors", db_index=False)

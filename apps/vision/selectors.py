@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from apps.jobs.models import Job, Status
-from apps.photos.changes import changed_since, last_change
+from apps.photos.changes import changed_since, last_change, last_noted
 from apps.photos.models import Photo
 from apps.vision import store
 from apps.vision.model import loading, source
@@ -81,8 +81,9 @@ def ready_successor() -> PictureModel | None:
 
 
 def photos_without_vector(model: PictureModel) -> QuerySet[Photo]:
-    photos = Photo.objects.live().order_by()
-    if model.photos_revision >= 0:
+    photos = Photo.objects.live().exclude(rendition_key="").order_by()
+    # Previews of linked photos come without an event.
+    if model.photos_revision >= last_noted("renditions"):
         photos = photos.filter(pk__in=changed_since(model.photos_revision))
     return photos.exclude(Exists(PhotoVector.objects.filter(model=model, subject=OuterRef("pk"))))
 

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import takewhile
 
 from django.core.files import File
@@ -152,7 +153,8 @@ def _open_picture(photo: Photo) -> File:
     """A thumbnail is quick to decode, but of a small JPEG it is only a worse copy."""
     is_small = photo.width <= DECODED_BOX[0] and photo.height <= DECODED_BOX[1]
     if is_small and photo.media_type == "image/jpeg" and not photo.turn:
-        return photo.main_file.open()
+        with suppress(OSError):  # A linked file may be out of reach.
+            return photo.main_file.open()
     return renditions.open_rendition(photo, renditions.Rendition.THUMBNAIL)
 
 

@@ -39,7 +39,7 @@ def install() -> None:
     selectors.PHOTOS_TASK,
     _("Look at new photos"),
     Queue.PICTURES,
-    is_due=_is_behind("photos_revision"),
+    is_due=_is_behind("photos_revision", "renditions"),
 )
 def embed_photos() -> None:
     if services.embed_photos():

@@ -32,6 +32,7 @@ INSTALLED_APPS = [
     "apps.ontologies",
     "apps.search",
     "apps.concepts",
+    "apps.folders",
     "apps.index",
     "apps.counts",
     "apps.vision",

@@ -81,6 +81,10 @@ if _bucket := env.str("TAGSITE_S3_BUCKET", default=""):
         },
     }
 
+# Where an admin may link folders from a page. The command can link any folder.
+FOLDER_ROOTS = list(filter(None, map(str.strip, env.list("TAGSITE_FOLDER_ROOTS", default=[]))))
+SCAN_MINUTES = positive_number("TAGSITE_SCAN_MINUTES", 60)
+
 MAX_FILE_BYTES = positive_number("TAGSITE_MAX_FILE_MB", 4096) * 2**20
 MAX_PIXELS = positive_number("TAGSITE_MAX_MEGAPIXELS", 300) * 10**6
 MAX_ARCHIVE_BYTES = positive_number("TAGSITE_MAX_ZIP_MB", 65536) * 2**20

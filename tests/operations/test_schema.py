@@ -26,7 +26,7 @@ IDS = {
     "albums": "album", "bulk-edits": "edit", "cases": "case", "doubts": "doubt", "images": "draft",
     "imports": "import", "jobs": "job", "members": "member", "ontology-uploads": "release",
     "photos": "shared", "sample-sets": "sample_set", "samples": "sample", "selections": "selection",
-    "tag-rules": "rule", "tokens": "token", "trash": "trashed",
+    "tag-rules": "rule", "tokens": "token", "trash": "trashed", "linked-folders": "folder",
 }  # fmt: skip
 
 

@@ -1,8 +1,13 @@
 """A site with one of everything. All of it is `owner`'s, and what is private says SECRET."""
 
+import tempfile
+from pathlib import Path
+
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from apps.concepts.models import Doubt
+from apps.folders.scanning import FolderScan
+from apps.folders.services import link_folder
 from apps.jobs import scheduler, services
 from apps.jobs.models import Job, Status
 from apps.jobs.registry import TASKS
@@ -13,6 +18,7 @@ from tests.support.dicom import dicom_bytes
 from tests.support.files import picture, zipped
 
 SECRET = "hushword"
+_LINKED = tempfile.TemporaryDirectory(prefix="tagsite-linked-")
 ONTOLOGY = b"""format-version: 1.2
 
 [Term]
@@ -43,7 +49,7 @@ CASES = f"""reference,patient,terms,outcome,notes
 
 def furnish(*, owner, admin):
     """Return the ids of all that was made, by name."""
-    ids = _photos(owner, admin) | _cases(owner) | _ontology(owner, admin)
+    ids = _photos(owner, admin) | _cases(owner) | _ontology(owner, admin) | _folder(owner)
     scheduler.run_until_idle()
     return ids | _after_learning(owner, ids)
 
@@ -90,6 +96,15 @@ def _photos(owner, admin):
         "sample_set": (samples := store_samples("cat", [picture()])).pk,
         "sample": samples.samples.get().pk,
     }
+
+
+def _folder(owner):
+    root = Path(tempfile.mkdtemp(dir=_LINKED.name))
+    for name, data in {"linked.jpg": picture(), "damaged.jpg": b"no picture"}.items():
+        (root / name).write_bytes(data)
+    folder = link_folder(path=str(root), owner=owner.member)
+    list(FolderScan(folder).steps())
+    return {"folder": folder.pk, "folder_path": folder.path}
 
 
 def _cases(owner):

@@ -33,7 +33,7 @@ class Person:
     def get(self, path, **query):
         return self.api.get(f"/api/v1/{path}", query)
 
-    def post(self, path, **body):
+    def post(self, path, /, **body):
         return self.api.post(f"/api/v1/{path}", body, format="json")
 
     def patch(self, path, **body):

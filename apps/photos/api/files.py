@@ -7,9 +7,12 @@ from django.http import FileResponse, Http404
 from django.http.response import HttpResponseBase
 from django.utils.cache import get_conditional_response, patch_cache_control, patch_vary_headers
 from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
+from rest_framework.exceptions import NotFound
 
 from apps.accounts.endpoints import operation
 from apps.core.api import AnyContentType
+from apps.core.errors import RefusedError
 from apps.files.ranges import file_response
 from apps.photos import playback, renditions
 from apps.photos.api.photos import PhotoEndpoint
@@ -36,7 +39,10 @@ class RenditionView(PhotoFileView):
     def get(self) -> HttpResponseBase:
         """An upright sRGB JPEG without camera or location data."""
         photo = self.get_object()
-        etag = f'"{salted_hmac(__name__, photo.rendition_key).hexdigest()}"'
+        try:
+            etag = f'"{salted_hmac(__name__, renditions.key_of(photo)).hexdigest()}"'
+        except (OSError, RefusedError) as error:
+            raise NotFound(_("There is no preview, since the file cannot be read.")) from error
         response = get_conditional_response(self.request, etag) or FileResponse(
             renditions.open_rendition(photo, self.rendition),
             content_type="image/jpeg",

@@ -132,7 +132,8 @@ def create_photo(
         **details.fields,
         **original.fields() | {"note": note},
     )
-    writing.create(cause, photo, details.tags)
+    photo.tag_names = details.tags
+    writing.create(cause, [photo])
     original.attach_to(photo)
     return photo
 

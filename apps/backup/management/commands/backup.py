@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
+from apps.backup import links
 from apps.backup.backup import back_up
 from apps.core.commands import SiteCommand
 
@@ -19,6 +20,8 @@ class Command(SiteCommand):
         except OSError as error:
             raise CommandError(f"No backup was written: {error}") from error
         self.stdout.write(f"Wrote {summary.rows:,} rows and {summary.files:,} files to {file}.")
+        for line in links.not_backed_up():
+            self.stdout.write(line)
         if summary.lost:
             raise CommandError(
                 f"The site has lost {len(summary.lost):,} of its files, so this backup lacks "

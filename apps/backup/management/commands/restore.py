@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from apps.backup import links
 from apps.backup.restore import restore
 from apps.core.commands import SiteCommand
 
@@ -16,4 +17,5 @@ class Command(SiteCommand):
 
     def handle(self, *args: Any, file: Path, overwrite: bool, **options: Any) -> str:
         summary = restore(file, overwrite=overwrite)
-        return f"Restored {summary.rows:,} rows and {summary.files:,} files."
+        restored = f"Restored {summary.rows:,} rows and {summary.files:,} files."
+        return "\n".join([restored, *links.out_of_reach()])

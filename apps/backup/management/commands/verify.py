@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
-from apps.backup import verify
+from apps.backup import links, verify
 from apps.core.commands import SiteCommand
 
 
@@ -24,5 +24,12 @@ class Command(SiteCommand):
             self.stdout.write(f"orphaned: {name}{' (removed)' if name in removed else ''}")
         faults = f"{len(found.faults):,} missing or damaged, {len(found.orphans):,} orphaned"
         self.stdout.write(f"Checked {found.checked:,} files: {faults}.")
-        if found.faults or found.database_faults:
+        linked = links.verify_links()
+        for line in linked.lines:
+            self.stdout.write(line)
+        if linked.checked:
+            self.stdout.write(
+                f"Checked {linked.checked:,} linked files: {linked.damaged:,} damaged."
+            )
+        if found.faults or linked.damaged or found.database_faults:
             raise CommandError("The site's data is not whole.")

@@ -1,0 +1,13 @@
+from collections.abc import Iterable
+
+from django import template
+
+from apps.photos.models import LinkedFile, Photo
+
+register = template.Library()
+
+
+@register.filter
+def links(photo: Photo) -> Iterable[LinkedFile]:
+    files = [file for file in photo.all_files if file.is_linked]
+    return LinkedFile.objects.filter(file__in=files).select_related("file", "folder")
