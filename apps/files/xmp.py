@@ -202,7 +202,7 @@ def trimmed(packet: bytes) -> bytes:
 
 def _fields_of(item: Element) -> dict[str, str]:
     """RDF lets a field be an attribute or an element, of the item or of a description in it."""
-    fields = {}
+    fields: dict[str, str] = {}
     for holder in (item, *item.iterfind(f"{RDF}Description")):
         fields |= {name: value.strip() for name, value in holder.attrib.items()}
         for child in holder:

@@ -78,9 +78,9 @@ def _read(photo: Photo) -> Found:
 
 
 def _by_photo(model: type[Event | KnownFile], photos: dict[int, Found]) -> dict[int, list]:
-    rows = defaultdict(list)
+    rows: dict[int, list] = defaultdict(list)
     for row in model.objects.filter(photo__in=photos).order_by("pk"):
-        rows[row.photo_id].append(row)
+        rows[row.photo_id or 0].append(row)
     return rows
 
 

@@ -264,7 +264,7 @@ def clean_details(
     assert isinstance(taken, ClockTime)
     if "taken" in values or values.get("taken_precision"):
         date = stored.get("taken", "")
-        typed = cleaned.get("taken", taken.in_json(date))
+        typed = cleaned.get("taken", taken.in_json(date) or "")
         cleaned["taken"] = taken.revised(date, typed, values.get("taken_precision"))
     # Were a place that comes from the coordinates stored as written, more people would see it.
     shown = place.in_words(stored.get("place", ""))

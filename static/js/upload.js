@@ -103,6 +103,7 @@ async function filesUnder(entry) {
 async function upload({ file, row }, details) {
   const body = bodyWith(details);
   body.append("file", file);
+  body.append("folder", (paths.get(file) ?? file.webkitRelativePath).split("/").slice(0, -1).join("/"));
   if (sidecarOf(file)) body.append("sidecar", sidecarOf(file));
   const { status, response } = await send("photos/", body, (share) => showShare(row, share));
   progress.value += 1;

@@ -94,7 +94,7 @@ def test_dates_are_read_in_any_clear_spelling(folder, run_with, dates):
     ids=range(5),
 )
 def test_an_unclear_row_holds_back_its_file_and_names_the_cause(folder, run_with, row, cause):
-    folder.write({"x/a.jpg": picture(), "y/a.jpg": picture(), "b.jpg": picture()})
+    folder.write({"x/a.jpg": picture(), "y/a.jpg": picture() * 2, "b.jpg": picture()})
     result = run_with(f"file,tags,taken,visibility,rating\nb.jpg,fine,,,\n{row}")
     assert result.failed
     assert "Failed: photos/x/a.jpg: table, row 3: " in result.text
