@@ -62,6 +62,10 @@ services:
     <<: *site
     command: [worker, --queues, fetching]
 
+  video:
+    <<: *site
+    command: [worker, --queues, video]
+
   postgres:
     image: postgres:17-bookworm
     restart: unless-stopped

@@ -22,6 +22,7 @@ from apps.photos.models import Photo, PhotoFile
 from apps.photos.models.files import PLAYS
 
 POLL_SECONDS = 0.1
+ASIDE = (Queue.FETCHING, Queue.VIDEO)  # These are left to the workers.
 
 
 def rebuild(*, quick: bool = False) -> list[str]:
@@ -66,12 +67,12 @@ def _empty_derived_tables() -> None:
 
 
 def _learners() -> list[str]:
-    return [task.name for task in TASKS.values() if task.is_due and task.queue != Queue.FETCHING]
+    return [task.name for task in TASKS.values() if task.is_due and task.queue not in ASIDE]
 
 
 def _learn() -> Iterator[Job]:
     """Work until nothing is left to learn. Members' imports and fetching are left to workers."""
-    local = (task for task in TASKS.values() if task.queue != Queue.FETCHING)
+    local = (task for task in TASKS.values() if task.queue not in ASIDE)
     tasks = [task.name for task in local if not task.every]
     pending = Job.objects.pending().filter(task__in=tasks, owner=None)
     # Learners' rests are for merging bursts of edits, and nobody wants to wait for them here.

@@ -1,17 +1,29 @@
+import time
 from datetime import timedelta
 
 from django.utils.translation import gettext_lazy as _
 
+from apps.accounts.models import Member
 from apps.curation import duplicate_tags, near_duplicates
-from apps.curation.services import edits, selections
+from apps.curation.services import edits, pairs, selections
 from apps.jobs.registry import Queue, task
-from apps.jobs.running import report_progress
+from apps.jobs.running import PostponedError, others_wait, report_progress
+
+TURN_SECONDS = 20
 
 
 @task(edits.EDIT_TASK, _("Change many photos"), Queue.BULK)
 def finish_edit(edit_id: int) -> None:
     for edit in edits.finishing(edit_id):
         report_progress(edit.done, edit.count)
+
+
+@task(pairs.JOIN_TASK, _("Join pairs"), Queue.BULK)
+def join_pairs(member_id: int) -> None:
+    end_of_turn = time.monotonic() + TURN_SECONDS
+    for _photos in pairs.joining(Member.objects.get(pk=member_id)):
+        if time.monotonic() > end_of_turn and others_wait():
+            raise PostponedError(timedelta())
 
 
 @task("curation.forget", _("Clear old selections and edits"), Queue.BULK, every=timedelta(hours=6))

@@ -4,13 +4,15 @@ from rest_framework.routers import SimpleRouter
 from apps.curation.api import review as review_api
 from apps.curation.api.albums import AlbumPhotosView, AlbumViewSet
 from apps.curation.api.edits import BulkEditViewSet
+from apps.curation.api.pairs import PairViewSet
 from apps.curation.api.selections import DownloadView, SelectionViewSet
 from apps.curation.api.tags import TagRuleViewSet, TidyTagsViewSet
-from apps.curation.views import albums, edits, review, selections, tags
+from apps.curation.views import albums, edits, pairs, review, selections, tags
 
 pages = [
     path("review/", review.review_tag, name="review-tag"),
     path("near-duplicates/", review.duplicates, name="near-duplicates"),
+    path("pairs/", pairs.pairs, name="pairs"),
     path("selections/", selections.select, name="select"),
     path("selections/<int:pk>/", selections.selection, name="selection"),
     path("edits/", edits.history, name="bulk-edits"),
@@ -32,6 +34,7 @@ router = SimpleRouter(use_regex_path=False)
 router.register("selections", SelectionViewSet, basename="selection")
 router.register("bulk-edits", BulkEditViewSet, basename="edit")
 router.register("albums", AlbumViewSet, basename="album")
+router.register("pairs", PairViewSet, basename="pair")
 router.register("tags", TidyTagsViewSet, basename="tidy-tags")
 router.register("tag-rules", TagRuleViewSet, basename="tagrule")
 endpoints = [

@@ -1,5 +1,7 @@
-"""Listing the files in folders and zips. No name from an archive is ever used to write a file."""
+"""Listing the files in folders and archives. No name from an archive is used to write a file."""
 
+import errno
+import gzip
 import os
 import re
 import stat
@@ -10,31 +12,35 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import lru_cache, partial
+from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO
 
 from django.conf import settings
 from django.utils.translation import gettext as _
 
 from apps.core.errors import RefusedError, TooLargeError
-from apps.files.entries import ZIP_LISTING_ERRORS, Entry, unreadable
+from apps.files import members
+from apps.files.entries import ZIP_LISTING_ERRORS, Entry, is_archive, unreadable
 from apps.files.limits import check_bytes
+from apps.files.members import Member
 from apps.files.names import SYSTEM_FILE, readable
-from apps.files.text import text_of
 
 MAX_ZIP_DEPTH = 3
 MAX_ZIP_FILES = 1_000_000
 # Photos hardly compress, so a zip that unpacks to this many times its size holds something else.
 MAX_ZIP_RATIO = 100
 ALWAYS_UNPACKED_BYTES = 2**30
-_IS_ENCRYPTED, _IS_UTF8 = 0x1, 0x800
+GZIP_START = b"\x1f\x8b"
 
 
 class Lister(ExitStack):
     """Its entries can be opened until it is closed."""
 
-    def __init__(self) -> None:
+    def __init__(self, code_page: str = "") -> None:
         super().__init__()
+        self._code_page = code_page  # of the names in archives that do not state theirs
         # A folder can hold more zips than a process may have open.
         self._zip_at = lru_cache(maxsize=16)(zipfile.ZipFile)
         self._opening = threading.Lock()
@@ -80,70 +86,74 @@ class Lister(ExitStack):
                 pending.extendleft(reversed(plain))
 
     def _unpacked(self, entry: Entry, depth: int) -> Iterator[Entry]:
-        if entry.suffix != ".zip" or entry.problem:
+        if not is_archive(entry.filename) or entry.problem:
             yield entry
             return
         try:
-            path, members = self._members(entry, depth)
+            found = self._members(entry, depth)
         except RefusedError as error:
             yield Entry(entry.location, entry.name, problem=str(error))
             return
-        for end, member in sorted(members, key=lambda pair: pair[0]):
-            inner = Entry(
-                entry.location + end,
-                entry.name + end,
-                member.file_size,
-                f"{member.CRC:x}",
-                opener=partial(self._open_member, path, member),
-                problem=_problem_of(member),
-            )
-            yield from self._unpacked(inner, depth + 1)
+        ends = map(_path_below, members.names_of(found, self._code_page))
+        for end, member in sorted(zip(ends, found, strict=True), key=lambda pair: pair[0]):
+            if end and member.opener:
+                place = entry.location + end, entry.name + end
+                inner = Entry(
+                    *place, member.size, member.stamp, None, member.opener, member.problem
+                )
+                yield from self._unpacked(inner, depth + 1)
 
-    def _members(self, entry: Entry, depth: int) -> tuple[Path, list[tuple[str, zipfile.ZipInfo]]]:
+    def _members(self, entry: Entry, depth: int) -> list[Member]:
         if depth > MAX_ZIP_DEPTH:
             message = _("Zips are nested more than %(most)d deep.")
             raise TooLargeError(message % {"most": MAX_ZIP_DEPTH})
         check_bytes(entry.size, settings.MAX_ARCHIVE_BYTES)
-        path = self.enter_context(entry.on_disk())
+        path, is_zip = self.enter_context(entry.on_disk()), entry.suffix == ".zip"
         try:
-            members = self._zip_at(path).infolist()
+            if is_zip:
+                listed = members.in_zip(self._zip_at(path), partial(self._open_in_zip, path))
+            else:
+                listed = members.in_tar(self._decompressed(path), entry.stamp)
+            found = list(islice(listed, MAX_ZIP_FILES + 1))
         except ZIP_LISTING_ERRORS as error:
-            raise RefusedError(_("This is not a whole zip file.")) from error
-        if len(members) > MAX_ZIP_FILES:
-            raise TooLargeError(_("The zip has over %(most)d files.") % {"most": MAX_ZIP_FILES})
+            if getattr(error, "errno", None) == errno.ENOSPC:
+                raise RefusedError(unreadable(error)) from error
+            cut_short = _("This is not a whole zip file."), _("This is not a whole tar archive.")
+            raise RefusedError(cut_short[not is_zip]) from error
+        if len(found) > MAX_ZIP_FILES:
+            raise TooLargeError(_("The archive has over %(most)d files.") % {"most": MAX_ZIP_FILES})
         # A block for each file, so that nested zips of empty files also run out.
-        self._bytes_left -= sum(member.file_size + 4096 for member in members)
-        if self._bytes_left < 0:
-            message = _("The zip unpacks to more than %(most)d times its size.")
-            raise TooLargeError(message % {"most": MAX_ZIP_RATIO})
-        named = [(_parts_of(member), member) for member in members if _is_file(member)]
-        wanted = (
-            pair for pair in named if pair[0] and not any(map(SYSTEM_FILE.fullmatch, pair[0]))
-        )
-        return path, [("/" + "/".join(parts), member) for parts, member in wanted]
+        self._bytes_left -= sum(member.size + 4096 for member in found)
+        _check_ratio(self._bytes_left)
+        return found
 
-    def _open_member(self, path: Path, member: zipfile.ZipInfo) -> IO[bytes]:
+    def _decompressed(self, path: Path) -> Path:
+        """A gzip can be read only from its start, so it is unpacked once, into one plain tar."""
+        with path.open("rb") as file:
+            if file.read(len(GZIP_START)) != GZIP_START:
+                return path
+        with ExitStack() as unfinished, gzip.open(path) as packed:
+            folder = unfinished.enter_context(TemporaryDirectory(prefix="tagsite-"))
+            with Path(folder, "plain").open("wb") as plain:
+                while chunk := packed.read(2**20):
+                    plain.write(chunk)
+                    _check_ratio(self._bytes_left - plain.tell())
+            self.push(unfinished.pop_all())
+        return Path(folder, "plain")
+
+    def _open_in_zip(self, path: Path, member: zipfile.ZipInfo) -> IO[bytes]:
         with self._opening:
             return self._zip_at(path).open(member)
 
 
-def _is_file(member: zipfile.ZipInfo) -> bool:
-    is_link = stat.S_ISLNK(member.external_attr >> 16)
-    return not is_link and not member.filename.endswith(("/", "\\"))
+def _check_ratio(bytes_left: int) -> None:
+    if bytes_left < 0:
+        message = _("The archive unpacks to more than %(most)d times its size.")
+        raise TooLargeError(message % {"most": MAX_ZIP_RATIO})
 
 
-def _parts_of(member: zipfile.ZipInfo) -> list[str]:
-    name = member.filename
-    if not member.flag_bits & _IS_UTF8 and not name.isascii():
-        # macOS writes UTF-8 without saying so, and Windows its console's code page.
-        name = text_of(name.encode("cp437", "replace"), "cp850")
-    return [part for part in re.split(r"[/\\]", readable(name)) if part not in ("", ".", "..")]
-
-
-def _problem_of(member: zipfile.ZipInfo) -> str:
-    if member.flag_bits & _IS_ENCRYPTED:
-        return _("The zip has a password. Unpack it first.")
-    # Python unpacks the other methods without a bound on memory, or not at all.
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        return _("The zip uses a compression other than Deflate. Unpack it first.")
-    return ""
+def _path_below(name: str) -> str:
+    """Return nothing for a folder's own entry, or for a file of the system."""
+    parts = [part for part in re.split(r"[/\\]", readable(name)) if part not in ("", ".", "..")]
+    is_wanted = parts and not name.endswith("\\") and not any(map(SYSTEM_FILE.fullmatch, parts))
+    return "/" + "/".join(parts) if is_wanted else ""

@@ -1,9 +1,10 @@
-"""A file to be read, on the disk or inside a zip."""
+"""A file to be read, on the disk or inside an archive."""
 
+import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -14,21 +15,33 @@ from apps.core.errors import RefusedError
 from apps.files.limits import check_bytes
 from apps.files.local import on_disk
 
-READ_ERRORS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, NotImplementedError)
+READ_ERRORS = (
+    OSError,
+    EOFError,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    zlib.error,
+    NotImplementedError,
+)
 # A name that does not decode gives a ValueError.
 ZIP_LISTING_ERRORS = (*READ_ERRORS, ValueError)
+ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz")
+
+
+def is_archive(name: str) -> bool:
+    return name.lower().endswith(ARCHIVE_SUFFIXES)
 
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """A file. A zip counts as a folder: `/home/a.zip/b.jpg`."""
+    """A file. An archive counts as a folder: `/home/a.zip/b.jpg`."""
 
     location: str  # from the root of the disk, in NFC
     name: str  # the end of `location`, from the path that the user gave
     size: int = 0
     stamp: str = ""  # changes when the content does
     path: Path | None = None  # if it is not inside a zip
-    opener: Callable[[], IO[bytes]] | None = None
+    opener: Callable[[], AbstractContextManager[IO[bytes]]] | None = None
     problem: str = ""  # why it cannot be opened
     # How many files before it have its location. A zip can repeat a name, and a folder can spell
     # one in two Unicode forms.
@@ -42,6 +55,11 @@ class Entry:
     @property
     def folder(self) -> str:
         return self.location.rpartition("/")[0]
+
+    @property
+    def folder_key(self) -> tuple[str, ...]:
+        """Its folder and the one above, which have the same names in every part of an export."""
+        return tuple("" if is_archive(name) else name for name in self.folder.split("/")[-2:])
 
     @property
     def filename(self) -> str:

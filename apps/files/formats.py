@@ -31,7 +31,10 @@ class Kind(Enum):
 
     RAW = rb"IIR[OS]|MMOR|IIU\0|FUJIFILM|\0MRM|.{6}HEAPCCDR|.{4}ftypcrx |II\*\0.{4}CR"
     TIFF = rb"II[*+]\0|MM\0[*+]"  # a picture, or the RAW of most makers
-    PICTURE = rb"\xff\xd8\xff|\x89PNG|GIF8|RIFF.{4}WEBP|.{4}ftyp(avi[fs]|he[iv][cxms]|m[is]f[12])"
+    PICTURE = (
+        rb"\xff\xd8\xff|\x89PNG|GIF8|RIFF.{4}WEBP|.{4}ftyp(avi[fs]|he[iv][cxms]|m[is]f[12])"
+        rb"|\xff\x0a|\0\0\0\x0cJXL |BM.{12}[\x0c-\x7c]\0\0\0|8BPS\0\x01"
+    )
     MP4 = rb".{4}ftyp(?!M4[ABP])|[\0-\x1f].{3}(moov|mdat|wide|free|skip)"
     WEBM = rb"\x1a\x45\xdf\xa3"
     AVI = rb"RIFF.{4}AVI "

@@ -37,14 +37,18 @@ _free_cores = threading.Semaphore(CORES)
 _idle: list["_Decoder"] = []
 
 
-def run(function: Callable[..., Result], *arguments: Any, size: int = 0) -> Result:
+def run(
+    function: Callable[..., Result], *arguments: Any, size: int = 0, seconds: int = 0
+) -> Result:
     """Call a module's function in a decoding process and return its result, or refuse.
 
     The function can use no database and no settings but `SHARED_SETTINGS`. Work that passes over
-    all of a large file gives its `size`, and gets its time again for each gigabyte.
+    all of a large file gives its `size`, and gets its time again for each gigabyte. Work with
+    a limit of its own gives that as `seconds`.
     """
     limits = {name: getattr(settings, name) for name in SHARED_SETTINGS}
     limits["DECODE_SECONDS"] += settings.DECODE_SECONDS * size // 2**30
+    limits["DECODE_SECONDS"] = seconds or limits["DECODE_SECONDS"]
     with _free_cores:
         decoder = _take_decoder()
         try:

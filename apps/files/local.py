@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from io import BufferedReader
+from io import FileIO
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,12 @@ def on_disk(file: Any) -> Iterator[Path]:
     inner = getattr(file, "file", file)  # Django wraps uploads and stored files.
     if hasattr(file, "temporary_file_path"):
         yield Path(file.temporary_file_path())
-    elif isinstance(inner, BufferedReader) and isinstance(inner.name, str):
+    # A file inside a tar has a name too, but that is no path of ours.
+    elif (
+        isinstance(getattr(inner, "raw", None), FileIO)
+        and inner.mode == "rb"
+        and isinstance(inner.name, str)
+    ):
         yield Path(inner.name)
     else:
         with tempfile.NamedTemporaryFile(prefix="tagsite-") as copy:

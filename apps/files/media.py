@@ -63,6 +63,12 @@ def write_playback(path: Path, target: Path) -> bool:
     return videos.write_copy(path, target)
 
 
+def convert_video(path: Path, target: Path) -> None:
+    from apps.files import converting
+
+    converting.convert(path, target)
+
+
 def kind_of_file(path: Path) -> Kind:
     with path.open("rb") as file:
         kind = kind_of(file.read(HEAD_BYTES))

@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from PIL import ExifTags, Image, ImageCms, ImageFile, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
-from apps.files import hdr, heif
+from apps.files import hdr, heif, jpeg_xl, psd
 from apps.files.formats import DamagedError, NotAPictureError, Size
 from apps.files.limits import check_pixels
 
@@ -23,7 +23,7 @@ register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 Image.MAX_IMAGE_PIXELS = None
 ImageFile.LOAD_TRUNCATED_IMAGES = True
 
-FORMATS = ["JPEG", "PNG", "WEBP", "GIF", "TIFF", "AVIF", "HEIF"]
+FORMATS = ["JPEG", "PNG", "WEBP", "GIF", "TIFF", "AVIF", "HEIF", "BMP", jpeg_xl.FORMAT, psd.FORMAT]
 JPEG_QUALITY = 85
 STRIP_ROWS = 64
 # The EXIF orientation that turns a picture clockwise by so many degrees.
@@ -58,7 +58,7 @@ def open_picture(file: IO[bytes]) -> Iterator[Image.Image]:
             heif.describe(image, file)
         yield image
     except UnidentifiedImageError as error:
-        message = _("This is not a readable JPEG, PNG, WebP, GIF, TIFF, AVIF or HEIC picture.")
+        message = _("This is not a readable picture. Its header is damaged, or of a rare kind.")
         raise NotAPictureError(message) from error
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         raise DamagedError(_("The picture is damaged: %(cause)s") % {"cause": error}) from error
@@ -74,6 +74,8 @@ def decode(file: IO[bytes], box: Size) -> Picture:
 
 
 def orientation_of(image: Image.Image) -> int:
+    if image.format == jpeg_xl.FORMAT:
+        return 1  # Its own header says how it is turned, and its EXIF only repeats that.
     if image.format == "TIFF":
         # Pillow turns a TIFF as it loads and only then drops the flag.
         image.load()
@@ -89,8 +91,9 @@ def render(image: Image.Image, box: Size, orientation: int) -> Picture:
     """Reduce an opened picture and bring it to sRGB. `orientation` is numbered as in EXIF."""
     media_type, size = media_type_of(image), turned(image.size, orientation)
     target = fitted(image.size, turned(box, orientation))
-    profile, colours = image.info.get("icc_profile"), image.info.get("colours", hdr.Colours())
     image.draft(None, target)
+    image.load()  # Some formats tell their mode and profile only now.
+    profile, colours = image.info.get("icc_profile"), image.info.get("colours", hdr.Colours())
     pixels = shrink(_averaged_down(image, target), target)
     is_coded = colours.is_hdr or not (profile or colours.is_srgb)
     pixels = hdr.to_srgb(pixels, colours) if is_coded else _to_srgb(pixels, profile)

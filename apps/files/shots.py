@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import datetime
+from functools import partial
 from typing import Any, Protocol, TypeVar
 
 from apps.files.formats import RAW_TYPE
@@ -58,11 +59,15 @@ def role_of(file: ShotFile) -> str:
     return RAW if file.media_type == RAW_TYPE else MAIN
 
 
-def group(files: Iterable[File]) -> list[dict[str, File]]:
+def group(
+    files: Iterable[File], fits: Callable[[File, File], bool] | None = None
+) -> list[dict[str, File]]:
     """Put each file of a folder into a shot. Each shot has its files by role, the main one first.
 
     A shot has at most one file of each role. Time is linear, since few files share a stem.
+    `fits` takes the place of `belongs_to`.
     """
+    place = partial(_place, fits or belongs_to)
     shots: list[dict[str, File]] = []
     by_stem, by_id, companions = defaultdict(list), defaultdict(list), []
     for file in files:
@@ -72,13 +77,13 @@ def group(files: Iterable[File]) -> list[dict[str, File]]:
         else:
             companions.append(file)
     # Names first: an edited Live Photo has the identifier of the one that it was made from.
-    left = [file for file in companions if not _place(file, by_stem.get(file.stem, []))]
+    left = [file for file in companions if not place(file, by_stem.get(file.stem, []))]
     for shot in reversed(shots):
         if shot[MAIN].content_id and MOTION not in shot:
             by_id[shot[MAIN].content_id].append(shot)
     for file in left:
         stills = by_id.get(file.content_id)
-        if stills and _place(file, stills[-1:]):
+        if stills and place(file, stills[-1:]):
             stills.pop()
         else:
             shots.append({MAIN: file})
@@ -104,10 +109,21 @@ def belongs_to(file: ShotFile, still: ShotFile) -> bool:
     return is_then and 0 < (file.duration or 0) <= LONGEST_CLIP_SECONDS
 
 
-def _place(file: File, shots: list[dict[str, File]]) -> bool:
+def is_sure(file: ShotFile, still: ShotFile) -> bool:
+    """Whether more than a camera's running number says that a file `belongs_to` a picture."""
+    has_times = len(file.taken) == len(still.taken) == len("2000-01-01T00:00:00")
+    has_dated_name = sum(map(str.isdigit, file.stem)) >= len("20000101000000")
+    return has_times or has_dated_name or bool(file.content_id and still.content_id)
+
+
+def may_be_paired(file: ShotFile) -> bool:
+    return file.media_type in CAMERA_PICTURES or role_of(file) != MAIN
+
+
+def _place(fits: Callable[[File, File], bool], file: File, shots: list[dict[str, File]]) -> bool:
     role = role_of(file)
     for shot in shots:
-        if role not in shot and belongs_to(file, shot[MAIN]):
+        if role not in shot and fits(file, shot[MAIN]):
             shot[role] = file
             return True
     return False

@@ -56,7 +56,7 @@ def _decode(path: Path, box: Size, turn: int) -> tuple[Picture, Media]:
         _collect_metadata(image, path, embedded)
         playback, orientation = _playback(image, path), pictures.orientation_of(image)
         # Pillow has by now turned a TIFF, HEIF or AVIF, so a second turn cannot be ruled out.
-        if orientation != 1 or image.format in ("TIFF", "HEIF", "AVIF"):
+        if orientation != 1 or image.format in ("TIFF", "HEIF", "AVIF", "JXL"):
             turn = 0
         picture = pictures.render(image, box, pictures.CLOCKWISE[turn] if turn else orientation)
     return picture, replace(_media(picture.size, picture.media_type, embedded, playback), turn=turn)
@@ -87,11 +87,25 @@ def _playback(image: Image.Image, path: Path) -> Playback:
 
 
 def _collect_metadata(image: Image.Image, path: Path, embedded: Embedded) -> None:
-    if image.format == "PNG":
-        image.load()  # Its metadata may follow its pixels.
+    if image.format == "PNG" and _has_text_after_pixels(path):
+        image.load()
+    elif image.format == "PNG" and "Raw profile type exif" not in image.info:
+        image.info.setdefault("exif", b"")  # Pillow would decode it to look for one.
     embedded.add_picture(image)
     if image.format == "GIF":
         embedded.attempt(embedded.add_xmp, lambda: find_xmp(path))
+
+
+def _has_text_after_pixels(png: Path) -> bool:
+    with png.open("rb") as file:
+        file.seek(8)
+        is_past_pixels = False
+        while len(start := file.read(8)) == 8:
+            is_past_pixels |= start[4:] == b"IDAT"
+            if is_past_pixels and start[4:] in (b"eXIf", b"iTXt", b"tEXt", b"zTXt"):
+                return True
+            file.seek(int.from_bytes(start[:4], "big") + 4, 1)
+    return False
 
 
 def _is_raw(path: Path, kind: Kind) -> bool:

@@ -59,6 +59,9 @@ class ImportUploadSerializer(serializers.Serializer):
     include_deleted = serializers.BooleanField(
         required=False, help_text="Bring back photos that you deleted."
     )
+    code_page = serializers.CharField(
+        required=False, allow_blank=True, help_text="Of the names in an old zip, such as `cp866`."
+    )
     dry_run = serializers.BooleanField(
         required=False, help_text="Only report what would happen. You can confirm it for a day."
     )
@@ -93,7 +96,7 @@ class ImportViewSet(mixins.RetrieveModelMixin, EndpointSet):
 
     @operation(ImportDetailSerializer, body=ImportUploadSerializer, status=202)
     def create(self) -> Import:
-        """Upload zips. They are imported in the background."""
+        """Upload zips or tar archives. They are imported in the background."""
         return services.upload_import(owner=self.member, **self.body)
 
     @operation(ImportedFileSerializer, query=OutcomeFilterSerializer, many=True, route=GET_OF_ONE)

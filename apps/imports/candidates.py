@@ -6,6 +6,7 @@ one is missing or cannot be paired, its files are private, and are not offered f
 (`keep_private`).
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import xxhash
@@ -36,6 +37,9 @@ class Candidate:
     row: int = 0  # in the manifest of an export, whose photos are added in that order
     filename: str = ""
     owner: str = ""
+    # The keys of the files in its folder that have its stem, and of the one that a manifest names.
+    siblings: Sequence[str] = ()
+    part_of: str = ""
     remark: str = ""
     unread: str = ""  # why a companion could not be read
     # Set when the file is not to be opened at all.

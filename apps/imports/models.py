@@ -13,8 +13,8 @@ from apps.imports.metadata import SourceMetadata
 from apps.imports.options import Options
 from apps.jobs.models import Job
 from apps.jobs.models import Status as JobStatus
-from apps.photos.models import Event, Photo
-from apps.photos.writing import Cause
+from apps.photos.models import Event, Photo, PhotoFile
+from apps.photos.writing import LABELS, Cause
 
 SILENT_IMPORT_HAS_STOPPED_AFTER = timedelta(minutes=3)
 
@@ -124,6 +124,11 @@ class Line(models.Model):
     def forget_photos(cls, ids: list[int]) -> None:
         cls.objects.filter(photo__in=ids).update(changes={}, source_before=None)
 
+    @classmethod
+    def follow_files(cls, file: PhotoFile, photo: Photo) -> None:
+        keys = KnownFile.objects.filter(owner=photo.owner_id, sha256=file.sha256).values("key")
+        cls.objects.filter(photo=file.photo_id, key__in=keys).update(photo=photo)
+
     @property
     def what_changed(self) -> str:
         """Say what an update did, in a line."""
@@ -131,10 +136,10 @@ class Line(models.Model):
             return ""
         parts = []
         for name, (before, after) in self.changes.items():
-            if name == "tags":
+            if name in ("tags", "files"):
                 steps = [f"+{tag}" for tag in after if tag not in before]
                 steps += [f"−{tag}" for tag in before if tag not in after]
-                parts.append(f"{_('tags')}: {', '.join(steps) or _('new order')}")
+                parts.append(f"{LABELS[name].lower()}: {', '.join(steps) or _('new order')}")
             elif name != "keyword_paths":
                 old, new = (Truncator(value or "–").chars(40) for value in (before, after))
                 parts.append(f"{name}: {old} → {new}")
@@ -165,6 +170,10 @@ class KnownFile(models.Model):
     def forget_photos(cls, ids: list[int]) -> None:
         nothing = {"layers": {"file": {}}, "asked": "", "given": ""}
         cls.objects.filter(photo__in=ids).update(metadata=nothing)
+
+    @classmethod
+    def follow_files(cls, file: PhotoFile, photo: Photo) -> None:
+        cls.objects.filter(photo=file.photo_id, sha256=file.sha256).update(photo=photo)
 
     @property
     def remembered(self) -> SourceMetadata:

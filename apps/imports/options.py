@@ -14,6 +14,7 @@ class Options:
     visibility: str = Visibility.SHARED.value
     include_deleted: bool = False
     dry_run: bool = False
+    code_page: str = ""  # of the names in archives that do not state theirs
 
     @property
     def is_of_folders(self) -> bool:

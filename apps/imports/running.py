@@ -19,6 +19,7 @@ from apps.imports.candidates import Candidate
 from apps.imports.models import Import, KnownFile, Line, Outcome
 from apps.imports.options import Options
 from apps.imports.reading import Reading
+from apps.imports.shots import note_siblings
 from apps.imports.writer import ImportWriter, deleted_reason
 from apps.photos import renditions
 from apps.photos.writing import changing_photos
@@ -36,6 +37,7 @@ class Run:
         self.record = record
         self.options = Options(**record.options)
         self.writer = ImportWriter(record, self.options)
+        note_siblings(candidates)
         reported = set(record.lines.values_list("key", flat=True))
         fresh = [candidate for candidate in candidates if candidate.key not in reported]
         self.is_repeat = selectors.is_repeat(record)

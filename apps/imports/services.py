@@ -18,6 +18,7 @@ from apps.accounts.models import Member
 from apps.core.errors import ConflictError, RefusedError
 from apps.core.text import clean_line
 from apps.files.limits import check_bytes
+from apps.files.members import clean_code_page
 from apps.imports import undoing
 from apps.imports.models import UNFINISHED, Import, ImportState, Line
 from apps.imports.options import Options
@@ -37,7 +38,7 @@ DRY_RUN_KEEPS_FILES = timedelta(days=1)
 def begin_import(*, owner: Member, label: str, options: Options) -> Import:
     """Return the unfinished import that was asked for in the same words, or else a new one."""
     unfinished = owner.imports.filter(state__in=UNFINISHED, uploads={})
-    same = (record for record in unfinished if record.options == asdict(options))
+    same = (record for record in unfinished if Options(**record.options) == options)
     return next(same, None) or owner.imports.create(label=label, options=asdict(options))
 
 
@@ -46,9 +47,11 @@ def upload_import(
 ) -> Import:
     """Keep uploaded zips, and queue their import."""
     if not files:
-        raise RefusedError(_("Choose at least one zip file."))
+        raise RefusedError(_("Choose at least one zip or tar file."))
     options = Options(**choices)
-    options = replace(options, tags=clean_tags(options.tags))
+    options = replace(
+        options, tags=clean_tags(options.tags), code_page=clean_code_page(options.code_page)
+    )
     everything = [*files, manifest] if manifest else files
     check_bytes(sum(file.size for file in everything), settings.MAX_ARCHIVE_BYTES)
     names = [clean_line(file.name or "") for file in everything]

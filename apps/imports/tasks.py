@@ -33,7 +33,7 @@ def run_import(import_id: int) -> None:
     record = unfinished.filter(pk=import_id).first()
     if record is None:
         return
-    lister, found = _paused.pop(import_id, (Lister(), None))
+    lister, found = _paused.pop(import_id, (Lister(Options(**record.options).code_page), None))
     with services.working_on(record), ExitStack() as turn:
         turn.enter_context(lister)
         found = found or _scanned(record, lister)

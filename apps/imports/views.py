@@ -24,6 +24,7 @@ def imports(request: HttpRequest) -> HttpResponse:
                 files=request.FILES.getlist("file"),
                 manifest=request.FILES.get("manifest"),
                 include_deleted="include_deleted" in request.POST,
+                code_page=request.POST.get("code_page", ""),
                 dry_run="dry_run" in request.POST,
                 **checked(DetailsSerializer, request.POST),
             )

@@ -1,24 +1,29 @@
 """Deciding what a file that has been read means for the collection, and writing that down."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from functools import reduce
 
 from django.utils.translation import gettext as _
 
 from apps.core.errors import RefusedError
+from apps.files import shots
 from apps.imports.candidates import READER_VERSION, digest
 from apps.imports.merging import merged_values
 from apps.imports.metadata import Layer, SourceMetadata
 from apps.imports.models import Import, KnownFile, Line, Outcome
 from apps.imports.options import Options
 from apps.imports.reading import Reading
+from apps.imports.shots import is_of_deleted_photo, photo_for
 from apps.photos import writing
 from apps.photos.access import Visibility, narrower
 from apps.photos.fields import DETAILS
-from apps.photos.models import Photo
+from apps.photos.models import Event, Photo, PhotoFile
 from apps.photos.services import adding
+from apps.photos.services.shots import columns_of, delete_previews_later, rank_of
+from apps.photos.writing import Values
 
-REPORTED = {*DETAILS, "tags", "keyword_paths", "visibility"}
+REPORTED = {*DETAILS, "tags", "keyword_paths", "visibility", "files"}
 
 
 def deleted_reason() -> str:
@@ -33,13 +38,17 @@ class ImportWriter:
     options: Options
     bytes_needed: int = 0
     replaced: list[str] = field(default_factory=list)  # hashes of originals that were saved again
-    _would_add: set[str] = field(default_factory=set)
+    # What a dry run would have added, by stem.
+    _would_add: dict[str, list[PhotoFile]] = field(default_factory=lambda: defaultdict(list))
+    _would_store: set[str] = field(default_factory=set)
 
     def add(self, reading: Reading) -> Line:
         """Settle a file whose place and bytes are both new."""
         metadata = self._metadata_of(reading)
         line = self._add(reading, metadata)
-        self._remember(reading, None, line.photo, metadata, is_applied=True)
+        self._remember(
+            reading, None, line.photo, metadata, is_applied=line.outcome != Outcome.SKIPPED
+        )
         return line
 
     def settle(self, reading: Reading) -> Line:
@@ -88,20 +97,72 @@ class ImportWriter:
         candidate, original = reading.candidate, reading.original
         if original is None or not reading.needs_files:
             raise RefusedError(_("The photo was removed during the import. Import it again."))
-        if self.options.dry_run and reading.sha256 in self._would_add:
+        if self.options.dry_run and reading.sha256 in self._would_store:
             return candidate.line(Outcome.KNOWN)
+        file = original.file_named(candidate.filename or candidate.entry.filename)
+        if not self.options.include_deleted and is_of_deleted_photo(self.record, reading, file):
+            return candidate.line(Outcome.SKIPPED, deleted_reason())
         details = metadata.details()
         remarks = [original.media.note, details.note, candidate.remark, candidate.unread]
         line = candidate.line(Outcome.ADDED, _joined(remarks), is_shareable=metadata.may_be_shared)
-        copies = 1 if original.media.duration is None else 2  # A video is also kept for playback.
+        copies = 2 if file.playback else 1  # A video is also kept for playback.
         self.bytes_needed += candidate.entry.size * copies + sum(map(len, original.media.jpegs))
-        if self.options.dry_run:
-            self._would_add.add(reading.sha256)
+        if photo := photo_for(self.record, reading, file):
+            self._add_to_shot(line, photo, original, file, metadata)
+        elif self.options.dry_run:
+            self._pretend_to_add(line, file)
         else:
-            filename = candidate.filename or candidate.entry.filename
             cause = self.record.cause
-            line.photo = adding.create_photo(cause, original, filename, details, metadata.given)
+            line.photo = adding.create_photo(cause, original, file, details, metadata.given)
+        if self.options.dry_run:
+            self._would_store.add(reading.sha256)
         return line
+
+    def _pretend_to_add(self, line: Line, file: PhotoFile) -> None:
+        alike = self._would_add[file.stem]
+        pairs = (sorted([file, other], key=rank_of) for other in alike)
+        if any(shots.belongs_to(part, still) for still, part in pairs):
+            line.reason, line.is_shareable = _joined([_joining_remark(), line.reason]), False
+        alike.append(file)
+
+    def _add_to_shot(
+        self,
+        line: Line,
+        photo: Photo,
+        original: adding.Original,
+        file: PhotoFile,
+        metadata: SourceMetadata,
+    ) -> None:
+        """Where two files differ, the one with more behind it leads, and else the picture."""
+        sources = [source.remembered for source in KnownFile.objects.filter(photo=photo)]
+        leads = rank_of(file) < rank_of(photo.main_file)
+        weaker = (each for each in sources if leads or not each.supersedes(metadata))
+        superseded = [each.details() for each in weaker if metadata.supersedes(each)]
+        sides = SourceMetadata().details(), metadata.details(), [s.details() for s in sources]
+        values = merged_values(photo, *sides, superseded, may_remove=False)
+        values["visibility"] = narrower(photo.visibility, metadata.given)
+        if self.options.dry_run:
+            changes = {"files": [[], [file.filename]]}
+        else:
+            changes = adding.add_to_shot(self.record.cause, photo, original, file, values).changes
+        first = Event.objects.filter(photo=photo).order_by("pk").values_list("cause", "number")
+        if first.first() != (Event.Cause.IMPORT, self.record.pk):
+            # Whether it may be shared was settled when the photo came.
+            line.outcome, line.is_shareable = Outcome.UPDATED, False
+            line.changes = {name: sides for name, sides in changes.items() if name in REPORTED}
+        line.photo, line.reason = photo, _joined([_joining_remark(), line.reason])
+
+    def _replace_file(self, photo: Photo, old: PhotoFile, original: adding.Original) -> Values:
+        """Return the photo's columns that change with it."""
+        self.replaced.append(old.sha256)
+        original.secure()
+        new = original.file_named(old.filename)
+        new.pk, new.photo, new.role, new.stays_apart = old.pk, photo, old.role, old.stays_apart
+        new.save()
+        if new.role == PhotoFile.Role.MAIN:
+            return columns_of(new, original.media)
+        delete_previews_later(new.sha256)
+        return {}
 
     def _update(
         self,
@@ -113,10 +174,13 @@ class ImportWriter:
     ) -> Line:
         sources = KnownFile.objects.filter(photo=photo)
         others = sources.exclude(key=reading.candidate.key)
+        files = {file.sha256: file for file in photo.all_files if not file.is_linked}
         if known is not None and known.undone and known.photo_id == photo.pk:
             # What an undone import said is withdrawn, even if the file has another place now.
-            undone = [source.remembered for source in sources.exclude(undone=None)]
-            others.exclude(undone=None).delete()
+            withdrawn = sources.exclude(undone=None)
+            withdrawn = withdrawn.exclude(sha256__in=files.keys() - {known.sha256})
+            undone = [source.remembered for source in withdrawn]
+            withdrawn.exclude(key=reading.candidate.key).delete()
             before, is_own = reduce(SourceMetadata.beside, undone), True
         elif own is not None and own.photo_id == photo.pk:
             before, is_own = own.remembered, True
@@ -136,12 +200,12 @@ class ImportWriter:
             is_as_given = was_given and known and known.undone
             narrowest = narrower(photo.visibility, metadata.given)
             values["visibility"] = metadata.given if is_as_given else narrowest
-        is_replaced = reading.is_resaved and photo.main_file.sha256 != reading.sha256
+        is_replaced = reading.is_resaved and reading.sha256 not in files
         if is_replaced and reading.original and not self.options.dry_run:
-            self.replaced.append(photo.main_file.sha256)
-            photo.main_file.delete()
-            reading.original.attach_to(photo)
-            values |= reading.original.fields()
+            kind = reading.original.media.media_type
+            alike = (each for each in files.values() if each.media_type == kind)
+            old = files.get(own.sha256 if own else "") or next(alike, photo.main_file)
+            values |= self._replace_file(photo, old, reading.original)
         event = writing.write_one(self.record.cause, photo.pk, **values, trashed=None)
         written = event.changes if event else {}
         changes = {name: sides for name, sides in written.items() if name in REPORTED}
@@ -178,6 +242,10 @@ class ImportWriter:
             source.metadata = metadata.to_json() | {"reader": READER_VERSION}
         source.photo, source.undone = photo, None
         source.save()
+
+
+def _joining_remark() -> str:
+    return _("It is one photo with another file of the same shot.")
 
 
 def _joined(remarks: list[str]) -> str:

@@ -18,6 +18,7 @@ class Queue(StrEnum):
     BULK = "bulk"  # imports, exports and edits of many photos
     TRAINING = "training"
     FETCHING = "fetching"  # calls to outside services
+    VIDEO = "video"  # converting videos, which can take days and gives way to all else
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from apps.jobs.registry import TASKS
 logger = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 3
-NICENESS = 15
+NICENESS, LOWEST_PRIORITY = 15, 19
 # An outage is not the job's fault, so it gets about an hour to pass.
 MAX_ATTEMPTS_IN_OUTAGE = 15
 HEARTBEAT_SECONDS = 2
@@ -37,10 +37,10 @@ class PostponedError(Exception):
         self.delay = delay
 
 
-def give_way(process: int) -> None:
+def give_way(process: int, niceness: int = NICENESS) -> None:
     """Lower a worker's priority, so that pages stay quick while it uses the same cores."""
     with suppress(OSError):  # It is lower already, or has ended.
-        os.setpriority(os.PRIO_PROCESS, process, NICENESS)
+        os.setpriority(os.PRIO_PROCESS, process, niceness)
 
 
 def report_progress(done: int, total: int) -> None:

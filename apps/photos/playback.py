@@ -60,7 +60,7 @@ def remake(file: PhotoFile) -> None:
     """Make a copy that was lost, or that a linked file has not needed yet."""
     state = Playback.WAITING
     if file.playback in COPIED:
-        with file.open() as opened, on_disk(opened) as path:
+        with file.reading() as opened, on_disk(opened) as path:
             state = store_copy(hashed(file, path), path, Playback(file.playback))
     PhotoFile.objects.filter(pk=file.pk, playback=file.playback).update(playback=state)
     file.playback = state

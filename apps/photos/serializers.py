@@ -11,13 +11,14 @@ from apps.files.dates import Precision
 from apps.photos.access import Visibility
 from apps.photos.fields import DETAILS, ClockTime, Reaches, reaches_of
 from apps.photos.history import changes_shown
-from apps.photos.models import Event, Photo
+from apps.photos.models import Event, Photo, PhotoFile
 
 MOST_LISTED = 100_000  # ids in one request; a search can select any number
 STORED_FIELDS = [
     "id", "filename", "visibility", "width", "height", "version", "media_type", "duration", "note",
     "taken_precision", "is_missing",
 ]  # fmt: skip
+FILE_FIELDS = ["id", "role", "filename", "media_type", "byte_size"]
 
 _moment = serializers.DateTimeField().to_representation
 
@@ -74,6 +75,15 @@ DETAIL_FIELDS: dict[str, Callable[..., serializers.Field]] = {
 _PRECISION = partial(Choice, [each.value for each in Precision], allow_null=True)
 
 
+class FileSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    role = Choice(PhotoFile.Role.choices)
+    filename = serializers.CharField()
+    media_type = serializers.CharField()
+    byte_size = serializers.IntegerField()
+    url = serializers.URLField(allow_null=True, help_text="For the photo's owner and editors.")
+
+
 class PhotoSerializer(serializers.ModelSerializer):
     owner = serializers.CharField()
     tags = serializers.ListField(child=serializers.CharField())
@@ -92,20 +102,24 @@ class PhotoSerializer(serializers.ModelSerializer):
         help_text="The file as uploaded, for its owner and editors; for others, a rendition."
     )
     playback = serializers.URLField(
-        allow_null=True, help_text="A video without its location data. It answers range requests."
+        allow_null=True, help_text="A video or clip without its location data. It answers ranges."
     )
+    is_being_converted = serializers.BooleanField(help_text="A playable copy is being prepared.")
+    files = FileSerializer(many=True, help_text="The files of the shot, the main one first.")
 
     class Meta:
         model = Photo
         fields = [
             *STORED_FIELDS, "owner", "tags", *DETAILS, "added", "keyword_paths", "thumbnail",
-            "preview", "original", "playback",
+            "preview", "original", "playback", "is_being_converted", "files",
         ]  # fmt: skip
 
     def to_representation(self, photo: Photo) -> dict[str, Any]:
         """Written out, since the library's walk over the fields takes a sixth of a search."""
         here = f"{self._photos_url}{photo.pk}"
-        preview, playback = f"{here}/preview/", f"{here}/playback/" if photo.has_playback else None
+        preview, moving = f"{here}/preview/", photo.moving_file
+        playback = f"{here}/playback/" if moving and moving.plays else None
+        rendition = playback if playback and photo.is_video else preview
         may_have_original = photo.is_editable_by(self._viewer)
         details = photo.details_within(self._reaches)
         shown = {name: DETAILS[name].in_json(value) for name, value in details.items()}
@@ -118,8 +132,14 @@ class PhotoSerializer(serializers.ModelSerializer):
             "keyword_paths": photo.current_keyword_paths,
             "thumbnail": f"{here}/thumbnail/",
             "preview": preview,
-            "original": f"{here}/original/" if may_have_original else playback or preview,
+            "original": f"{here}/original/" if may_have_original else rendition,
             "playback": playback,
+            "is_being_converted": moving is not None and moving.is_being_converted,
+            "files": [
+                {name: getattr(file, name) for name in FILE_FIELDS}
+                | {"url": f"{here}/files/{file.pk}/" if may_have_original else None}
+                for file in photo.shot_files
+            ],
         }
 
     @cached_property
@@ -133,6 +153,18 @@ class PhotoSerializer(serializers.ModelSerializer):
     @cached_property
     def _viewer(self) -> Viewer:
         return self.context["request"].user
+
+
+class PhotosSerializer(serializers.Serializer):
+    photos = PhotoIds()
+
+
+class SplitSerializer(serializers.Serializer):
+    file = serializers.IntegerField(required=False, help_text="The id of one of its `files`.")
+
+
+class PartsSerializer(serializers.Serializer):
+    photos = PhotoSerializer(many=True)
 
 
 class TrashedPhotoSerializer(PhotoSerializer):

@@ -3,8 +3,9 @@ from datetime import timedelta
 from django.utils.translation import gettext_lazy as _
 
 from apps.jobs.registry import Queue, task
+from apps.jobs.running import PostponedError, others_wait, report_progress
 from apps.photos import history, taggings
-from apps.photos.services import trash
+from apps.photos.services import trash, upkeep
 from apps.photos.writing import changing_photos
 
 
@@ -14,3 +15,38 @@ def purge_expired() -> None:
     history.prune()
     with changing_photos():
         taggings.delete_unused_tags()
+
+
+@task(
+    "photos.describe_files",
+    _("Look for RAW pairs and motion photos"),
+    Queue.VIDEO,
+    is_due=lambda: upkeep.undescribed().exists(),
+)
+def describe_files() -> None:
+    total, done = upkeep.undescribed().count(), 0
+    while files := list(upkeep.undescribed().select_related("photo")[:200]):
+        for file in files:
+            upkeep.describe(file)
+            report_progress(done := done + 1, total)
+
+
+@task(
+    "photos.convert_videos",
+    _("Convert videos for browsers"),
+    Queue.VIDEO,
+    is_due=lambda: upkeep.to_convert().exists(),
+)
+def convert_videos() -> None:
+    """The newest come first, since somebody may be waiting for the one just uploaded."""
+    total, done, away = upkeep.to_convert().count(), 0, []
+    while file := upkeep.to_convert().exclude(link__folder__in=away).order_by("pk").last():
+        try:
+            upkeep.convert(file)
+        except FileNotFoundError:
+            away.append(file.link.folder_id)
+        report_progress(done := done + 1, max(done, total))
+        if others_wait():
+            raise PostponedError(timedelta())
+    if away:
+        raise PostponedError(timedelta(minutes=1))

@@ -28,6 +28,7 @@ class Left(TextChoices):
     FULL = "full", _("no room for more tags")
     CHANGED_SINCE = "changed_since", _("changed again since")
     FILE_GONE = "file_gone", _("the earlier file is not kept")
+    FILES = "files", _("split or join the photo to change its files")
     LINKED = "linked", _("it follows the file in its linked folder")
 
 
@@ -111,6 +112,8 @@ class _Reverter:
             return current, Left.LINKED
         if name == "keyword_paths":
             return [list(map(self.rules.current_name, path)) for path in old], None
+        if name == "files":
+            return current, Left.FILES
         if name == "rendition_key":
             return current, Left.FILE_GONE
         if name == "visibility" and access.width(old) > access.width(new):

@@ -1,7 +1,8 @@
 """The one way in which a photo changes. `write` stores the new values and appends the events.
 
 Values travel as plain JSON, by field name. Besides a photo's own columns there are `tags`, with
-`tag_ids` beside them, and the lists in `VERDICTS`.
+`tag_ids` beside them, and the lists in `VERDICTS`. The names of its `files` are only recorded:
+the caller moves their rows.
 """
 
 import json
@@ -22,7 +23,7 @@ from apps.accounts.models import Member
 from apps.core.batches import batched, insert, insert_all, update
 from apps.photos import access, taggings
 from apps.photos.fields import DETAILS
-from apps.photos.models import Event, Photo, Revision, Spelling, Tagging, Verdict
+from apps.photos.models import Event, Photo, PhotoFile, Revision, Spelling, Tagging, Verdict
 from apps.photos.rules import Rules
 from apps.photos.tags import tag_key
 
@@ -42,12 +43,13 @@ LABELS = {
     "rejected_tags": _("Rejected tags"),
     "is_kept_copy": _("Kept beside its copies"),
     "rendition_key": _("File"),
+    "files": _("Files"),
     "is_missing": _("File is missing"),
 }
 # An edit form does not hold these, so changing them does not put an open one out of date.
 UNVERSIONED = {*VERDICTS, "is_kept_copy", "is_missing"}
 ALWAYS_READ = ("owner", "visibility", "trashed", "version")
-IN_OTHER_TABLES = {"tags", "tag_ids", *VERDICTS}
+IN_OTHER_TABLES = {"tags", "tag_ids", "files", *VERDICTS}
 _PLAIN_COLUMNS = [each.attname for each in Event._meta.fields if each.name not in ("at", "changes")]
 _PLAIN_VALUES = attrgetter(*_PLAIN_COLUMNS)
 
@@ -80,6 +82,10 @@ def read(photos: QuerySet[Photo], fields: Collection[str] = ()) -> dict[int, Val
         for pk, tag, name in rows.values_list("photo", "tag", "name"):
             found[pk]["tag_ids"].append(tag)
             found[pk]["tags"].append(name)
+    if "files" in lists:
+        files = PhotoFile.objects.filter(photo__in=found).order_by("pk")
+        for pk, name in files.values_list("photo", "filename"):
+            found[pk]["files"].append(name)
     for name in lists & VERDICTS.keys():
         verdicts = Verdict.objects.filter(photo__in=found, is_right=VERDICTS[name]).order_by("pk")
         for pk, key in verdicts.values_list("photo", "tag__key"):

@@ -14,6 +14,7 @@ form.addEventListener("submit", async (event) => {
   const body = bodyWith(new FormData(form));
   for (const input of [form.file, form.manifest]) for (const file of input.files) body.append(input.name, file);
   for (const box of [form.include_deleted, form.dry_run]) body.append(box.name, box.checked);
+  body.append("code_page", form.code_page.value);
   [button.disabled, progress.hidden, problem.hidden] = [true, false, true];
   const { status, response } = await send("imports/", body, (share) => { progress.value = share; });
   [button.disabled, progress.hidden] = [false, true];

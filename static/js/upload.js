@@ -17,7 +17,7 @@ const counts = { added: 0, known: 0 };
 let waiting = [];
 
 const pathOf = (file) => (paths.get(file) ?? file.name).normalize().toLowerCase();
-const isZip = ({ file }) => /\.zip$/i.test(file.name);
+const isZip = ({ file }) => /\.(zip|tgz|tar|tar\.gz)$/i.test(file.name);
 const sidecarOf = (file) => sidecars.get(`${pathOf(file)}.xmp`) ?? sidecars.get(pathOf(file).replace(/\.[^.\/]*$/, ".xmp"));
 
 function stage(files) {

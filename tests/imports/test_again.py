@@ -113,10 +113,10 @@ def test_an_interrupted_import_resumes_with_one_report(folder, monkeypatch):
     folder.write({f"{number}.jpg": picture() for number in range(5)})
     create = adding.create_photo
 
-    def fill_the_disk(owner, original, filename, *rest):
-        if filename == "3.jpg":
+    def fill_the_disk(owner, original, file, *rest):
+        if file.filename == "3.jpg":
             raise OSError(28, "No space left on device")
-        return create(owner, original, filename, *rest)
+        return create(owner, original, file, *rest)
 
     with monkeypatch.context() as patch:
         patch.setattr(adding, "create_photo", fill_the_disk)

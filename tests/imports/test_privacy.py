@@ -42,7 +42,7 @@ def test_the_clip_of_a_binned_or_locked_motion_photo_does_not_get_out(folder):
     for stem, more in {"a": {"trashed": True}, "b": {"inLockedFolder": True}}.items():
         files |= {f"{stem}.MP.jpg": picture(), f"{stem}.MP": video(title=stem)}
         files[f"{stem}.MP.jpg.json"] = google(**more)
-    folder.write(files).run(expect="clip of a motion photo")
+    folder.write(files).run(expect="2 skipped")
     assert (list(folder.photos()), shared_after_offer(folder)) == (["b.MP.jpg"], set())
 
 

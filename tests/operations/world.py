@@ -16,6 +16,7 @@ from apps.photos.models import Tag, TagRule
 from tests.support.counts import store_samples
 from tests.support.dicom import dicom_bytes
 from tests.support.files import picture, zipped
+from tests.support.media import dng
 
 SECRET = "hushword"
 _LINKED = tempfile.TemporaryDirectory(prefix="tagsite-linked-")
@@ -72,6 +73,8 @@ def _photos(owner, admin):
         "public": owner.upload("cat", "dog", visibility="public"),
     }
     owner.delete(f"photos/{ids['trashed']}/")
+    ids["pair"] = owner.upload(visibility="private", name=f"{SECRET}2.jpg")
+    ids["raw"] = owner.send_file(dng(), f"{SECRET}2.dng").json()["files"][1]["id"]
     for _ in range(9):
         owner.upload("cat", "dog")
     selection = _id(owner.post("selections/", photos=[ids["private"]]))

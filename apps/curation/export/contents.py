@@ -8,7 +8,6 @@ from itertools import chain, zip_longest
 from pathlib import PurePosixPath
 
 from django.core.files import File
-from django.db.models import prefetch_related_objects
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import Member
@@ -31,7 +30,7 @@ _FIRST_COLUMNS = [
     "file", "tags", "title", "description", "visibility", "taken", "creator", "copyright",
     "rating", "keyword_paths", "filename", "owner", "rotation",
 ]  # fmt: skip
-COLUMNS = list(dict.fromkeys([*_FIRST_COLUMNS, *DETAILS, *LEVELS, "near"]))
+COLUMNS = list(dict.fromkeys([*_FIRST_COLUMNS, *DETAILS, *LEVELS, "near", "part_of"]))
 PHOTOS_AT_ONCE = 500
 # Lightroom keeps the details of these inside the file, and those of all others in `stem.xmp`.
 _EMBEDDING_SUFFIXES = {".jpg", ".jpeg", ".png", ".gif", ".webp", ".mp4", ".mov", ".webm"}
@@ -63,7 +62,6 @@ class Export:
         for batch in map(allowed.for_showing, batched(self.ids, PHOTOS_AT_ONCE)):
             photos = [batch[pk] for pk in sorted(batch)]
             self._reaches = reaches_of(self.viewer) if self.viewer else {}
-            prefetch_related_objects(photos, "files")
             yield from map(self._entries_of, photos)
 
     def closing_entries(self) -> Iterator[Entry]:
@@ -76,30 +74,45 @@ class Export:
         # A bar in a level would read back as two levels.
         paths = current_paths(photo.keyword_paths, [name for name in tags if "|" not in name])
         is_original = self.viewer is None or photo.is_editable_by(self.viewer)
-        try:
-            file, filename = (
-                (photo.main_file.open(), photo.filename) if is_original else _rendition(photo)
-            )
-        except (OSError, RefusedError):
-            message = _("%(name)s (photo %(id)d) is left out: its stored file cannot be read.")
-            self.problems.append(message % {"name": photo.filename, "id": photo.pk})
-            return []
-        folder = f"photos/{photo.taken[:4] or 'undated'}"
-        path = self._namer.path_for(folder, with_media_suffix(filename, photo.media_type))
         row = {name: DETAILS[name].as_typed(value) for name, value in details.items()} | {
             **dict(zip_longest(LEVELS, details["place"].split(LEVEL_MARK))),
             "near": DETAILS["coordinates"].in_words(details["coordinates"]),
-            "file": str(path), "tags": tags, "visibility": photo.visibility, "filename": filename,
-            "keyword_paths": ["|".join(each) for each in paths], "owner": photo.owner.username,
-            "rotation": photo.turn if is_original else 0,
+            "tags": tags, "visibility": photo.visibility, "owner": photo.owner.username,
+            "keyword_paths": ["|".join(each) for each in paths],
+            "rotation": photo.turn if is_original else 0, "part_of": "",
         }  # fmt: skip
-        _headings, line = write_table(COLUMNS, [[row[name] for name in COLUMNS]])
-        self.lines.append(line)
+        entries: list[Entry] = []
+        for file, filename, media_type in self._opened(photo, is_original):
+            name = with_media_suffix(filename, media_type)
+            if entries:
+                path = self._namer.path_beside(entries[0].path, name)
+            else:
+                path = self._namer.path_for(f"photos/{photo.taken[:4] or 'undated'}", name)
+            cells = row | {"file": str(path), "filename": filename}
+            _headings, line = write_table(COLUMNS, [[cells[name] for name in COLUMNS]])
+            self.lines.append(line)
+            entries.append(Entry(path, file, photo.taken_at))
+            row |= {"part_of": str(entries[0].path), "rotation": 0}
         sidecar = sidecar_of(details, tags, paths, photo.visibility)
-        names = [path.with_name(f"{path.name}.xmp")]
-        if path.suffix.lower() not in _EMBEDDING_SUFFIXES:
-            names.append(path.with_suffix(".xmp"))
-        return [Entry(path, file, photo.taken_at), *(_made(name, sidecar) for name in names)]
+        names = dict.fromkeys(name for entry in entries for name in _sidecars_of(entry.path))
+        return [*entries, *(_made(name, sidecar) for name in names)]
+
+    def _opened(self, photo: Photo, is_original: bool) -> Iterator[tuple[File, str, str]]:
+        """Yield each file that can be read, with its name and media type."""
+        for file in photo.shot_files if is_original else photo.shot_files[:1]:
+            try:
+                opened = (file.open(), file.filename) if is_original else _rendition(photo)
+            except (OSError, RefusedError):
+                message = _("%(name)s (photo %(id)d) is left out: its stored file cannot be read.")
+                self.problems.append(message % {"name": file.filename, "id": photo.pk})
+            else:
+                yield *opened, file.media_type
+
+
+def _sidecars_of(path: PurePosixPath) -> Iterator[PurePosixPath]:
+    yield path.with_name(f"{path.name}.xmp")
+    if path.suffix.lower() not in _EMBEDDING_SUFFIXES:
+        yield path.with_suffix(".xmp")
 
 
 def _rendition(photo: Photo) -> tuple[File, str]:

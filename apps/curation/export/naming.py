@@ -24,6 +24,14 @@ class Namer:
         self._taken: set[str] = set()
         self._tries: Counter[str] = Counter()
 
+    def path_beside(self, main: PurePosixPath, filename: str) -> PurePosixPath:
+        """The files of a shot share a stem, by which other programs know them as one."""
+        path = main.with_suffix(PurePosixPath(filename).suffix)
+        if str(path).casefold() in self._taken:
+            return self.path_for(str(main.parent), filename)
+        self._taken.add(str(path).casefold())
+        return path
+
     def path_for(self, folder: str, filename: str) -> PurePosixPath:
         """Stems are distinct too, since Lightroom pairs a sidecar with a file by its stem."""
         stem, _dot, suffix = _FORBIDDEN.sub("_", filename).rpartition(".")

@@ -20,6 +20,7 @@ from apps.curation.services import edits, selections
 from apps.curation.views.edits import go_on
 from apps.photos.access import Visibility
 from apps.photos.serializers import PhotoIds
+from apps.photos.services.shots import MOST_FILES
 from apps.search.serializers import params_in
 
 TAGS_OFFERED = 12
@@ -61,6 +62,7 @@ def selection(request: HttpRequest, pk: int) -> HttpResponse:
         "selection": selection,
         "seen": seen,
         "page": page,
+        "may_join": 2 <= len(seen) <= MOST_FILES and all(p.is_editable_by(member) for p in page),
         "back": onward(request),
         "with_inferred": with_inferred,
         "inferred_count": len(Seen.among(selection.inferred_ids, member)),

@@ -36,6 +36,7 @@ ALIASES = {
     "keyword_paths": ["hierarchical subject"],
     "rotation": [],
     "owner": [],
+    "part_of": [],
 }  # fmt: skip
 
 _TAGS_HEADING = re.compile(r"(\w+:)?(tags?|(xp)?keywords?|subjects?)[\W_]*\d*")

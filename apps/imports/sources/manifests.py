@@ -102,6 +102,13 @@ def _apply_manifest(
         except RefusedError as error:
             for candidate in matched:
                 candidate.verdict = Outcome.FAILED, f"{manifest.place_of(row)}: {error}"
+    if manifest.is_export:
+        keys = {
+            row["file"]: found[0].key for row, found in zip(rows, matches, strict=True) if found
+        }
+        for row, matched in zip(rows, matches, strict=True):
+            for candidate in matched:
+                candidate.part_of = keys.get(row["part_of"], "")
     if hiding:
         named_files = {candidate.key for matched in matches for candidate in matched}
         reason = _("%(row)s says “private” and may mean this photo, so it is private.")

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import PurePosixPath
 
+from apps.files.entries import is_archive
 from apps.imports.candidates import Candidate
 
 Parts = tuple[str, ...]
@@ -60,7 +61,7 @@ def _parts(path: str, is_folded: bool = True) -> Parts:
 def _inner_path(candidate: Candidate) -> Parts:
     """The path below the folder that was given, or inside the file's zip."""
     parts = _parts(candidate.entry.name)
-    zips = [at for at, part in enumerate(parts[:-1]) if part.endswith(".zip")]
+    zips = [at for at, part in enumerate(parts[:-1]) if is_archive(part)]
     return parts[max(zips, default=0) + 1 :] or parts
 
 

@@ -25,15 +25,12 @@ from apps.photos.access import Visibility
 
 NAME_LENGTH = 46  # before `.json`
 # A part may hold pictures only, and is then known by its names.
-_TAKEOUT_PATH = re.compile(r"/Takeout[^/]*/[^/]*Google|/takeout-[^/]*\.zip/")
+_TAKEOUT_PATH = re.compile(r"/Takeout[^/]*/[^/]*Google|/takeout-[^/]*\.(zip|tgz|tar|tar\.gz)/")
 _NO_ALBUM = re.compile(r"(Photos from |Fotos von |Photos de |Fotos del? )\d{4}|[\d\- #]{10,}")
 # The word for "edited" is translated, so any word after a hyphen is tried.
 _EDITED = re.compile(r"-[^\d\-_]*$")
 _COPY = re.compile(r"\(\d+\)$")
 _CLIP = re.compile(r"(?i)\.(mov|mp4|m[pv](~\d+)?)")
-_MOTION_CLIP = re.compile(r"(?i)(.*\.M[PV])(?:~\d+)?")
-
-FolderKey = tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,10 +50,10 @@ class _Document:
 def apply(scan: Scan) -> None:
     pictures, documents = defaultdict(list), defaultdict(list)
     for candidate in scan.candidates:
-        pictures[_folder_key(candidate.entry)].append(candidate)
+        pictures[candidate.entry.folder_key].append(candidate)
     for entry in scan.unused(scan.documents):
-        if _folder_key(entry) in pictures:
-            documents[_folder_key(entry)].append(_read(entry))
+        if entry.folder_key in pictures:
+            documents[entry.folder_key].append(_read(entry))
     exported = {key for key, some in documents.items() if any(each.is_of_photo for each in some)}
     # The folder above an album is the whole of Google Photos, but only inside a Takeout.
     tops = {key[:-1] for key in exported if "/Takeout" in documents[key][0].entry.folder}
@@ -76,7 +73,6 @@ def _apply_to_folder(
             by_title[document.title.casefold()].append(document)
     albums = [each for each in documents if each.title and not each.is_of_photo]
     titles = [each.title for each in albums if not _NO_ALBUM.fullmatch(each.title)]
-    filenames = {candidate.entry.filename.casefold() for candidate in candidates}
     for candidate in candidates:
         entry = candidate.entry
         names = (name.casefold() for name in _document_names(entry.filename) if by_name)
@@ -96,17 +92,8 @@ def _apply_to_folder(
             candidate.keep_private(_("Google's data for it is missing, so it stays private."))
         if titles:
             candidate.tell(Layer.GUESS, Metadata(keywords=list(dict.fromkeys(titles))))
-        clip = _MOTION_CLIP.fullmatch(entry.filename)
-        if clip and f"{clip[1]}.jpg".casefold() in filenames:
-            candidate.verdict = Outcome.SKIPPED, _("It is the clip of a motion photo beside it.")
     if any(candidate.is_private_by_default for candidate in candidates):
         scan.used.update(each.entry.place for each in albums)
-
-
-def _folder_key(entry: Entry) -> FolderKey:
-    """An album and the folder above it, which have the same names in every part of a Takeout."""
-    last = entry.folder.split("/")[-2:]
-    return tuple("" if name.lower().endswith(".zip") else name for name in last)
 
 
 def _document_names(filename: str) -> Iterator[str]:

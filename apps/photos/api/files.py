@@ -57,17 +57,30 @@ class OriginalView(PhotoFileView):
     @operation(responses={(code, "application/octet-stream"): bytes for code in (200, 206)})
     def get(self) -> HttpResponseBase:
         """The file byte for byte as uploaded, for its owner and editors. Answers range requests."""
+        return self.download()
+
+    def download(self, pk: int | None = None) -> HttpResponseBase:
         photo = self.get_object()
-        if not photo.is_editable_by(self.request.user):
+        file = next((each for each in photo.shot_files if pk in (None, each.pk)), None)
+        if file is None or not photo.is_editable_by(self.request.user):
             raise Http404
-        file, name = photo.main_file.open(), photo.filename
-        return file_response(self.request, file, photo.media_type, name, as_attachment=True)
+        opened = file.reading()
+        return file_response(
+            self.request, opened, file.media_type, file.filename, as_attachment=True
+        )
+
+
+class FileView(OriginalView):
+    @operation(responses={(code, "application/octet-stream"): bytes for code in (200, 206)})
+    def get(self) -> HttpResponseBase:
+        """One of a photo's `files`, byte for byte, for its owner and editors."""
+        return self.download(self.kwargs["file"])
 
 
 class PlaybackView(PhotoFileView):
     @operation(responses={(200, "video/*"): bytes, (206, "video/*"): bytes})
     def get(self) -> HttpResponseBase:
-        """A video's picture and sound, without camera or location data. Answers range requests."""
+        """A video or a still's clip, without camera or location data. Answers range requests."""
         photo = self.get_object()
         opened = photo.moving_file and playback.open_playback(photo.moving_file)
         if not opened:

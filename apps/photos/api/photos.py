@@ -5,12 +5,19 @@ from rest_framework.permissions import IsAuthenticated
 from rest_framework.response import Response
 
 from apps.accounts.access import VisitorsMayRead
-from apps.accounts.endpoints import GET_OF_ONE, POST_TO_ONE, Endpoint, EndpointSet, operation
+from apps.accounts.endpoints import (
+    GET_OF_ONE,
+    POST_TO_ALL,
+    POST_TO_ONE,
+    Endpoint,
+    EndpointSet,
+    operation,
+)
 from apps.core.api import ConfirmableSerializer
 from apps.photos import history, serializers
 from apps.photos.models import Event, Photo
 from apps.photos.serializers import PhotoSerializer, TagNameSerializer, UploadSerializer
-from apps.photos.services import adding, editing, trash
+from apps.photos.services import adding, editing, shots, trash
 
 FOR_MEMBERS = {"permission_classes": [IsAuthenticated]}
 UNDO = POST_TO_ONE | {"url_path": "history/<int:revision>/undo"}
@@ -30,7 +37,10 @@ class PhotoViewSet(PhotoEndpoint, EndpointSet):
 
     @operation(body=UploadSerializer, responses=dict.fromkeys([201, 200], PhotoSerializer))
     def create(self) -> Response:
-        """Upload a photo. If you have these bytes already, that photo gains the new tags: 200."""
+        """Upload a photo. If you have these bytes already, that photo gains the new tags: 200.
+
+        The RAW or clip of one of your photos, or the picture of one, joins that photo: 201.
+        """
         added = adding.add_photo(owner=self.member, filename=self.body["file"].name, **self.body)
         shown = PhotoSerializer(added.photo, context=self.get_serializer_context())
         return Response(shown.data, 201 if added.is_new else 200)
@@ -64,6 +74,18 @@ class PhotoViewSet(PhotoEndpoint, EndpointSet):
         photo, named = self.get_object(), self.query if self.request.query_params else self.body
         editing.remove_tag(actor=self.member, photo=photo, **named)
         return Photo.objects.get(**self.kwargs)
+
+    @operation(PhotoSerializer, body=serializers.PhotosSerializer, route=POST_TO_ALL)
+    def join(self) -> Photo:
+        """Make one photo with the files, tags and details of several. The other ids cease to be."""
+        return shots.join_photos(actor=self.member, **self.body)
+
+    @operation(serializers.PartsSerializer, body=serializers.SplitSerializer, route=POST_TO_ONE)
+    def split(self) -> dict[str, list[Photo]]:
+        """Make a photo of one of its files, or of each but the main one. Gives the new ones."""
+        return {
+            "photos": shots.split_photo(actor=self.member, photo=self.get_object(), **self.body)
+        }
 
     @operation(serializers.StepSerializer, many=True, route=GET_OF_ONE | FOR_MEMBERS)
     def history(self) -> QuerySet[Event]:

@@ -4,7 +4,9 @@ from typing import Any
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import models
+from django.utils.translation import gettext as _
 
+from apps.core.errors import RefusedError
 from apps.core.text import clean_line
 from apps.files import shots
 from apps.files.formats import Playback
@@ -25,6 +27,7 @@ class PhotoFile(models.Model):
         MAIN = "main"
         RAW = "raw"
         MOTION = "motion"
+        OTHER = "other"  # joined by hand
         SIDECAR = "sidecar"
         COPY = "copy"  # in a linked folder, of a file that the site stores as well
 
@@ -87,6 +90,22 @@ class PhotoFile(models.Model):
 
     def open(self) -> File:
         return self.link.open() if self.is_linked else default_storage.open(self.stored_name)
+
+    def reading(self) -> File:
+        """Open it for a person, who is told if it is away but not where it should lie."""
+        try:
+            return self.open()
+        except OSError as error:
+            raise self.absence() from error
+
+    def absence(self) -> "AbsentError":
+        linked = _("“%s” is in a linked folder, and cannot be found there just now.")
+        stored = _("“%s” is missing from the site's storage. An admin can check with verify.")
+        return AbsentError((linked if self.is_linked else stored) % self.filename)
+
+
+class AbsentError(RefusedError):
+    status = 404
 
 
 class Removal(models.Model):

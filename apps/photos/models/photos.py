@@ -59,7 +59,7 @@ class PhotoQuerySet(models.QuerySet["Photo"]):
         return self.filter(theirs, access.editing(member).query(), trashed__isnull=False)
 
     def with_file(self, *hashes: str) -> Self:
-        return self.filter(files__sha256__in=hashes, files__role=PhotoFile.Role.MAIN)
+        return self.filter(files__sha256__in=hashes)
 
     def with_owners_names(self, ids: list[int]) -> dict[int, "Photo"]:
         columns = [*(field.name for field in Photo._meta.fields), "owner__username"]
@@ -183,9 +183,19 @@ class Photo(models.Model):
         return list(self.files.order_by("pk"))
 
     @property
+    def shot_files(self) -> list[PhotoFile]:
+        """The main file first, and none that only repeats another in a linked folder."""
+        files = (file for file in self.all_files if file.role != file.Role.COPY)
+        return sorted(files, key=lambda file: file.role != file.Role.MAIN)
+
+    @property
+    def has_raw(self) -> bool:
+        return any(file.role == file.Role.RAW for file in self.all_files)
+
+    @property
     def moving_file(self) -> PhotoFile | None:
         """The video or the clip, or else a picture that has its clip inside."""
-        moving = (file for file in self.all_files if file.playback and file.role != file.Role.COPY)
+        moving = (file for file in self.shot_files if file.playback)
         return max(moving, key=lambda file: file.role == file.Role.MOTION, default=None)
 
     @property

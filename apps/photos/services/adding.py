@@ -3,15 +3,17 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path, PureWindowsPath
+from datetime import timedelta
+from pathlib import Path
 from typing import IO, Any
 
 from django.conf import settings
+from django.db.models import Q
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import Member
 from apps.core.errors import RefusedError
-from apps.core.text import clean_line
 from apps.files.limits import check_bytes
 from apps.files.local import on_disk
 from apps.files.media import Media
@@ -22,8 +24,12 @@ from apps.photos.access import Visibility, narrower
 from apps.photos.details import Details, details_of, joined_paths
 from apps.photos.fields import clean_details
 from apps.photos.models import Event, Photo, PhotoFile
+from apps.photos.services import shots
 from apps.photos.tags import clean_tags
-from apps.photos.writing import Cause, changing_photos
+from apps.photos.writing import Cause, Values, changing_photos
+
+# Files with no date are paired by their names only if they are uploaded together.
+SAME_UPLOAD_WITHIN = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
@@ -40,26 +46,14 @@ class Original:
     sha256: str
     media: Media
 
-    def attach_to(self, photo: Photo) -> None:
-        """Make it the main file, inside `changing_photos`. A purge may just have removed it."""
+    def file_named(self, filename: str) -> PhotoFile:
+        size, described = self.path.stat().st_size, PhotoFile.described(filename, self.media)
+        return PhotoFile(role=PhotoFile.Role.MAIN, sha256=self.sha256, byte_size=size, **described)
+
+    def secure(self) -> None:
+        """Call it in the `changing_photos` that adopts the file. A purge may have removed it."""
         renditions.check_not_being_removed(self.sha256)
         renditions.store_original(self.sha256, self.path)
-        size = self.path.stat().st_size
-        described = PhotoFile.described(photo.filename, self.media)
-        photo.files.create(
-            role=PhotoFile.Role.MAIN, sha256=self.sha256, byte_size=size, **described
-        )
-
-    def fields(self) -> dict[str, Any]:
-        return {
-            "rendition_key": self.sha256,
-            "media_type": self.media.media_type,
-            "width": self.media.size[0],
-            "height": self.media.size[1],
-            "turn": self.media.turn,
-            "duration": self.media.duration,
-            "note": self.media.note,
-        }
 
 
 def add_photo(
@@ -74,6 +68,7 @@ def add_photo(
 ) -> Added:
     """Store a photo durably. If the owner has these bytes already, add the new details to it.
 
+    A file of the same shot as one of the owner's photos becomes a file of that photo.
     `tags` and `fields` come before what the sidecar says, and that before what the file says.
     """
     stated = Metadata.of(clean_details(fields), keywords=clean_tags(tags))
@@ -92,12 +87,24 @@ def add_photo(
         cause = Cause(Event.Cause.UPLOAD, owner)
         with changing_photos():
             photo = Photo.objects.filter(owner=owner).with_file(sha256).first()
+            if photo is not None:
+                # The file's keywords were taken the first time, and may have been removed since.
+                _add_details(cause, photo, details_of(stated, beside), visibility)
+                shots.delete_previews_later(sha256)
+                return Added(Photo.objects.get(pk=photo.pk), False)
+            details = details_of(stated, beside, original.media.metadata, filename=filename)
+            new = original.file_named(filename)
+            lately = Q(added__gt=timezone.now() - SAME_UPLOAD_WITHIN)
+            photo = shots.partner_of(owner, new, lately)
             if photo is None:
-                details = details_of(stated, beside, original.media.metadata, filename=filename)
-                return Added(create_photo(cause, original, filename, details, visibility), True)
-            # The file's own keywords were taken the first time, and may have been removed since.
-            _add_details(cause, photo, details_of(stated, beside), visibility)
-            return Added(Photo.objects.get(pk=photo.pk), False)
+                return Added(create_photo(cause, original, new, details, visibility), True)
+            values = _filled_in(photo, details)
+            main = photo.main_file
+            if shots.rank_of(new) < shots.rank_of(main) and photo.taken == main.taken:
+                values["taken"] = details.fields["taken"] or photo.taken  # A clip starts earlier.
+            values["visibility"] = narrower(photo.visibility, visibility)
+            add_to_shot(cause, photo, original, new, values)
+            return Added(Photo.objects.get(pk=photo.pk), True)
 
 
 def check_size(size: int) -> None:
@@ -120,30 +127,47 @@ def store_files(path: Path, sha256: str, turn: int) -> Original:
 
 
 def create_photo(
-    cause: Cause, original: Original, filename: str, details: Details, visibility: str
+    cause: Cause, original: Original, file: PhotoFile, details: Details, visibility: str
 ) -> Photo:
     """Make the rows of the actor's new photo, inside `changing_photos`."""
     note = " ".join(filter(None, [original.media.note, details.note]))
     photo = Photo(
         owner=cause.actor,
         visibility=visibility,
-        filename=clean_line(PureWindowsPath(filename).name)[-255:],
         keyword_paths=details.paths,
         **details.fields,
-        **original.fields() | {"note": note},
+        **shots.columns_of(file, original.media) | {"note": note},
     )
     photo.tag_names = details.tags
     writing.create(cause, [photo])
-    original.attach_to(photo)
+    original.secure()
+    file.photo = photo
+    file.save()
     return photo
+
+
+def add_to_shot(
+    cause: Cause, photo: Photo, original: Original, file: PhotoFile, values: Values
+) -> Event:
+    """Give a photo one more file and the new `values` that it brings, inside `changing_photos`."""
+    columns = shots.columns_of(file, original.media)
+    before = writing.read(Photo.objects.filter(pk=photo.pk), [*values, *columns, "files"])
+    original.secure()
+    values = values | {"files": [*before[photo.pk]["files"], file.filename]}
+    values |= columns if shots.place(photo, file) else {}
+    return writing.write(cause, before, {photo.pk: values})[photo.pk]
 
 
 def _add_details(cause: Cause, photo: Photo, details: Details, visibility: str) -> None:
     """Fill in what a photo lacks, and bring it back from the trash."""
-    wanted = {name: getattr(photo, name) or value for name, value in details.fields.items()}
-    wanted["keyword_paths"] = joined_paths(photo.keyword_paths, details.paths)
+    wanted = _filled_in(photo, details)
     # Asking for privacy is never ignored, and a second upload never widens.
     if visibility == Visibility.PRIVATE or photo.trashed:
         wanted["visibility"] = narrower(photo.visibility, visibility)
-    tags = clean_tags([*photo.tag_names, *details.tags])
-    writing.write_one(cause, photo.pk, **wanted, tags=tags, trashed=None)
+    writing.write_one(cause, photo.pk, **wanted, trashed=None)
+
+
+def _filled_in(photo: Photo, details: Details) -> Values:
+    values = {name: getattr(photo, name) or value for name, value in details.fields.items()}
+    values["keyword_paths"] = joined_paths(photo.keyword_paths, details.paths)
+    return values | {"tags": clean_tags([*photo.tag_names, *details.tags])}

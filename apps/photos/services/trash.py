@@ -44,18 +44,29 @@ def purge_expired() -> None:
     _purge(Photo.objects.filter(trashed__lt=timezone.now() - TRASH_KEEPS))
 
 
+def delete_rows(ids: list[int]) -> list[str]:
+    """Return the hashes to give to `delete_unused`, once this `changing_photos` has ended.
+
+    A model of a higher app that keeps text about photos has `forget_photos`, to clear it.
+    """
+    photos = Photo.objects.filter(pk__in=ids)
+    hashes = [
+        *photos.values_list("rendition_key", flat=True),
+        *PhotoFile.objects.filter(photo__in=ids).values_list("sha256", flat=True),
+    ]
+    for model in apps.get_models():
+        if hasattr(model, "forget_photos"):
+            model.forget_photos(ids)
+    history.purge(ids)
+    photos.delete()
+    writing.note_change("purged")
+    return list(filter(None, hashes))
+
+
 def _purge(photos: QuerySet[Photo]) -> None:
-    """A model of a higher app that keeps text about photos has `forget_photos`, to clear it."""
     while photos.exists():
         with changing_photos():
-            keys = dict(photos.values_list("pk", "rendition_key")[:PURGE_AT_ONCE])
-            hashes = list(PhotoFile.objects.filter(photo__in=keys).values_list("sha256", flat=True))
-            for model in apps.get_models():
-                if hasattr(model, "forget_photos"):
-                    model.forget_photos(list(keys))
-            history.purge(keys)
-            Photo.objects.filter(pk__in=keys).delete()
+            hashes = delete_rows(list(photos.values_list("pk", flat=True)[:PURGE_AT_ONCE]))
             if not photos.exists():
                 taggings.delete_unused_tags()
-            writing.note_change("purged")
-        renditions.delete_unused([*hashes, *keys.values()])
+        renditions.delete_unused(hashes)

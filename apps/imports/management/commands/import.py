@@ -14,6 +14,7 @@ from apps.accounts.services import owner_for_command
 from apps.core.commands import SiteCommand, with_progress
 from apps.core.text import clean_line
 from apps.files.archives import Lister
+from apps.files.members import clean_code_page
 from apps.imports import selectors, services
 from apps.imports.candidates import Candidate
 from apps.imports.models import Import, Outcome
@@ -29,8 +30,8 @@ SHOWN_FOR_EACH_REASON = 10
 
 class Command(SiteCommand):
     help = (
-        "Add photos and videos from files, folders and zips, also those of Flickr, Google "
-        "Takeout and iCloud. Run it again to resume, or to take in what is new or changed."
+        "Add photos and videos from files, folders, zips and tar archives, also those of Flickr, "
+        "Google Takeout and iCloud. Run it again to resume, or to take in what is new or changed."
     )
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -42,6 +43,7 @@ class Command(SiteCommand):
         add("--tag", action="append", default=[], help="a tag for all of them; may be repeated")
         add("--dry-run", action="store_true", help="only tell what would happen")
         add("--include-deleted", action="store_true", help="bring back photos that were deleted")
+        add("--code-page", default="", metavar="NAME", help="of the names in old zips, as cp866")
         add("--undo", type=int, metavar="NUMBER", help="undo an earlier import")
         add("--share", type=int, metavar="NUMBER", help="share what an import kept private")
 
@@ -77,8 +79,9 @@ class Command(SiteCommand):
             visibility=(Visibility.PRIVATE if given["private"] else Visibility.SHARED).value,
             include_deleted=given["include_deleted"],
             dry_run=given["dry_run"],
+            code_page=clean_code_page(given["code_page"]),
         )
-        with Lister() as lister:
+        with Lister(options.code_page) as lister:
             entries = (entry for path in paths for entry in lister.entries(path))
             table = next(lister.entries(manifest.resolve())) if manifest else None
             found = scan(with_progress(entries, "Listing"), table)

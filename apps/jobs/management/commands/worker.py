@@ -11,7 +11,7 @@ from apps.core.commands import SiteCommand
 from apps.core.memory import give_back_freed_memory
 from apps.jobs import broker
 from apps.jobs.registry import Queue, discover
-from apps.jobs.running import give_way, run_job
+from apps.jobs.running import LOWEST_PRIORITY, NICENESS, give_way, run_job
 
 
 class Command(SiteCommand):
@@ -22,7 +22,7 @@ class Command(SiteCommand):
         parser.add_argument("--queues", nargs="+", choices=queues, default=list(Queue))
 
     def handle(self, *args: Any, queues: list[str], **options: Any) -> None:
-        give_way(os.getpid())
+        give_way(os.getpid(), LOWEST_PRIORITY if queues == [Queue.VIDEO] else NICENESS)
         discover()
         # Celery objects to root at length, once for each worker, and buries how to sign in.
         warnings.simplefilter("ignore", SecurityWarning)

@@ -16,8 +16,9 @@ from apps.jobs.scheduler import SWEEP_SECONDS, Scheduler, release_running_jobs
 from apps.server import web
 from apps.server.supervisor import Child
 
-# Each queue has a worker of its own. Most sites never fetch, so that one starts when it has work.
-STARTED_AT_ONCE = [queue for queue in Queue if queue != Queue.FETCHING]
+# Each queue has a worker of its own. Many sites never need these two, which start on demand.
+STARTED_ON_DEMAND = {Queue.FETCHING, Queue.VIDEO}
+STARTED_AT_ONCE = [queue for queue in Queue if queue not in STARTED_ON_DEMAND]
 
 
 class Command(SiteCommand):
@@ -42,11 +43,12 @@ class Command(SiteCommand):
             children = _start_children(listener, stack)
             self.stdout.write(web.greeting(host, listener))
             self.stdout.flush()
-            scheduler, fetcher = Scheduler(), None
+            scheduler, unstarted = Scheduler(), set(STARTED_ON_DEMAND)
             while not stopping.wait(SWEEP_SECONDS):
                 scheduler.sweep()
-                if fetcher is None and Queue.FETCHING in scheduler.busy_queues:
-                    children.append(fetcher := _start_worker(Queue.FETCHING, stack))
+                for queue in unstarted.intersection(scheduler.busy_queues):
+                    unstarted.remove(queue)
+                    children.append(_start_worker(queue, stack))
                 for child in children:
                     child.restart_if_ended()
 
