@@ -6,7 +6,8 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from os.path import splitext
+from pathlib import Path
 from typing import IO
 
 from django.utils.translation import gettext as _
@@ -67,7 +68,7 @@ class Entry:
 
     @property
     def suffix(self) -> str:
-        return PurePosixPath(self.filename).suffix.lower()
+        return splitext(self.filename)[1].lower()  # noqa: PTH122 (It is several times quicker.)
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:

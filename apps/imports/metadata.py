@@ -1,6 +1,6 @@
 """What each source says about a photo. They are kept apart, so that a change in one shows."""
 
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, timedelta
 from enum import StrEnum
 from typing import Any, Self
@@ -49,7 +49,7 @@ class SourceMetadata:
             other = {
                 key: value for key, value in metadata.other.items() if key in OTHER_NAMES and value
             }
-            layers[name] = {k: v for k, v in (asdict(metadata) | {"other": other}).items() if v}
+            layers[name] = {k: v for k, v in (vars(metadata) | {"other": other}).items() if v}
         return {"layers": layers, "asked": self.asked, "given": self.given}
 
     def details(self) -> Details:

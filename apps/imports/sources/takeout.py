@@ -75,7 +75,7 @@ def _apply_to_folder(
     titles = [each.title for each in albums if not _NO_ALBUM.fullmatch(each.title)]
     for candidate in candidates:
         entry = candidate.entry
-        names = (name.casefold() for name in _document_names(entry.filename) if by_name)
+        names = map(str.casefold, _document_names(entry.filename) if by_name else ())
         named = next(filter(None, map(by_name.get, names)), [])
         titled = by_title.get(entry.filename.casefold(), [])
         # Long names are clipped alike, so a document under this name may be another picture's.
