@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test test-servers faults load scaling lint lock bench
+.PHONY: run test test-servers faults folders load scaling lint lock bench
 
 run: $(VENV)/.installed
 	@exec $(BIN)/tagsite serve $(ARGS)
@@ -15,7 +15,7 @@ test-servers: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.support.servers $(BIN)/pytest --numprocesses=2 --dist=loadfile \
 		-m "uses_database and not own_servers" $(ARGS)
 
-faults load scaling: $(VENV)/.installed-dev
+faults folders load scaling: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.drills.$@ $(ARGS)
 
 # SCALE=0.1 is a quick run. JSON=FILE keeps the figures. ROWS="related facets" runs only those.
