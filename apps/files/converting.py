@@ -110,7 +110,7 @@ class _Picture:
             steps += [("scale", f"{width}:{height}"), ("format", "gbrp"), ("lut3d", f"'{table}'")]
         steps += [("scale", f"{width}:{height}:out_color_matrix=bt709:out_range=tv")]
         steps += [("format", "yuv420p"), ("setsar", "1"), *TURNS.get(quarters, [])]
-        self.graph = av.filter.Graph()
+        self.graph: Any = av.filter.Graph()
         entry = self.graph.add_buffer(**self.shape, time_base=MILLISECOND)
         filters = [self.graph.add(name, values or None) for name, values in steps]
         self.graph.link_nodes(entry, *filters, self.graph.add("buffersink")).configure()

@@ -4,7 +4,7 @@ import io
 import struct
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import numpy as np
 from PIL import Image, ImageFile
@@ -24,7 +24,7 @@ class JpegXlFile(ImageFile.ImageFile):
     format = FORMAT
 
     def _open(self) -> None:
-        self.file: Any = self.fp
+        self.file = cast(IO[bytes], self.fp)
         boxes: dict[bytes, bytes] = {}
         for name, content in _boxes(self.file):
             boxes.setdefault(name, content)
@@ -52,7 +52,7 @@ class JpegXlFile(ImageFile.ImageFile):
         if self.has_jpeg and self.header.has_profile:
             # Only the JPEG that it was packed from gives that up, and an edit can have spoilt it.
             with suppress(RuntimeError):
-                jpeg = io.BytesIO(imagecodecs.jpegxl_decode_jpeg(data))
+                jpeg = io.BytesIO(imagecodecs.jpegxl_decode_jpeg(data, numthreads=1))
                 self.info["icc_profile"] = Image.open(jpeg, formats=["JPEG"]).info.get(
                     "icc_profile"
                 )

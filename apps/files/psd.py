@@ -5,7 +5,7 @@ What is shown is the flattened picture that Photoshop saves after the layers.
 
 import struct
 from collections.abc import Iterator
-from typing import Any
+from typing import IO, Any, cast
 
 import numpy as np
 from PIL import Image, ImageFile
@@ -23,7 +23,7 @@ class PhotoshopFile(ImageFile.ImageFile):
     format = FORMAT
 
     def _open(self) -> None:
-        self.file: Any = self.fp
+        self.file = cast(IO[bytes], self.fp)
         self.channels, height, width, self.bits, mode = struct.unpack(
             ">12xHIIHH", self.file.read(26)
         )

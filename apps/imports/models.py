@@ -139,7 +139,7 @@ class Line(models.Model):
             if name in ("tags", "files"):
                 steps = [f"+{tag}" for tag in after if tag not in before]
                 steps += [f"−{tag}" for tag in before if tag not in after]
-                parts.append(f"{LABELS[name].lower()}: {', '.join(steps) or _('new order')}")
+                parts.append(f"{str(LABELS[name]).lower()}: {', '.join(steps) or _('new order')}")
             elif name != "keyword_paths":
                 old, new = (Truncator(value or "–").chars(40) for value in (before, after))
                 parts.append(f"{name}: {old} → {new}")

@@ -39,7 +39,7 @@ def describe_files() -> None:
 )
 def convert_videos() -> None:
     """The newest come first, since somebody may be waiting for the one just uploaded."""
-    total, done, away = upkeep.to_convert().count(), 0, []
+    total, done, away = upkeep.to_convert().count(), 0, list[int]()
     while file := upkeep.to_convert().exclude(link__folder__in=away).order_by("pk").last():
         try:
             upkeep.convert(file)
