@@ -1,7 +1,7 @@
 """The distinct values of one detail, by number. It does not know who may see which."""
 
 from bisect import bisect_left
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -20,6 +20,8 @@ class Category:
     detail: Detail[Any]
     names: list[str]  # the first is empty
     words: Lists  # of each name, with a break before and after each of its parts
+    # For facets: the values that each filter's text finds, since the same few are asked again.
+    found: dict[str, NDArray[np.int64]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, detail: Detail[Any], names: list[str]) -> "Category":

@@ -20,7 +20,8 @@ from tagsite.methods.arrays import Mask, Rows, largest
 from tagsite.methods.tags.lists import count_values
 
 # A facet's names come from this many of the commonest values. Their counts come from all.
-VALUES_ASKED = 500
+VALUES_ASKED = 200
+TEXTS_KEPT = 1000
 
 Numbers = NDArray[np.int64]  # of a category's values, perhaps repeated
 
@@ -67,15 +68,21 @@ def commonest_values(
     is_folder = isinstance(detail, Folder)
     for name, _count in parts.most_common(most):
         text = f"/{name}" if is_folder else name
-        values = _values_for(category, text)
-        is_wanted = np.zeros(len(category), bool)
-        is_wanted[values] = True
+        count = int(counts.take(_distinct_values_for(category, text)).sum())
         key = name if is_folder else plain_text(name) or name
-        found.setdefault(
-            key, (name, int(counts[is_wanted].sum()), Filter(detail.filter_name, text))
-        )
+        found.setdefault(key, (name, count, Filter(detail.filter_name, text)))
     order = 0 if isinstance(detail, Stars) else 1
     return sorted(found.values(), key=itemgetter(order), reverse=True)
+
+
+def _distinct_values_for(category: Category, text: str) -> Numbers:
+    if (values := category.found.get(text)) is None:
+        if len(category.found) >= TEXTS_KEPT:
+            category.found.clear()
+        is_wanted = np.zeros(len(category), bool)
+        is_wanted[_values_for(category, text)] = True
+        values = category.found[text] = np.flatnonzero(is_wanted)
+    return values
 
 
 def _rows_with(index: VisibleIndex, category: Category, values: Numbers) -> Mask:
