@@ -14,6 +14,7 @@ usage: tagsite COMMAND [options]
   demo        load a small sample collection
   user        add a member, or give one a token or a new password
   import      add photos from files, folders and zips
+  folder      use folders of photos where they lie
   export      write photos to a folder, with sidecars and a manifest
   bulk        tag, share or delete the matches of a search
   tags        rename and merge tags; set aliases and implications

@@ -23,7 +23,7 @@ from apps.imports.candidates import READER_VERSION, Candidate, digest
 from apps.imports.metadata import Layer, SourceMetadata
 from apps.imports.models import Import, KnownFile
 from apps.imports.options import Options
-from apps.photos import renditions
+from apps.photos import linked_twins, renditions
 from apps.photos.models import Photo, PhotoFile
 from apps.photos.services import adding
 
@@ -107,6 +107,7 @@ def never_seen(readings: list[Reading], record: Import) -> set[str]:
 
 def plan(readings: list[Reading], record: Import, options: Options) -> None:
     """Work out how much decoding each file needs."""
+    linked_twins.hash_twins(record.owner, (each.path for each in readings if each.sha256))
     new = never_seen(readings, record)
     for reading in readings:
         reading.turn = reading.candidate.turn

@@ -15,7 +15,7 @@ from apps.imports.models import Import, KnownFile, Line, Outcome
 from apps.imports.options import Options
 from apps.imports.reading import Reading
 from apps.imports.shots import is_of_deleted_photo, photo_for
-from apps.photos import writing
+from apps.photos import linked_twins, writing
 from apps.photos.access import Visibility, narrower
 from apps.photos.fields import DETAILS
 from apps.photos.models import Event, Photo, PhotoFile
@@ -206,6 +206,8 @@ class ImportWriter:
             alike = (each for each in files.values() if each.media_type == kind)
             old = files.get(own.sha256 if own else "") or next(alike, photo.main_file)
             values |= self._replace_file(photo, old, reading.original)
+        if not self.options.dry_run:
+            linked_twins.keep_copy(photo, reading.sha256, reading.path)
         event = writing.write_one(self.record.cause, photo.pk, **values, trashed=None)
         written = event.changes if event else {}
         changes = {name: sides for name, sides in written.items() if name in REPORTED}

@@ -163,6 +163,23 @@ def test_a_file_that_was_uploaded_before_is_not_there_twice(library, owner):
     assert owner.get(f"photos/{photo}/original/").getvalue() == data
 
 
+@pytest.mark.parametrize("way", ["upload", "import"])
+def test_bringing_in_a_linked_file_keeps_a_copy_of_it(library, owner, way):
+    path = library.put("a.jpg")
+    data = path.read_bytes()
+    library.link()
+    ids = library.ids()
+    if way == "upload":
+        assert owner.send_file(data).status_code == 200
+    else:
+        call_command("import", str(path), "--owner", "owner")
+    folder_command("unlink", library.root)
+    path.unlink()
+    assert library.ids() == ids
+    assert owner.get(f"photos/{ids['a.jpg']}/thumbnail/").status_code == 200
+    assert owner.get(f"photos/{ids['a.jpg']}/original/").getvalue() == data
+
+
 def test_nothing_that_deletes_touches_a_linked_file(library, owner):
     library.put("a.jpg"), library.put("b.jpg")
     before = checksums(library.root)

@@ -19,7 +19,7 @@ from apps.files.local import on_disk
 from apps.files.media import Media
 from apps.files.metadata import Metadata
 from apps.files.xmp import MAX_XMP_BYTES, read_sidecar
-from apps.photos import playback, renditions, writing
+from apps.photos import linked_twins, playback, renditions, writing
 from apps.photos.access import Visibility, narrower
 from apps.photos.details import Details, details_of, joined_paths
 from apps.photos.fields import clean_details
@@ -85,11 +85,13 @@ def add_photo(
         # Decoding is slow, so it comes before the transaction.
         original = store_files(path, sha256, renditions.turn_of(sha256))
         cause = Cause(Event.Cause.UPLOAD, owner)
+        linked_twins.hash_twins(owner, [path])
         with changing_photos():
             photo = Photo.objects.filter(owner=owner).with_file(sha256).first()
             if photo is not None:
                 # The file's keywords were taken the first time, and may have been removed since.
                 _add_details(cause, photo, details_of(stated, beside), visibility)
+                linked_twins.keep_copy(photo, sha256, path)
                 shots.delete_previews_later(sha256)
                 return Added(Photo.objects.get(pk=photo.pk), False)
             details = details_of(stated, beside, original.media.metadata, filename=filename)
