@@ -74,5 +74,5 @@ def _notes_on(listing: Listing, absent_mounts: set[str]) -> Iterator[str]:
     for name, cause in listing.unreadable.items():
         yield _("%(name)s: it cannot be listed: %(cause)s.") % {"name": name or ".", "cause": cause}
     if links := listing.symbolic_links:
-        message = _("Symbolic links are not followed. There are %(count)d, such as %(name)s.")
+        message = _("Symbolic links that were not followed: %(count)d, starting with “%(name)s”.")
         yield message % {"count": len(links), "name": min(links)}

@@ -87,7 +87,7 @@ def test_symbolic_links_are_not_followed_even_if_they_come_later(library, owner,
     library.put("trip/a.jpg")
     (library.root / "out").symlink_to(outside)
     (library.root / "b.jpg").symlink_to(outside / "a.jpg")
-    assert "Symbolic links are not followed. There are 2" in library.link()
+    assert "Symbolic links that were not followed: 2" in library.link()
     [photo] = library.photos().values()
     (library.root / "trip").rename(tmp_path / "elsewhere")
     (library.root / "trip").symlink_to(outside)
