@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from django.db.models import prefetch_related_objects
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
@@ -100,7 +99,6 @@ class Groups:
         shown = [ids[:SHOWN_IN_A_GROUP].tolist() for ids in members]
         visible = Photo.objects.visible_to(self.member)
         photos = visible.for_showing([pk for ids in shown for pk in ids])
-        prefetch_related_objects(list(photos.values()), "files")
         kept = (sorted((photos[pk] for pk in ids if pk in photos), key=_smallness) for ids in shown)
         return list(map(Group, map(len, members), kept))
 

@@ -36,6 +36,7 @@ def real_parameters(path, ids):
         "slug": "study" if is_case_base else "animals",
         "name": "owner" if is_case_base else "commons",
         "code": "A:2",
+        "file": ids["shared_file"],
         "revision": ids["revision"],
     }
     if found := re.search(r"([\w-]+)/\{id\}", path):

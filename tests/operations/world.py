@@ -73,6 +73,7 @@ def _photos(owner, admin):
         "public": owner.upload("cat", "dog", visibility="public"),
     }
     owner.delete(f"photos/{ids['trashed']}/")
+    ids["shared_file"] = owner.get(f"photos/{ids['shared']}/").json()["files"][0]["id"]
     ids["pair"] = owner.upload(visibility="private", name=f"{SECRET}2.jpg")
     ids["raw"] = owner.send_file(dng(), f"{SECRET}2.dng").json()["files"][1]["id"]
     for _ in range(9):

@@ -63,12 +63,13 @@ class PhotoQuerySet(models.QuerySet["Photo"]):
 
     def with_owners_names(self, ids: list[int]) -> dict[int, "Photo"]:
         columns = [*(field.name for field in Photo._meta.fields), "owner__username"]
-        return cast("dict[int, Photo]", self.select_related("owner").only(*columns).in_bulk(ids))
+        photos = cast("dict[int, Photo]", self.select_related("owner").only(*columns).in_bulk(ids))
+        fetch_files(list(photos.values()))
+        return photos
 
     def for_showing(self, ids: list[int]) -> dict[int, "Photo"]:
         photos = self.with_owners_names(ids)
         fetch_tag_names(list(photos.values()))
-        fetch_files(list(photos.values()))
         return photos
 
 
@@ -204,7 +205,7 @@ class Photo(models.Model):
 
     @cached_property
     def main_file(self) -> PhotoFile:
-        for file in self.files.all():
+        for file in self.all_files:
             if file.role == PhotoFile.Role.MAIN:
                 return file
         raise FileNotFoundError("The photo was purged after it was read.")
@@ -262,7 +263,7 @@ def fetch_tag_names(photos: list[Photo]) -> None:
 
 def fetch_files(photos: list[Photo]) -> None:
     files = defaultdict(list)
-    for file in PhotoFile.objects.filter(photo__in=photos).order_by("pk"):
+    for file in PhotoFile.objects.filter(photo__in=[each.pk for each in photos]).order_by("pk"):
         files[file.photo_id].append(file)
     for photo in photos:
         photo.all_files = files[photo.pk]
