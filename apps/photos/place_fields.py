@@ -25,7 +25,8 @@ class Place(Text):
         names = [name.strip() for name in clean_line(text).split(",") if name.strip()]
         has_country = names and names[-1].casefold() in gazetteer.country_names()
         country = names.pop() if has_country else ""
-        state = names.pop() if len(names) > 2 else ""
+        has_state = len(names) > 2 or (len(names) == 2 and gazetteer.is_region(names[1], country))
+        state = names.pop() if has_state else ""
         return place_of([", ".join(names[:-1]), "".join(names[-1:]), state, country])
 
     def fit(self, value: str) -> str:

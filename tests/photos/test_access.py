@@ -12,14 +12,16 @@ def test_each_rule_gives_the_same_photos_as_a_query_a_mask_and_one_by_one(owner,
         for visibility in access.Visibility.values:
             person.upload(visibility=visibility)
     viewers = [owner.member, other.member, editor.member, AnonymousUser()]
-    reaches = [rule(viewer) for rule in (access.seeing, access.editing) for viewer in viewers]
+    owner.patch("me/", shows_coordinates_to_members=True, shows_details_to_visitors=True)
+    rules = access.seeing, access.editing, access.describing, access.locating
+    reaches = [rule(viewer) for rule in rules for viewer in viewers]
     index, sizes = index_for(owner.member), []
     for reach in [*reaches, access.LEARNING]:
         queried = set(Photo.objects.filter(reach.query()).values_list("pk", flat=True))
         one_by_one = {p.pk for p in Photo.objects.all() if reach.allows(p.owner_id, p.visibility)}
         assert queried == one_by_one == set(index.snapshot["ids"][index.within(reach)])
         sizes.append(len(queried))
-    assert sizes == [5, 4, 5, 2, 3, 0, 5, 0, 4]
+    assert sizes == [5, 4, 5, 2, 3, 0, 5, 0, 5, 4, 5, 1, 3, 2, 5, 0, 4]
 
 
 @pytest.mark.parametrize(("name", "sees"), [("owner", True), ("editor", True), ("other", False)])

@@ -13,6 +13,7 @@ from PIL import ExifTags, Image
 
 from apps.files.places import pair_in
 from apps.files.xmp import read_sidecar
+from apps.photos import fields
 from apps.photos.gazetteer import place_near
 from tests.support import media
 from tests.support.files import picture
@@ -96,8 +97,8 @@ def test_people_and_places_are_read_in_each_spelling_of_xmp():
 
 
 def test_a_place_and_a_headline_are_read_from_iptc_with_a_month(owner):
-    fields = [(90, "Tromsø"), (101, "Norway"), (105, "First sun"), (55, "19540600")]
-    pk = owner.upload(data=media.with_iptc(picture(), fields))
+    said = [(90, "Tromsø"), (101, "Norway"), (105, "First sun"), (55, "19540600")]
+    pk = owner.upload(data=media.with_iptc(picture(), said))
     expected = ["Tromsø, Norway", "First sun", "1954-06-01T00:00:00", "month"]
     assert read(owner, pk, "place", "headline", "taken", "taken_precision") == expected
 
@@ -166,6 +167,18 @@ def test_removing_the_coordinates_removes_their_place_and_can_be_undone(owner):
     step = owner.get(f"photos/{pk}/history/").json()["results"][0]
     owner.post(f"photos/{pk}/history/{step['revision']}/undo/")
     assert owner.finds("Bergen") == [pk]
+
+
+@pytest.mark.parametrize(
+    ("typed", "levels"),
+    {
+        "Bergen": "|Bergen||", "Norway": "|||Norway", "Moab, Utah": "|Moab|Utah|",
+        "Bryggen, Bergen, Norway": "Bryggen|Bergen||Norway",
+        "Bergen, Vestland, Norway": "|Bergen|Vestland|Norway",
+    }.items(),
+)  # fmt: skip
+def test_the_names_of_a_typed_place_are_put_at_their_levels(typed, levels):
+    assert fields.DETAILS["place"].clean(typed) == levels
 
 
 @pytest.fixture
