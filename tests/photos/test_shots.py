@@ -166,8 +166,8 @@ def test_an_editor_cannot_join_the_photos_of_two_owners(owner, other, editor):
     assert (refused.status_code, "one owner" in refused.text) == (400, True)
 
 
-def test_purging_removes_every_file_of_a_shot(owner):
-    sent = {"a.jpg": picture(), "a.dng": RAW, "a.mp4": CLIP}
+def test_three_files_are_one_photo_and_purging_removes_them_all(owner):
+    sent = {"a.dng": RAW, "a.mp4": CLIP, "a.jpg": picture()}
     owner.pages.post("/upload/", {"file": [SimpleUploadedFile(*each) for each in sent.items()]})
     [photo] = photos_of(owner)
     assert [role for role, _name in files_of(photo)] == ["main", "raw", "motion"]

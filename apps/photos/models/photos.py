@@ -181,7 +181,7 @@ class Photo(models.Model):
     @cached_property
     def all_files(self) -> list[PhotoFile]:
         """For many photos, `fetch_files` fills this in with one query."""
-        return list(self.files.order_by("pk"))
+        return sorted(self.files.all(), key=lambda file: file.pk)
 
     @property
     def shot_files(self) -> list[PhotoFile]:

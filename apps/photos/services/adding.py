@@ -106,6 +106,9 @@ def add_photo(
                 values["taken"] = details.fields["taken"] or photo.taken  # A clip starts earlier.
             values["visibility"] = narrower(photo.visibility, visibility)
             add_to_shot(cause, photo, original, new, values)
+            # A RAW and a clip that came before their picture had nothing to join until now.
+            if new.role == new.Role.MAIN and (third := shots.partner_of(owner, new, lately)):
+                shots.join_photos(actor=owner, photos=[photo.pk, third.pk], cause=cause.kind)
             return Added(Photo.objects.get(pk=photo.pk), True)
 
 

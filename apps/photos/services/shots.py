@@ -54,7 +54,7 @@ def partner_of(owner: Member, file: PhotoFile, near: Q) -> Photo | None:
         still, part = sorted([main, file], key=rank_of)
         if not shots.belongs_to(part, still):
             continue
-        is_full = still is main and main.photo.files.filter(role=shots.role_of(file)).exists()
+        is_full = PhotoFile.objects.filter(photo=still.photo_id, role=shots.role_of(part)).exists()
         is_near = Photo.objects.filter(near, pk=main.photo_id)
         if not is_full and (shots.is_sure(part, still) or is_near.exists()):
             return main.photo
@@ -101,11 +101,12 @@ def columns_of(file: PhotoFile, media: Media) -> dict[str, Any]:
     }
 
 
-def join_photos(*, actor: Member, photos: Collection[int]) -> Photo:
+def join_photos(
+    *, actor: Member, photos: Collection[int], cause: Event.Cause = Event.Cause.EDIT
+) -> Photo:
     """Make one photo of several. The one with the best main file stays, and gains all the rest."""
     if not 2 <= len(set(photos)) <= MOST_FILES:
         raise RefusedError(_("Choose between 2 and %d photos to join.") % MOST_FILES)
-    cause = Cause(Event.Cause.EDIT, actor)
     with changing_photos():
         before = read_editable(actor, set(photos), MERGED)
         if len({values["owner"] for values in before.values()}) > 1:
@@ -123,7 +124,7 @@ def join_photos(*, actor: Member, photos: Collection[int]) -> Photo:
                 place(photo, file)
         merged = _merged([before[pk] for pk in (photo.pk, *others)])
         wanted = {pk: {"trashed": writing.now()} for pk in others}
-        writing.write(cause, before, {photo.pk: merged | _names(photo), **wanted})
+        writing.write(Cause(cause, actor), before, {photo.pk: merged | _names(photo), **wanted})
         transaction.on_commit(partial(renditions.delete_unused, trash.delete_rows(others)))
     return Photo.objects.get(pk=photo.pk)
 
