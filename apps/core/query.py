@@ -152,6 +152,13 @@ def narrowed(query: And, clause: Clause) -> And:
     return query if clause in query.clauses else And((*query.clauses, clause))
 
 
+def split_off(query: And, name: str) -> tuple[And, Filter | None]:
+    """Return a query without the last filter of this name that must hold, and that filter."""
+    named = [each for each in query.clauses if isinstance(each, Filter) and each.name == name]
+    last = named[-1] if named else None
+    return And(tuple(each for each in query.clauses if each != last)), last
+
+
 def wanted_words(clause: Clause) -> list[Words]:
     """Return the bare-word clauses that are not negated."""
     if isinstance(clause, And | Or):

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from apps.core.batches import batched
 from apps.files import dates
+from apps.index import periods
 from apps.index.words import TEXT_BREAK, code_of, words_of
 from apps.photos import access
 from apps.photos.fields import DETAILS, Text
@@ -53,6 +54,8 @@ COLUMNS: dict[str, tuple[type, Callable[..., float], list[str]]] = {
     "spans": (np.int32, lambda taken: dates.seconds_in(taken) if taken else 0, ["taken"]),
     "years": (np.int16, lambda taken: int(taken[:4] or 0), ["taken"]),
     "sure_years": (np.int16, _sure_year, ["taken"]),  # 0 for a decade too
+    "periods": (np.int32, periods.period_of, ["taken", "added"]),
+    "moments": (np.int64, periods.moment_of, ["taken", "added"]),
     "latitudes": (np.float32, lambda position: degrees_of(position)[0], ["coordinates"]),
     "longitudes": (np.float32, lambda position: degrees_of(position)[1], ["coordinates"]),
     "missing": (bool, bool, ["is_missing"]),

@@ -1,5 +1,6 @@
 """The distinct values of one detail, by number. It does not know who may see which."""
 
+import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,10 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from apps.index.lists import Lists
-from apps.index.words import TEXT_BREAK, code_of, words_of
+from apps.index.words import TEXT_BREAK, code_of, plain, words_of
 from apps.jobs.published import Arrays
 from apps.photos.fields import Detail, Folder
 from apps.photos.place_fields import Place
+
+Children = tuple[NDArray[np.object_], NDArray[np.int64], NDArray[np.int64]]
 
 
 @dataclass(frozen=True)
@@ -58,11 +61,42 @@ class Category:
         # "0" follows "/", so this is the run of paths that start with the folder.
         return order[bisect_left(paths, f"{path}/") : bisect_left(paths, f"{path}0")]
 
+    @property
+    def order(self) -> NDArray[np.int64]:
+        """The folders, with those inside each one straight after it."""
+        return self._in_order[1]
+
+    def children(self, path: str) -> Children:
+        """Return the names one level down, and where each one's run in `order` starts and stops."""
+        if path in self._children:
+            return self._children[path]
+        paths, prefix, runs = self._in_order[0], f"{path}/" if path else "", []
+        start = bisect_left(paths, prefix)
+        while start < len(paths) and paths[start].startswith(prefix):
+            name = paths[start][len(prefix) :].partition("/")[0]
+            stop = bisect_left(paths, f"{prefix}{name}0", start) if name else start + 1
+            runs += [(name, start, stop)] if name else []
+            start = stop
+        runs.sort(key=lambda run: _as_people_sort(run[0]))
+        names, starts, stops = np.array(runs, object).reshape(-1, 3).T
+        children = names, starts.astype(np.int64), stops.astype(np.int64)
+        # Anyone can ask for any path, so only real ones are kept.
+        return self._children.setdefault(path, children) if runs else children
+
+    @cached_property
+    def _children(self) -> dict[str, Children]:
+        return {}
+
     @cached_property
     def _in_order(self) -> tuple[list[str], NDArray[np.int64]]:
         paths = [f"{name}/" for name in self.names]
         order = sorted(range(len(paths)), key=paths.__getitem__)
         return [paths[at] for at in order], np.array(order)
+
+
+def _as_people_sort(name: str) -> str:
+    """Put `Day 2` before `day 10`."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), plain(name.casefold()))
 
 
 def codes_of(parts: list[str]) -> list[int]:

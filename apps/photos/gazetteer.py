@@ -32,7 +32,7 @@ _loading = threading.Lock()
 
 
 @dataclass(frozen=True)
-class _Towns:
+class Towns:
     arrays: dict[str, np.ndarray]
     tree: Any
     cities: np.ndarray  # the towns that are large enough to hold others
@@ -55,8 +55,7 @@ class _Towns:
 @lru_cache(maxsize=4096)
 def place_near(latitude: float, longitude: float) -> str:
     """Return a name such as `Bergen, Norway`, or nothing far from any town."""
-    with _loading:
-        towns = _towns()
+    towns = all_towns()
     point = _in_space(np.array([latitude, longitude]))
     distances, nearest = towns.tree.query(point, WITNESSES)
     name, *wider = towns.names_of(nearest[0])
@@ -83,12 +82,16 @@ def is_region(name: str, country: str) -> bool:
         return True
     if not country or country.casefold() in ("united states", "usa", "us"):
         return False
+    return f"{name}\t\t{country}".encode() not in all_towns().arrays["names"].tobytes()
+
+
+def all_towns() -> Towns:
     with _loading:
-        return f"{name}\t\t{country}".encode() not in _towns().arrays["names"].tobytes()
+        return _towns()
 
 
 @cache
-def _towns() -> _Towns:
+def _towns() -> Towns:
     # Imported here, since only a process that meets a position needs it.
     from scipy.spatial import KDTree
 
@@ -101,9 +104,9 @@ def _towns() -> _Towns:
             Path(aside, path.name).replace(path)
     with np.load(path) as stored:
         arrays = dict(stored)
-    points = _in_space(arrays.pop("positions").astype(float))
+    points = _in_space(arrays["positions"].astype(float))
     cities = np.flatnonzero(arrays["people"] >= LEAST_IN_A_CITY)
-    return _Towns(arrays, KDTree(points, balanced_tree=False), cities, KDTree(points[cities]))
+    return Towns(arrays, KDTree(points, balanced_tree=False), cities, KDTree(points[cities]))
 
 
 def write_towns(path: Path) -> None:

@@ -19,6 +19,7 @@ from apps.index.visible import VisibleIndex
 from apps.photos import access
 from apps.photos.fields import DETAILS
 from apps.search.details import match_detail
+from apps.search.maps import match_box
 from apps.search.matches import Match, literal
 from tagsite.methods.arrays import Mask
 
@@ -128,6 +129,7 @@ FILTERS: dict[str, Callable[[VisibleIndex, str], Match]] = {
         for each in DETAILS.values()
         if each.has_filter
     },
+    "box": match_box,
     "year": _taken_during,
     "date": _taken_during,
     "before": _taken_before,

@@ -14,10 +14,12 @@ from apps.photos.models import Photo
 from apps.search.facets import Facet, facets_of
 from apps.search.matches import Match
 from tagsite.methods.arrays import Floats, Rows, largest
+from tagsite.methods.tags.lists import count_values
 
 ID_BITS = 32
-# Seconds since the year 1 take 39 bits of a sort key, which leaves these for the id.
+# A moment takes 39 bits of a sort key, which leaves these for the id.
 ID_BITS_AFTER_DATE = 23
+ID_AFTER_DATE = (1 << ID_BITS_AFTER_DATE) - 1
 # Within the first of this many parts of a ranking, scores alone rule most rows out.
 SHALLOW_SHARE = 100
 
@@ -51,12 +53,42 @@ class Ranking:
     def __len__(self) -> int:
         return len(self.rows)
 
+    @property
+    def is_by_date(self) -> bool:
+        return self.sort in (Sort.NEWEST, Sort.OLDEST)
+
+    @property
+    def is_timeline(self) -> bool:
+        """Whether each period's photos lie together. Weak results start the dates again."""
+        return self.is_by_date and not self.weak
+
+    @cached_property
+    def period_counts(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The periods of a timeline in order, and how many photos each has."""
+        size = int(self._periods.max(initial=0)) + 1
+        counts = count_values(self.index.snapshot["periods"], self.rows, size)
+        periods = np.flatnonzero(counts > 0)[:: 1 if self.sort == Sort.OLDEST else -1]
+        return periods, counts[periods]
+
+    def ranks_between(self, period: int, first: int, last: int, photo: int | None) -> range:
+        """Return a timeline's ranks from one moment of a period to another, or of one photo."""
+        periods, counts = self.period_counts
+        ids = (0, ID_AFTER_DATE) if photo is None else (photo & ID_AFTER_DATE,) * 2
+        low, high = first << ID_BITS_AFTER_DATE | ids[0], last << ID_BITS_AFTER_DATE | ids[1]
+        if self.sort == Sort.OLDEST:
+            before = counts[periods < period].sum()
+        else:
+            before, low, high = counts[periods > period].sum(), -high, -low
+        keys = self._keys(np.flatnonzero(self._periods == period))
+        return range(before + np.count_nonzero(keys < low), before + np.count_nonzero(keys <= high))
+
     def between(self, start: int, stop: int) -> Rows:
         """Return the rows at these ranks, in time linear in the matches however deep they lie."""
         stop = min(stop, len(self))
         if start >= stop:
             return self.rows[:0]
-        rows, keys = self._contenders(stop)
+        rows, keys, passed = self._contenders(start, stop)
+        start, stop = start - passed, stop - passed
         upto = np.partition(keys, stop - 1)[:stop]
         last, first = upto[-1], np.partition(upto, start)[start]
         places = np.flatnonzero((keys >= first) & (keys <= last))
@@ -77,13 +109,23 @@ class Ranking:
         assert self.match.score is not None
         return self.match.score(self.rows)
 
-    def _contenders(self, stop: int) -> tuple[Rows, NDArray[np.int64]]:
-        """Return rows that include the first `stop`, and their keys."""
+    @cached_property
+    def _periods(self) -> NDArray[np.int32]:
+        return self.index.snapshot["periods"][self.rows]
+
+    def _contenders(self, start: int, stop: int) -> tuple[Rows, NDArray[np.int64], int]:
+        """Return rows that include those at these ranks, their keys, and how many come before."""
+        if self.is_timeline:
+            periods, counts = self.period_counts
+            first, last = np.searchsorted(counts.cumsum(), [start, stop - 1], "right")
+            low, high = sorted(periods[[first, last]].tolist())
+            places = np.flatnonzero((self._periods >= low) & (self._periods <= high))
+            return self.rows[places], self._keys(places), int(counts[:first].sum())
         if self.sort != Sort.RELEVANCE or stop * SHALLOW_SHARE > len(self):
-            return self.rows, self._all_keys
+            return self.rows, self._all_keys, 0
         merits = self._scores + self.match.found[self.rows] if self.weak else self._scores
         places = np.flatnonzero(merits >= merits[largest(merits, stop)[-1]])
-        return self.rows[places], self._keys(places)
+        return self.rows[places], self._keys(places), 0
 
     @cached_property
     def _all_keys(self) -> NDArray[np.int64]:
@@ -97,8 +139,8 @@ class Ranking:
             # The bits of a float from 0 to 1 order as its value does, and stay below 2^30.
             keys |= np.abs(self._scores[places]).view(np.int32).astype(np.int64) << ID_BITS
         elif self.sort != Sort.ADDED:
-            keys &= (1 << ID_BITS_AFTER_DATE) - 1
-            keys |= snapshot["dates"][rows] << ID_BITS_AFTER_DATE
+            keys &= ID_AFTER_DATE
+            keys |= snapshot["moments"][rows] << ID_BITS_AFTER_DATE
         if self.sort != Sort.OLDEST:
             np.negative(keys, out=keys)
         if self.weak:

@@ -12,7 +12,9 @@ from apps.index.cooccurrence import UNLEARNT
 from apps.index.snapshot import Snapshot
 from apps.index.visible import VisibleIndex
 from apps.photos.selectors import TagLists
+from apps.search import maps
 from apps.search.clauses import match_query
+from apps.search.matches import literal
 from apps.search.ranking import by_tags
 from apps.search.ranking.maxrel import MaxRel
 from apps.search.results import Ranking
@@ -27,6 +29,7 @@ def warm_up() -> None:
     for method in (by_tags, MaxRel()):
         Ranking(index, match_query(index, parse('a OR "b c"'), method)).between(0, 1)
     by_tags.pairs_between(index, 0, 0)
+    maps.clusters_in(Ranking(index, literal(index.visible)), maps.WORLD, 0)
     index.count_tags(index.visible_rows)
     for column in ("owners", "years"):
         count_values(index.snapshot[column], index.visible_rows, 1)

@@ -1,5 +1,5 @@
 // Selecting photos in the results, by mouse, keyboard and touch. A selection lasts across the
-// pages of one search.
+// pages of one search, and as a timeline brings photos and drops them.
 import { element } from "./dom.js";
 
 const LONG_PRESS_MILLISECONDS = 450;
@@ -9,18 +9,32 @@ class Selector {
     this.bar = bar;
     this.all = bar.elements.all;
     this.toggle = document.getElementById("start-selecting");
-    this.boxes = [...document.querySelectorAll(".tick input")];
-    this.inferred = new Set(this.all?.dataset.left.split(","));
+    this.inferred = new Set();
+    this.seen = new Map(); // ids by rank, so that a range can reach photos that have scrolled away
     const search = new URLSearchParams(location.search);
     this.place = JSON.stringify([bar.dataset.member, location.pathname, ...["q", "method", "like", "expand"].map((name) => search.get(name) || null)]);
 
-    // The boxes cover one page, so these fields speak for them.
-    for (const box of this.boxes) box.removeAttribute("name");
+    // The boxes cover only what is drawn, so these fields speak for them.
     this.fields = ["photos", "unticked"].map((name) => element("input", { type: "hidden", name }));
     bar.append(...this.fields);
     this.toggle.hidden = false;
+    this.findBoxes(document);
     this.listen();
     this.restore();
+  }
+
+  /** `source` is the page that brought the latest photos, if any came. */
+  findBoxes(source) {
+    this.boxes = [...document.querySelectorAll(".tick input")];
+    for (const id of source?.querySelector("[data-left]")?.dataset.left.split(",") ?? []) this.inferred.add(id);
+    for (const [at, box] of this.boxes.entries()) {
+      box.removeAttribute("name");
+      this.seen.set(this.rankAt(at), box.value);
+    }
+  }
+
+  rankAt(at) {
+    return Number(this.boxes[at].closest(".tile").dataset.rank);
   }
 
   restore() {
@@ -31,11 +45,16 @@ class Selector {
   }
 
   listen() {
-    const grid = this.boxes[0].closest(".grid");
+    const grid = this.bar.closest(".found");
+    grid.addEventListener("tiles", ({ detail }) => {
+      this.findBoxes(detail);
+      this.draw();
+    });
+    this.bar.addEventListener("submit", () => { this.bar.elements.next.value = location.pathname + location.search; });
     grid.addEventListener("click", (event) => this.onClick(event));
     grid.addEventListener("keydown", (event) => this.onKey(event));
     grid.addEventListener("pointerdown", (event) => this.onPress(event));
-    grid.addEventListener("contextmenu", (event) => this.isTouch && event.preventDefault());
+    grid.addEventListener("contextmenu", (event) => this.isTouch && this.placeOf(event.target) >= 0 && event.preventDefault());
     for (const end of ["pointerup", "pointercancel"]) grid.addEventListener(end, () => clearTimeout(this.pressing));
     this.toggle.addEventListener("click", () => this.start({ isOn: !this.isOn }));
     this.all?.addEventListener("change", () => this.start({ isOn: true, isAll: this.all.checked }));
@@ -45,12 +64,12 @@ class Selector {
       this.toggle.focus({ preventScroll: true });
     });
     document.addEventListener("keydown", (event) => {
-      if (!this.isOn || event.target.closest("input:not([type=checkbox]), textarea, select")) return;
+      if (!this.isOn || !this.bar.isConnected || event.target.closest("input:not([type=checkbox]), textarea, select")) return;
       if (event.key === "Escape") this.start({ isOn: false });
       if (event.key === "a" && (event.ctrlKey || event.metaKey)) {
         event.preventDefault();
         if (this.all) this.start({ isOn: true, isAll: true });
-        else this.setRange(0, this.boxes.length - 1, true);
+        else this.setRange(this.rankAt(0), this.rankAt(this.boxes.length - 1), true);
       }
     });
   }
@@ -97,7 +116,7 @@ class Selector {
     else if (to === undefined) return;
     else {
       this.boxes[to].closest(".tile").querySelector("a").focus();
-      if (event.shiftKey) this.setRange(at, to, true);
+      if (event.shiftKey) this.setRange(this.rankAt(at), this.rankAt(to), true);
     }
     event.preventDefault();
   }
@@ -125,11 +144,14 @@ class Selector {
   }
 
   flip(at, isRange) {
-    this.setRange(isRange ? this.anchor ?? at : at, at, !this.has(this.boxes[at].value));
+    const rank = this.rankAt(at);
+    this.setRange(isRange ? this.anchor ?? rank : rank, rank, !this.has(this.boxes[at].value));
   }
 
+  /** Between two ranks. After a jump, the photos between are unknown, so only the last is set. */
   setRange(from, to, isWanted) {
-    for (const { value: id } of this.boxes.slice(Math.min(from, to), Math.max(from, to) + 1)) {
+    const range = Array.from({ length: Math.abs(to - from) + 1 }, (_, at) => this.seen.get(Math.min(from, to) + at));
+    for (const id of range.includes(undefined) ? [this.seen.get(to)] : range) {
       const [ids, belongs] = this.isTakenByAll(id) ? [this.unticked, !isWanted] : [this.ticked, isWanted];
       if (belongs) ids.add(id);
       else ids.delete(id);
@@ -158,5 +180,11 @@ class Selector {
   }
 }
 
-const bar = document.getElementById("selection-bar");
-if (bar) new Selector(bar);
+function begin() {
+  const bar = document.getElementById("selection-bar");
+  document.body.classList.remove("selecting");
+  if (bar) new Selector(bar);
+}
+begin();
+// The map draws the results again when it moves.
+document.addEventListener("results", begin);

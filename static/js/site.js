@@ -12,17 +12,6 @@ for (const textarea of document.querySelectorAll("[data-tag-editor]")) new TagEd
 const searchBox = document.querySelector(".search-box [name=q]");
 if (searchBox) completeSearch(searchBox);
 
-// On a narrow screen each facet is a menu, so that the photos start near the top.
-const isNarrow = matchMedia("(width < 48rem)");
-function foldFacets() {
-  for (const facet of document.querySelectorAll(".facets details")) {
-    facet.open = !isNarrow.matches;
-    facet.classList.toggle("menu", isNarrow.matches);
-  }
-}
-isNarrow.addEventListener("change", foldFacets);
-foldFacets();
-
 const closeMenus = (except) => document.querySelectorAll(".menu[open]").forEach((menu) => { menu.open = menu.contains(except); });
 
 document.addEventListener("keydown", (event) => {
@@ -57,6 +46,12 @@ document.addEventListener("submit", ({ target: form }) => {
 for (const tab of document.querySelectorAll(":is(.tabs, .sections) > [aria-current=page]")) {
   const [own, row] = [tab, tab.parentElement].map((each) => each.getBoundingClientRect());
   tab.parentElement.scrollLeft = (own.left + own.right - row.left - row.right) / 2;
+}
+
+// A long folder tree opens at the chosen folder.
+for (const folder of document.querySelectorAll(".folder-tree [aria-current]")) {
+  const tree = folder.closest(".folder-tree");
+  tree.scrollTop = folder.offsetTop - tree.clientHeight / 3;
 }
 
 // A part with an id and `data-refresh` is drawn again until the server leaves the attribute off.

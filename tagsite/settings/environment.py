@@ -1,6 +1,7 @@
 """Reading settings from the environment and from the data folder."""
 
 import os
+import re
 import secrets
 from pathlib import Path
 from typing import Any
@@ -53,6 +54,22 @@ def outside_service(name: str, address: str, *picture_hosts: str) -> dict[str, A
         "address": env.str(f"TAGSITE_{name}_URL", default="") or address,
         "pictures": env.list(f"TAGSITE_{name}_PICTURES", default=list(picture_hosts)),
     }
+
+
+def tile_server(name: str, credit_name: str) -> dict[str, str]:
+    """Return nothing, or a map server's address, the origin that it lies at, and its credit."""
+    address, credit = (env.str(each, default="").strip() for each in (name, credit_name))
+    if not address:
+        return {}
+    origin = re.match(r"https?://(\{s\}\.)?[a-zA-Z0-9.-]+(:\d+)?(?=/)", address)
+    if not origin or set(re.findall(r"\{(.*?)\}", address)) - {"s", "r"} != {"z", "x", "y"}:
+        example = "https://tiles.example.org/{z}/{x}/{y}.png"
+        raise ImproperlyConfigured(f"{name} must be like {example}, not {address!r}.")
+    if not credit:
+        raise ImproperlyConfigured(
+            f"With {name}, set {credit_name} to the credit that it asks for."
+        )
+    return {"address": address, "origin": origin[0].replace("{s}", "*"), "credit": credit}
 
 
 def stored_secret(path: Path) -> str:

@@ -1,6 +1,7 @@
 """How Django and its libraries are wired. Nothing here is an operator's choice."""
 
 from datetime import timedelta
+from importlib.util import find_spec
 from pathlib import Path
 
 from csp.constants import NONE, SELF
@@ -99,7 +100,9 @@ TEMPLATES = [
 ]
 
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [_ASSETS / "static"]
+# Only Leaflet's own files (BSD) are used of django-leaflet. Its code (LGPL) is never imported.
+_LEAFLET = Path(find_spec("leaflet").origin).parent  # type: ignore[union-attr,arg-type]
+STATICFILES_DIRS = [_ASSETS / "static", _LEAFLET / "static"]
 # Serving from where the files are installed spares operators a collectstatic step.
 WHITENOISE_USE_FINDERS = True
 

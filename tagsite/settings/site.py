@@ -13,6 +13,7 @@ from tagsite.settings.environment import (
     outside_service,
     positive_number,
     stored_secret,
+    tile_server,
     time_zone,
 )
 
@@ -105,6 +106,9 @@ COUNT_SERVICES: dict[str, dict] = {
         "FLICKR", "https://api.flickr.com/services/rest/", "https://live.staticflickr.com"
     ),
 }
+
+# Browsers fetch the map's tiles from here. Without it, the site draws a backdrop itself.
+MAP_TILES = tile_server("TAGSITE_MAP_TILES", "TAGSITE_MAP_CREDIT")
 
 CONCEPT_ORDER = positive_number("TAGSITE_CONCEPT_ORDER", 3, most=3)
 

@@ -26,7 +26,7 @@ def expect_selected(page, count):
 
 
 def test_photos_are_picked_across_pages_tagged_and_the_edit_undone(page, site):
-    page.goto("/?q=tag:dog")
+    page.goto("/?q=tag:dog&sort=added")
     tiles = page.locator(".tile > a")
     tiles.nth(0).hover()
     page.locator(".tick input").nth(0).click()

@@ -9,7 +9,8 @@ register = template.Library()
 @register.simple_tag(takes_context=True)
 def query_up_to(context: template.RequestContext, last: str, **more: int | str) -> str:
     """Return this address's query without its page. It ends in `last=`, for a value to follow."""
-    kept = {name: own for name, own in context.request.GET.lists() if name not in ("page", last)}
+    dropped = ("page", "stretch", "branch", last)
+    kept = {name: own for name, own in context.request.GET.lists() if name not in dropped}
     given = {name: value for name, value in more.items() if value}
     return "?" + urlencode(kept | given | {last: ""}, doseq=True)
 

@@ -12,8 +12,7 @@ from apps.accounts.access import open_to_visitors
 from apps.concepts.relatedness import measures_in_use
 from apps.core.api import reason_of
 from apps.core.errors import RefusedError
-from apps.core.pages import page_of
-from apps.core.query import And, Not, narrowed
+from apps.core.query import And, Clause, Filter, Not, narrowed
 from apps.photos.fields import DETAILS
 from apps.photos.models import Photo
 from apps.search import selectors
@@ -22,14 +21,17 @@ from apps.search.results import Results, Sort
 from apps.search.selectors import SearchParams
 from apps.search.serializers import params_in
 from apps.search.tag_lookup import respelt
-from apps.search.views import windows
+from apps.search.views import folders, maps
+from apps.search.views.stretches import stretch_of
 from apps.vision import selectors as vision
 
 PAGE_SIZE = 60
-FACETS_SHOWN = 14
+FACETS_SHOWN = 10
+# In this order. Only the first few groups are open.
 FACET_TITLES = {
     "related_tags": _("Related tags"),
     "tags": _("Tags"),
+    **{DETAILS[name].facet: DETAILS[name].label for name in ("people", "place")},
     "years": _("Year"),
     **{detail.facet: detail.label for detail in DETAILS.values() if detail.facet},
     "owners": _("Added by"),
@@ -62,9 +64,17 @@ def results_page(
     except (RefusedError, ValidationError) as error:
         context["reason"] = reason_of(error)
         return render(request, "search/bad_query.html", context, status=400)
-    page, model_state = page_of(request, results, PAGE_SIZE), vision.state()
-    first = (page.number - 1) * PAGE_SIZE
-    windows.remember(request, request.path, results, max(first - 1, 0), first + PAGE_SIZE + 1)
+    if "clusters" in request.GET:
+        return maps.clusters(request, results)
+    is_everything = not params.q.clauses and results.match.score is None and "source" not in context
+    context |= {"params": params, "results": results, "is_everything": is_everything}
+    # Beside the tree or the map, nobody needs telling why each photo is there.
+    names = {each.name if isinstance(each, Filter) else None for each in params.q.clauses}
+    context["is_obvious"] = results.match.score is None and names <= {"box", "folder"}
+    context |= stretch_of(request, results, PAGE_SIZE)
+    if "stretch" in request.GET:
+        return render(request, "search/stretch.html", context)
+    page, model_state = context["page"], vision.state()
     sees = params.method in PICTURE_METHODS and results.match.score is not None
     has_guesses = sees and model_state in vision.SEEING and not page.has_next()
     context |= {
@@ -72,9 +82,6 @@ def results_page(
         "is_waiting": sees and model_state in vision.AT_WORK and not len(results),
         "takes_pictures": model_state in vision.SEEING and request.user.is_authenticated,
         "guesses": selectors.nearest_guesses(results) if has_guesses else [],
-        "params": params,
-        "results": results,
-        "page": page,
         "facets": _facet_links(params.q, results),
         "clauses": _removable_clauses(params.q),
         "respelt": respelt(results.index, params.q, has_results=len(results) > 0),
@@ -83,18 +90,21 @@ def results_page(
         ],
         "methods": METHOD_LABELS.items(),
         "measures": measures_in_use(),
-        "is_everything": not params.q.clauses
-        and results.match.score is None
-        and "source" not in context,
     }
-    return render(request, "search/browse.html", context)
+    match request.GET.get("view"):
+        case "map":
+            return maps.map_page(request, context | {"view": "map"})
+        case "folders":
+            return folders.folders_page(request, context | {"view": "folders"}, find)
+    return render(request, "search/browse.html", context | {"view": "photos"})
 
 
 def _facet_links(query: And, results: Results) -> list[dict[str, Any]]:
-    """Leave out what is already chosen, and what a list above has offered."""
+    """Leave out what is already chosen or offered above, and what every result has."""
     listed, groups = set(query.clauses), []
     for kind, title in FACET_TITLES.items():
-        facets = [facet for facet in results.facets[kind] if facet.query not in listed]
+        telling = (facet for facet in results.facets[kind] if facet.count < len(results))
+        facets = [facet for facet in telling if facet.query not in listed]
         facets = facets if kind == "years" else facets[:FACETS_SHOWN]
         listed |= {facet.query for facet in facets}
         links = [
@@ -107,7 +117,10 @@ def _facet_links(query: And, results: Results) -> list[dict[str, Any]]:
 
 
 def _removable_clauses(query: And) -> list[tuple[str, str]]:
+    def label(clause: Clause) -> str:
+        return str(_("map area") if isinstance(clause, Filter) and clause.name == "box" else clause)
+
     return [
-        (str(clause), str(And(tuple(other for other in query.clauses if other != clause))))
+        (label(clause), str(And(tuple(other for other in query.clauses if other != clause))))
         for clause in query.clauses
     ]

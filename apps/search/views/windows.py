@@ -35,7 +35,7 @@ _last: WeakKeyDictionary[VisibleIndex, ResultWindow] = WeakKeyDictionary()
 
 def parameters_of(request: HttpRequest) -> dict[str, list[str]]:
     """Return what an address asks for, without what only tells a place in its results."""
-    places = ("at", "page", "related_to")
+    places = ("at", "page", "stretch", "branch", "related_to")
     return {name: values for name, values in request.GET.lists() if name not in places}
 
 
