@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from apps.photos.models import Photo
+from apps.photos.models import Photo, PhotoFile
 from tests.support.browser import assert_accessible, errors_of, launched_chromium
 
 pytestmark = pytest.mark.own_servers
@@ -15,12 +15,15 @@ PHOTOS = 200
 def page(live_server, owner):
     """Forty photos in each of five Junes. They share one picture, since decoding is slow."""
     photo = Photo.objects.get(pk=owner.upload())
+    file = PhotoFile.objects.get()
     owner.delete(f"photos/{photo.pk}/")
     for number in range(PHOTOS):
         photo.pk, photo.filename = None, f"{number}.jpg"
         photo.taken = f"{2000 + number // 40}-06-01T10:{number % 40:02}:00"
         photo.coordinates = "60.39, 5.32 (Bergen)" if number % 4 else "-16.8, 179.9 (Fiji)"
         Photo.objects.bulk_create([photo])
+        file.pk, file.photo_id = None, photo.pk
+        PhotoFile.objects.bulk_create([file])
     session = {"name": "sessionid", "value": owner.pages.cookies["sessionid"].value}
     with launched_chromium() as chromium:
         page = chromium.new_page(base_url=live_server.url)

@@ -47,7 +47,9 @@ def map_page(request: HttpRequest, context: dict[str, Any]) -> HttpResponse:
         "lastZoom": maps.LAST_ZOOM,
     }
     context["tile_credit"] = tiles.get("credit")
-    draw: Any = csp_update({"img-src": [tiles["origin"]]})(render) if tiles else render
+    draw: Any = render
+    if tiles:
+        draw = csp_update({"img-src": [tiles["origin"]]})(draw)
     return draw(request, "search/map.html", context)
 
 
