@@ -31,6 +31,8 @@ _FIRST_COLUMNS = [
     "rating", "keyword_paths", "filename", "owner", "rotation",
 ]  # fmt: skip
 COLUMNS = list(dict.fromkeys([*_FIRST_COLUMNS, *DETAILS, *LEVELS, "near", "part_of"]))
+# A rendition is handed on without these, and so is its sidecar.
+CAMERA_DATA = ("camera", "lens", "exposure", "coordinates")
 PHOTOS_AT_ONCE = 500
 # Lightroom keeps the details of these inside the file, and those of all others in `stem.xmp`.
 _EMBEDDING_SUFFIXES = {".jpg", ".jpeg", ".png", ".gif", ".webp", ".mp4", ".mov", ".webm"}
@@ -74,6 +76,8 @@ class Export:
         # A bar in a level would read back as two levels.
         paths = current_paths(photo.keyword_paths, [name for name in tags if "|" not in name])
         is_original = self.viewer is None or photo.is_editable_by(self.viewer)
+        if not is_original:
+            details |= dict.fromkeys(CAMERA_DATA, "")
         row = {name: DETAILS[name].as_typed(value) for name, value in details.items()} | {
             **dict(zip_longest(LEVELS, details["place"].split(LEVEL_MARK))),
             "near": DETAILS["coordinates"].in_words(details["coordinates"]),
@@ -103,7 +107,7 @@ class Export:
             try:
                 opened = (file.open(), file.filename) if is_original else _rendition(photo)
             except (OSError, RefusedError):
-                message = _("%(name)s (photo %(id)d) is left out: its stored file cannot be read.")
+                message = _("%(name)s (photo %(id)d) is left out: its file cannot be read.")
                 self.problems.append(message % {"name": file.filename, "id": photo.pk})
             else:
                 yield *opened, file.media_type
