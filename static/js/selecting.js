@@ -10,7 +10,6 @@ class Selector {
     this.all = bar.elements.all;
     this.toggle = document.getElementById("start-selecting");
     this.inferred = new Set();
-    this.seen = new Map(); // ids by rank, so that a range can reach photos that have scrolled away
     const search = new URLSearchParams(location.search);
     this.place = JSON.stringify([bar.dataset.member, location.pathname, ...["q", "method", "like", "expand"].map((name) => search.get(name) || null)]);
 
@@ -23,8 +22,10 @@ class Selector {
     this.restore();
   }
 
-  /** `source` is the page that brought the latest photos, if any came. */
+  /** `source` is the page that brought the latest photos. `seen` keeps the ids of those that scroll away, by rank. */
   findBoxes(source) {
+    // After a jump, the photos between are unknown, so no range reaches back.
+    if (!this.boxes?.some((box) => box.isConnected)) Object.assign(this, { seen: new Map(), anchor: undefined });
     this.boxes = [...document.querySelectorAll(".tick input")];
     for (const id of source?.querySelector("[data-left]")?.dataset.left.split(",") ?? []) this.inferred.add(id);
     for (const [at, box] of this.boxes.entries()) {
@@ -148,10 +149,9 @@ class Selector {
     this.setRange(isRange ? this.anchor ?? rank : rank, rank, !this.has(this.boxes[at].value));
   }
 
-  /** Between two ranks. After a jump, the photos between are unknown, so only the last is set. */
   setRange(from, to, isWanted) {
-    const range = Array.from({ length: Math.abs(to - from) + 1 }, (_, at) => this.seen.get(Math.min(from, to) + at));
-    for (const id of range.includes(undefined) ? [this.seen.get(to)] : range) {
+    for (let rank = Math.min(from, to); rank <= Math.max(from, to); rank += 1) {
+      const id = this.seen.get(rank);
       const [ids, belongs] = this.isTakenByAll(id) ? [this.unticked, !isWanted] : [this.ticked, isWanted];
       if (belongs) ids.add(id);
       else ids.delete(id);

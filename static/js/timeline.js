@@ -152,8 +152,10 @@ class Timeline extends HTMLElement {
     const { top } = box(anchor);
     const flag = isAfter ? "data-has-after" : "data-has-before";
     this.list.toggleAttribute(flag, stretch.hasAttribute(flag) && stretch.children.length > 0);
-    // A photo whose date was changed meanwhile could come a second time.
-    for (const tile of stretch.querySelectorAll(".tile")) document.getElementById(tile.id)?.removeAttribute("id");
+    // Photos may have come or gone meanwhile. Selecting relies on ranks that follow each other.
+    const tiles = [...stretch.querySelectorAll(".tile")];
+    const first = Number(this.tiles.at(isAfter ? -1 : 0).dataset.rank) + (isAfter ? 1 : -tiles.length);
+    tiles.forEach((tile, at) => { tile.dataset.rank = first + at; });
     const sections = [...stretch.children];
     const [own, next] = isAfter ? [this.list.lastElementChild, sections[0]] : [this.list.firstElementChild, sections.at(-1)];
     if (own.dataset.period === next?.dataset.period) {
