@@ -35,8 +35,15 @@ _IN_NAME = re.compile(
     r"(18\d\d|19\d\d|20\d\d)([-_.]?)(\d\d)\2(\d\d)"
     r"(?:(?:[-_ t]| at )?(\d\d|\d(?=\.))([-_.:]?)(\d\d)\6(\d\d)\d{0,3}(?:\s?([ap])m)?)?(?![\da-z])"
 )
-# Flickr's files end in a photo's number, which can look like a date, and a secret or a size.
-_OF_FLICKR = re.compile(r"(?<!\d)\d{8}(_[\da-f]{10}(_[a-z])?|_o)\.\w+$")
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_ONLY_LIKE_A_DATE = re.compile(
+    # A photo's number at Flickr or Facebook, before a secret or a size, or at a stock agency.
+    r"(?i)(?<!\d)\d{8}(?:_[\da-f]{10}(?:_[a-z])?|_[no])\.\w+$"
+    r"|^(?:pexels|shutterstock|istock|adobestock|fotolia|dreamstime|depositphotos|gettyimages)"
+    # A date with its year last, and then a time: 12-03-2019-10-11.
+    rf"|(?<![\da-z])(?:\d\d?|{_MONTH})([-_.])(?:\d\d?|{_MONTH})\1\d{{4}}\1\d\d\1\d\d"
+)
+_WHOLE_YEAR = re.compile(r"(?<![-+\d.:])(?:18|19|20)\d\d(?!\d)")
 
 
 class Precision(StrEnum):
@@ -115,7 +122,7 @@ def _clock_time(text: str) -> str:
 def date_in_name(filename: str) -> str:
     """Read a name such as `IMG-20190312-WA0004.jpg`, if it has one whole date, year first."""
     dates = set()
-    if _OF_FLICKR.search(filename):
+    if _ONLY_LIKE_A_DATE.search(filename):
         return ""
     for year, _mark, month, day, hour, _colon, minute, second, half in _IN_NAME.findall(filename):
         hours = int(hour) % 12 + 12 * (half.lower() == "p") if half else hour
@@ -179,8 +186,12 @@ def _in_any_form(text: str, day_first: bool) -> str:
     unsaid = (key for key, part in parts.items() if getattr(moment, part) != getattr(other, part))
     if moment.year > datetime.now().year and str(moment.year) not in text:
         moment = moment.replace(year=moment.year - 100)  # No photo is taken in the future.
-    is_possible = FIRST_YEAR <= moment.year <= LAST_YEAR
-    return date_at(moment, next(unsaid, Precision.SECOND)) if is_possible else _refuse(text)
+    # The parser takes `12-15 June 1954` for 19:54 on a day in 2012, and guesses at `120654`.
+    years = _WHOLE_YEAR.findall(text)
+    is_misread = (years and str(moment.year) not in years) or re.fullmatch(r"\d{6}", text)
+    if is_misread or not FIRST_YEAR <= moment.year <= LAST_YEAR:
+        _refuse(text)
+    return date_at(moment, next(unsaid, Precision.SECOND))
 
 
 def _refuse(text: str) -> NoReturn:

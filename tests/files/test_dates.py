@@ -34,6 +34,9 @@ def test_a_typed_date_is_as_exact_as_it_was_written(typed, date):
         "3/4/1954",
         "1920-1925",
         "1910-12s",
+        "12-15 June 1954",
+        "12 and 15 June 1954",
+        "120654",
     ],
 )
 def test_a_typed_date_that_is_unclear_is_refused(typed):
@@ -65,6 +68,11 @@ def test_a_vague_date_lasts_while_days_still_have_it(date):
         "20190312345_ab12cd34ef_o.jpg": "", "2011020312_ab12cd34ef.jpg": "", "af20190312be.jpg": "",
         "2019-03-12 to 2019-03-19.jpg": "", f"{datetime.now().year + 2}-01-02.jpg": "",
         "20110203_4f9a1c2b3d.jpg": "", "sunset_20110203_o.jpg": "",
+        "IMG_12_03_2019_10_11_12.jpg": "", "Screenshot 3.12.2019.10.11.png": "",
+        "12-Mar-2019-10-11-12.jpg": "", "March-12-2019-10-11-12.png": "",
+        "pexels-ann-lee-19540612.jpg": "", "AdobeStock_20120511.jpeg": "",
+        "10150123_20011203_n.jpg": "", "scan-12-2019-10-11.jpg": "2019-10-11",
+        "Livestock 20120511.jpg": "2012-05-11", "14-05-33_2019-03-12.jpg": "2019-03-12",
     }.items(),
 )  # fmt: skip
 def test_only_a_clear_file_name_gives_a_date(name, date):
