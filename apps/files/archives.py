@@ -113,7 +113,8 @@ class Lister(ExitStack):
             if is_zip:
                 listed = members.in_zip(self._zip_at(path), partial(self._open_in_zip, path))
             else:
-                listed = members.in_tar(self._decompressed(path), entry.stamp)
+                path = self._decompressed(path)
+                listed = members.in_tar(path, entry.stamp)
             found = list(islice(listed, MAX_ZIP_FILES + 1))
         except ZIP_LISTING_ERRORS as error:
             if getattr(error, "errno", None) == errno.ENOSPC:
@@ -123,7 +124,9 @@ class Lister(ExitStack):
         if len(found) > MAX_ZIP_FILES:
             raise TooLargeError(_("The archive has over %(most)d files.") % {"most": MAX_ZIP_FILES})
         # A block for each file, so that nested zips of empty files also run out.
-        self._bytes_left -= sum(member.size + 4096 for member in found)
+        listed_bytes = sum(member.size + 4096 for member in found)
+        # An unpacked tar stays on the disk, with whatever it holds besides files.
+        self._bytes_left -= listed_bytes if is_zip else max(listed_bytes, path.stat().st_size)
         _check_ratio(self._bytes_left)
         return found
 

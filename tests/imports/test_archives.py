@@ -51,6 +51,13 @@ def test_a_tar_that_is_cut_short_or_unpacks_too_far_is_refused(folder, monkeypat
     assert (result.text.count("not a whole tar"), result.text.count("100 times")) == (2, 1)
 
 
+def test_what_a_tgz_holds_besides_files_counts_towards_the_limit(folder, monkeypatch):
+    monkeypatch.setattr("apps.files.archives.ALWAYS_UNPACKED_BYTES", 2**20)
+    padded = gzip.compress(tarred({}) + bytes(600_000))
+    result = folder.write({"a.zip": zipped({"a.tgz": padded, "b.tgz": padded})}).run()
+    assert "100 times" in result.text
+
+
 def test_the_code_page_of_a_zip_can_be_named(folder):
     folder.write({"a.zip": zipped_in("cp866", "Ваня.jpg")})
     assert "not a code page" in folder.run("--code-page", "rot13").text
