@@ -6,6 +6,7 @@ from PIL import Image
 from apps.curation import near_duplicates
 from apps.jobs import scheduler
 from tests.support.files import encoded
+from tests.support.media import dng
 from tests.support.tidying import tags_of, undo_offered
 from tests.support.vision import coloured
 
@@ -81,6 +82,15 @@ def test_copies_are_grouped_largest_first_until_they_are_settled(owner):
     owner.pages.post(undo_offered(page))
     near_duplicates.find()
     assert groups(owner) == [[originals[0], copies[0]]]
+
+
+def test_the_page_names_the_raw_that_would_go_with_a_copy(owner):
+    data = coloured("red", 0)
+    owner.upload(data=data, name="large.jpg")
+    owner.upload(data=smaller(data), name="a.jpg")
+    owner.upload(data=dng(), name="a.dng")
+    scheduler.run_until_idle()
+    assert "also trashes a.dng" in owner.pages.get("/near-duplicates/").text
 
 
 def test_nobody_learns_of_a_private_copy_or_settles_anothers(owner, other):
