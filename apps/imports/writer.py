@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from functools import reduce
+from itertools import chain
 
 from django.utils.translation import gettext as _
 
@@ -17,10 +18,11 @@ from apps.imports.reading import Reading
 from apps.imports.shots import is_of_deleted_photo, photo_for
 from apps.photos import linked_twins, writing
 from apps.photos.access import Visibility, narrower
+from apps.photos.details import Details
 from apps.photos.fields import DETAILS
 from apps.photos.models import Event, Photo, PhotoFile
 from apps.photos.services import adding
-from apps.photos.services.shots import columns_of, delete_previews_later, rank_of
+from apps.photos.services.shots import RANKS, columns_of, delete_previews_later, rank_of
 from apps.photos.writing import Values
 
 REPORTED = {*DETAILS, "tags", "keyword_paths", "visibility", "files"}
@@ -38,8 +40,10 @@ class ImportWriter:
     options: Options
     bytes_needed: int = 0
     replaced: list[str] = field(default_factory=list)  # hashes of originals that were saved again
-    # What a dry run would have added, by stem.
-    _would_add: dict[str, list[PhotoFile]] = field(default_factory=lambda: defaultdict(list))
+    # What a dry run would have added, by stem and role.
+    _would_add: dict[tuple[str, str], list[PhotoFile]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
     _would_store: set[str] = field(default_factory=set)
 
     def add(self, reading: Reading) -> Line:
@@ -119,11 +123,12 @@ class ImportWriter:
         return line
 
     def _pretend_to_add(self, line: Line, file: PhotoFile) -> None:
-        alike = self._would_add[file.stem]
-        pairs = (sorted([file, other], key=rank_of) for other in alike)
+        role = shots.role_of(file)
+        alike = (self._would_add[file.stem, each] for each in RANKS if each != role)
+        pairs = (sorted([file, other], key=rank_of) for other in chain.from_iterable(alike))
         if any(shots.belongs_to(part, still) for still, part in pairs):
             line.reason, line.is_shareable = _joined([_joining_remark(), line.reason]), False
-        alike.append(file)
+        self._would_add[file.stem, role].append(file)
 
     def _add_to_shot(
         self,
@@ -140,7 +145,11 @@ class ImportWriter:
         superseded = [each.details() for each in weaker if metadata.supersedes(each)]
         sides = SourceMetadata().details(), metadata.details(), [s.details() for s in sources]
         values = merged_values(photo, *sides, superseded, may_remove=False)
-        values["visibility"] = narrower(photo.visibility, metadata.given)
+        values["people"] = _with_new_people(photo.people, *sides[1:])
+        # A Takeout repeats the clip that is inside a motion photo, and that shows nothing new.
+        is_inside = photo.main_file.plays and not photo.is_video
+        if not (is_inside and shots.role_of(file) == shots.MOTION and metadata.may_be_shared):
+            values["visibility"] = narrower(photo.visibility, metadata.given)
         if self.options.dry_run:
             changes = {"files": [[], [file.filename]]}
         else:
@@ -244,6 +253,14 @@ class ImportWriter:
             source.metadata = metadata.to_json() | {"reader": READER_VERSION}
         source.photo, source.undone = photo, None
         source.save()
+
+
+def _with_new_people(current: str, new: Details, earlier: list[Details]) -> str:
+    """Whom another file has named, and the photo lacks, was taken off."""
+    people = DETAILS["people"]
+    named = {name for each in earlier for name in people.parts(each.fields["people"])}
+    news = [name for name in people.parts(new.fields["people"]) if name not in named]
+    return people.joined(current, ";".join(news))
 
 
 def _joining_remark() -> str:

@@ -64,6 +64,10 @@ class Detail(Generic[Value]):
         """Return what a file says as it is stored. A file is never refused for its details."""
         return value
 
+    def joined(self, own: Value, other: Value) -> Value:
+        """Return what a photo has once it gains from another file or copy of itself."""
+        return own or other
+
     def in_json(self, value: Value) -> Any:
         return value
 
@@ -139,6 +143,9 @@ class People(Text):
         text = self.tidy(value)
         return text if len(text) <= self.max_length else text[: self.max_length].rpartition(";")[0]
 
+    def joined(self, own: str, other: str) -> str:
+        return self.fit(f"{own};{other}")
+
     def in_json(self, value: str) -> list[str]:
         return self.parts(value)
 
@@ -195,7 +202,8 @@ class ClockTime(Detail[str]):
         date = dates.date_at(start, precision)
         is_sharper = dates.seconds_in(date) < dates.seconds_in(typed)
         is_left_over = stored and dates.precision_of(stored) == precision
-        return typed if is_sharper or (is_left_over and dates.start_of(date) != start) else date
+        says_otherwise = dates.seconds_in(typed) > dates.DAY or dates.start_of(date) != start
+        return typed if is_sharper or (is_left_over and says_otherwise) else date
 
     def in_json(self, value: str) -> str | None:
         return dates.start_of(value).isoformat() if value else None
@@ -253,11 +261,12 @@ class Stars(Detail[int]):
 
 
 def clean_details(
-    values: Mapping[str, Any], stored: Mapping[str, Any] | None = None
+    values: Mapping[str, Any], stored: Mapping[str, Any] | None = None, *, is_typed: bool = False
 ) -> dict[str, Any]:
     """Return the details that someone sends as they are stored, or refuse them.
 
-    `stored` has the photo's own, so that what was read and is sent back changes nothing.
+    `stored` has the photo's own, so that what was read and is sent back changes nothing. A form
+    never shows the place near the coordinates, so there it `is_typed` and is no such echo.
     """
     cleaned = {n: DETAILS[n].clean(value) for n, value in values.items() if n != "taken_precision"}
     stored, taken, place = stored or {}, DETAILS["taken"], DETAILS["place"]
@@ -268,7 +277,8 @@ def clean_details(
         cleaned["taken"] = taken.revised(date, typed, values.get("taken_precision"))
     # Were a place that comes from the coordinates stored as written, more people would see it.
     shown = place.in_words(stored.get("place", ""))
-    shown = shown or DETAILS["coordinates"].in_words(stored.get("coordinates", ""))
+    if not (shown or is_typed):
+        shown = DETAILS["coordinates"].in_words(stored.get("coordinates", ""))
     if shown and place.in_words(cleaned.get("place", "")) == shown:
         cleaned["place"] = stored["place"]
     return cleaned

@@ -61,8 +61,9 @@ class Position(Detail[str]):
     def clean(self, value: str | dict[str, float] | None) -> str:
         if not value:
             return ""
+        pair: tuple[float, float] | None
         if isinstance(value, dict):
-            pair: tuple[float, float] | None = value["latitude"], value["longitude"]
+            pair = value.get("latitude", math.nan), value.get("longitude", math.nan)
         else:
             pair = pair_in(self.as_typed(clean_line(value)).strip("()"))
         if pair is None or not (position_of(*pair) or pair == (0, 0)):

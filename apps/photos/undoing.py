@@ -29,6 +29,7 @@ class Left(TextChoices):
     CHANGED_SINCE = "changed_since", _("changed again since")
     FILE_GONE = "file_gone", _("the earlier file is not kept")
     FILES = "files", _("split or join the photo to change its files")
+    JOINED = "joined", _("fewer people may see the file that was joined, so split it off first")
     LINKED = "linked", _("it follows the file in its linked folder")
 
 
@@ -119,6 +120,9 @@ class _Reverter:
         if name == "visibility" and access.width(old) > access.width(new):
             if event.cause == Event.Cause.IMPORT:
                 return current, Left.NOT_WIDENED
+            had, has = event.changes.get("files", ([], []))
+            if len(has) > len(had) and sorted(photo["files"]) != sorted(had):
+                return current, Left.JOINED
             if self.actor.pk != stored["owner"] and not is_own_last_step:
                 return current, Left.NOT_OWNER
         # A photo that returns to the trash gets its 30 days afresh.

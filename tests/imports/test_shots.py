@@ -46,6 +46,26 @@ def test_a_clip_in_another_part_of_a_takeout_is_kept_with_its_photo(folder):
     assert names(folder) == {"a.MP.jpg": ["a.MP.jpg", "a.MP"]}
 
 
+def test_a_clip_that_a_shared_photo_plays_already_does_not_make_it_private(folder):
+    name = "Takeout/Google Photos/Trip/a.MP"
+    data = {"title": "a.MP.jpg", "photoTakenTime": {"timestamp": "1600000000"}}
+    still = picture(xmp=xmp(dc_title=["MotionPhoto"])) + CLIP
+    folder.write({f"{name}.jpg": still, f"{name}.jpg.json": data}).run()
+    folder.edit("a.MP.jpg", visibility="shared")
+    folder.write({name: CLIP}).run(expect="1 updated")
+    assert folder.field("visibility") == {"a.MP.jpg": "shared"}
+
+
+def test_a_late_file_adds_only_the_people_that_are_news(folder):
+    def naming(*people):
+        return xmp(lr_hierarchicalSubject=[f"People|{name}" for name in people])
+
+    folder.write({"a.jpg": picture(xmp=naming("Ann", "Bob"))}).run()
+    folder.edit("a.jpg", people=["Ann"])
+    folder.write({"a.dng": dng(packet=naming("Bob", "Cy"))}).run()
+    assert folder.field("people") == {"a.jpg": ["Ann", "Cy"]}
+
+
 def test_importing_again_neither_joins_what_was_split_nor_brings_back_what_was_deleted(folder):
     folder.write(SHOT).run()
     folder.owner.post(f"photos/{folder.field('id')['a.jpg']}/split/")

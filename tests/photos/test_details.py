@@ -160,6 +160,29 @@ def test_a_photo_that_is_sent_back_does_not_change(owner, taken):
     assert (moved["taken"], moved["taken_precision"]) == ("2001-02-03T04:05:06", "second")
 
 
+@pytest.mark.parametrize(
+    ("stored", "typed", "precision"),
+    [("1890", "c. 1890", "circa"), ("1920s", "1920", "year"), ("c. 1890", "1891", "year")],
+)
+def test_a_vague_date_holds_over_the_precision_that_was_read(owner, stored, typed, precision):
+    pk = owner.upload(taken=stored)
+    changed = owner.patch(f"photos/{pk}/", **read(owner, pk) | {"taken": typed}).json()
+    assert changed["taken_precision"] == precision
+
+
+def test_half_a_position_is_refused(owner):
+    response = owner.patch(f"photos/{owner.upload()}/", coordinates={"latitude": 60.4})
+    assert (response.status_code, "not coordinates" in response.text) == (400, True)
+
+
+def test_a_place_typed_on_the_page_is_kept_even_if_it_is_the_one_near(owner, other):
+    pk = owner.upload(data=shot())
+    near, form = read(owner, pk)["place"], owner.pages.get(f"/photos/{pk}/edit/").context["values"]
+    assert read(other, pk)["place"] == form["place"] == ""
+    owner.pages.post(f"/photos/{pk}/edit/", form | {"place": near})
+    assert read(other, pk)["place"] == near
+
+
 def test_removing_the_coordinates_removes_their_place_and_can_be_undone(owner):
     pk = owner.upload(data=shot())
     cleared = owner.patch(f"photos/{pk}/", **read(owner, pk) | {"coordinates": None}).json()

@@ -182,3 +182,37 @@ def test_a_file_that_is_gone_is_named_without_its_path(owner):
     default_storage.delete(PhotoFile.objects.get().stored_name)
     answer = owner.api.get(photo["original"])
     assert (answer.status_code, "a.dng" in answer.text, "/" in answer.text) == (404, True, False)
+
+
+def test_a_new_picture_is_not_compared_with_the_pictures_of_its_name(owner, monkeypatch):
+    owner.upload(name="default.jpg")
+    monkeypatch.setattr("apps.files.shots.belongs_to", lambda *_files: pytest.fail("compared"))
+    owner.upload(name="default.jpg")
+
+
+def test_a_shot_has_the_people_of_each_of_its_files(owner):
+    pk = owner.upload(name="a.jpg", people=["Ann"])
+    owner.upload(name="a.dng", data=RAW, people=["Bob", "ann"])
+    joined = owner.post("photos/join/", photos=[pk, owner.upload(people=["Cy"])]).json()
+    assert joined["people"] == ["Ann", "Bob", "Cy"]
+
+
+def test_undoing_a_join_does_not_show_the_private_clip_that_stays(owner, other):
+    pk = owner.upload(name="a.jpg")
+    owner.post("photos/join/", photos=[pk, owner.upload(data=CLIP, visibility="private")])
+    step = owner.get(f"photos/{pk}/history/").json()["results"][0]
+    undo = f"photos/{pk}/history/{step['revision']}/undo/"
+    assert "visibility" in owner.post(undo, confirm=True).json()["left"]
+    assert other.get(f"photos/{pk}/playback/").status_code == 404
+    owner.post(f"photos/{pk}/split/")
+    assert owner.post(undo, confirm=True).json()["restored"] == ["visibility"]
+
+
+def test_files_that_cannot_be_read_after_an_upgrade_are_not_paired_by_chance(owner):
+    owner.upload(name="a.jpg")
+    owner.upload(name="b.dng", data=RAW)
+    PhotoFile.objects.update(stem="", camera="", taken="", is_described=False)
+    for file in PhotoFile.objects.all():
+        default_storage.delete(file.stored_name)
+    describe_files.run()
+    assert owner.get("pairs/").json()["count"] == 0

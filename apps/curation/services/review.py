@@ -85,7 +85,7 @@ def _pass_on(
         own, copy = photos[heir] | wanted.get(heir, {}), photos[pk]
         # Who sees a place or a name is the choice of its owner, and the folder is the file's own.
         names = DETAILS if own["owner"] == copy["owner"] else SEEN_BY_ALL
-        gained = {name: own[name] or copy[name] for name in names if name != "folder"}
+        gained = {n: DETAILS[n].joined(own[n], copy[n]) for n in names if n != "folder"}
         gained["tags"] = clean_tags([*own["tags"], *copy["tags"]])
         paths = current_paths(copy["keyword_paths"], copy["tags"])
         gained["keyword_paths"] = joined_paths(own["keyword_paths"], paths)

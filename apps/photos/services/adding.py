@@ -22,7 +22,7 @@ from apps.files.xmp import MAX_XMP_BYTES, read_sidecar
 from apps.photos import linked_twins, playback, renditions, writing
 from apps.photos.access import Visibility, narrower
 from apps.photos.details import Details, details_of, joined_paths
-from apps.photos.fields import clean_details
+from apps.photos.fields import DETAILS, clean_details
 from apps.photos.models import Event, Photo, PhotoFile
 from apps.photos.services import shots
 from apps.photos.tags import clean_tags
@@ -173,6 +173,6 @@ def _add_details(cause: Cause, photo: Photo, details: Details, visibility: str) 
 
 
 def _filled_in(photo: Photo, details: Details) -> Values:
-    values = {name: getattr(photo, name) or value for name, value in details.fields.items()}
+    values = {n: DETAILS[n].joined(getattr(photo, n), new) for n, new in details.fields.items()}
     values["keyword_paths"] = joined_paths(photo.keyword_paths, details.paths)
     return values | {"tags": clean_tags([*photo.tag_names, *details.tags])}

@@ -24,6 +24,7 @@ def edit_photo(
     version: int | None = None,
     tags: Sequence[str] | None = None,
     visibility: str | None = None,
+    is_typed: bool = False,
     **details: Any,
 ) -> Event | None:
     """Change the given fields, and return the event if anything changed.
@@ -35,7 +36,7 @@ def edit_photo(
     with changing_photos():
         before = read_editable(actor, [photo.pk], [*wanted, *DETAILS])
         stored = before[photo.pk]
-        wanted |= clean_details(details, stored)
+        wanted |= clean_details(details, stored, is_typed=is_typed)
         if wanted.get("folder", stored["folder"]) != stored["folder"] and photo.main_file.is_linked:
             raise RefusedError(_("This photo is in a linked folder. Move its file to change that."))
         if version not in (None, stored["version"]):

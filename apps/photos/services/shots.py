@@ -5,7 +5,7 @@ app that refers to a photo because of one of its files has `follow_files`, to mo
 """
 
 from collections.abc import Collection, Iterable
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 from django.apps import apps
@@ -17,6 +17,7 @@ from django.utils.translation import gettext as _
 from apps.accounts.models import Member
 from apps.core.errors import ConflictError, RefusedError
 from apps.files import isolation, shots
+from apps.files.formats import RAW_TYPE
 from apps.files.local import on_disk
 from apps.files.media import Media, read_header
 from apps.photos import renditions, writing
@@ -47,6 +48,10 @@ def partner_of(owner: Member, file: PhotoFile, near: Q) -> Photo | None:
     if file.content_id:
         alike |= Q(content_id=file.content_id, content_id__gt="")
     mains = PhotoFile.objects.filter(alike, role=Role.MAIN, stays_apart=False, is_linked=False)
+    # Thousands of pictures can have one name, and no two of them are a shot.
+    is_picture = Q(media_type__in=shots.CAMERA_PICTURES)
+    is_part = Q(media_type=RAW_TYPE) | Q(media_type__startswith="video/")
+    mains = mains.filter(is_part if shots.role_of(file) == shots.MAIN else is_picture)
     found = mains.select_related("photo").order_by("-pk")
     # The owner is compared here, so that the database starts from the few files of this name.
     own = (each for each in found if each.photo.owner_id == owner.pk and not each.photo.trashed)
@@ -195,7 +200,7 @@ def _merged(photos: list[Values]) -> Values:
     def every(name: str) -> list[Any]:
         return [each[name] for each in photos if each[name]]
 
-    merged = {name: next(iter(every(name)), each.empty) for name, each in DETAILS.items()}
+    merged = {name: reduce(each.joined, every(name), each.empty) for name, each in DETAILS.items()}
     titles = [title for title in every("title") if title != merged["title"]]
     description = "\n\n".join(dict.fromkeys([*every("description"), *titles]))
     merged["description"] = DETAILS["description"].clean(description)

@@ -3,6 +3,7 @@
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.core.files import File
@@ -14,6 +15,7 @@ from apps.files import isolation
 from apps.files.formats import Playback
 from apps.files.local import on_disk
 from apps.files.media import convert_video, read_header
+from apps.files.shots import stem_of
 from apps.photos import playback, renditions
 from apps.photos.access import Visibility
 from apps.photos.models import PhotoFile
@@ -29,7 +31,7 @@ def undescribed() -> QuerySet[PhotoFile]:
 
 def describe(file: PhotoFile) -> None:
     """Read what an earlier release did not keep of a file."""
-    values = {}
+    values: dict[str, Any] = {"stem": stem_of(file.filename)}
     with suppress(RefusedError), file.reading() as opened, on_disk(opened) as path:
         values = PhotoFile.described(file.filename, isolation.run(read_header, path))
         if file.playback not in (Playback.NONE, Playback.COPY):

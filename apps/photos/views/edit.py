@@ -34,7 +34,7 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
         return render(request, "photos/edit.html", context | {"values": opened_with(stored)})
     values = with_later_edits(request, stored)
     try:
-        edit_photo(actor=member, photo=photo, **checked(EditSerializer, values))
+        edit_photo(actor=member, photo=photo, is_typed=True, **checked(EditSerializer, values))
     except RefusedError as error:
         is_conflict = isinstance(error, ConflictError)
         if is_conflict:
