@@ -58,6 +58,11 @@ def marks_of(path: str) -> Marks:
     )
 
 
+def look_of(media: Media) -> int:
+    """Return a hash of what saving a picture again seldom changes: its size in pixels and date."""
+    return short_hash(repr([media.size, media.metadata.taken]).encode())
+
+
 def read_headers(requests: list[Request]) -> list[Header]:
     """Read them in one call to a decoding process. Threads may call this."""
     try:

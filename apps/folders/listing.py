@@ -1,9 +1,11 @@
 """Listing a linked folder, one directory at a time. Paths are relative to the folder."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +21,8 @@ from apps.photos.models import LinkedFolder
 
 # A sidecar is written under such a name, and then renamed.
 UNFINISHED_SUFFIX = ".tagsite-part"
+# ExifTool leaves the old bytes of each file that it changes under such a name.
+BACKUP_NAME = re.compile(r".+\.\w{2,4}_original")
 
 
 class UnavailableError(ConflictError):
@@ -34,6 +38,7 @@ class UnavailableError(ConflictError):
 class File(NamedTuple):
     path: str
     size: int
+    inode: int
     own_stamp: int
     stamp: int  # 0 for a sidecar
     sidecars: list[str]
@@ -105,6 +110,12 @@ class Listing:
             seen[shown] += 1
         return entries
 
+    @cached_property
+    def _foreign(self) -> set[str]:
+        """A linked folder that was absent when this one was linked can turn up within it."""
+        linked = LinkedFolder.objects.filter(unlinked=None).values_list("path", flat=True)
+        return {str(settings.HOME), *linked}
+
     def _list(self, directory: str) -> tuple[list[File], list[str]]:
         start, full = directory and f"{directory}/", self.full_path(directory)
         facts, subdirectories = {}, []
@@ -114,9 +125,9 @@ class Listing:
                     if child.is_symlink():
                         # What it leads to is either outside the folder, or found by its own name.
                         self.symbolic_links.add(start + child.name)
-                    elif child.is_dir() and os.path.normpath(child.path) != str(settings.HOME):
+                    elif child.is_dir() and os.path.normpath(child.path) not in self._foreign:
                         subdirectories.append(start + child.name)
-                    elif child.is_file() and (stamped := _size_and_stamp(child)):
+                    elif child.is_file() and (stamped := _facts_of(child)):
                         facts[start + child.name] = stamped
         except OSError as error:
             self.unreadable[directory] = error.strerror or ""
@@ -127,15 +138,16 @@ class Listing:
 
 
 def _is_ignored(name: str) -> bool:
-    return bool(SYSTEM_FILE.fullmatch(name)) or name.endswith(UNFINISHED_SUFFIX)
+    is_leftover = name.endswith(UNFINISHED_SUFFIX) or BACKUP_NAME.fullmatch(name)
+    return bool(is_leftover or SYSTEM_FILE.fullmatch(name))
 
 
-def _size_and_stamp(child: os.DirEntry[str]) -> tuple[int, int] | None:
+def _facts_of(child: os.DirEntry[str]) -> tuple[int, int, int] | None:
     try:
         facts = child.stat()
     except FileNotFoundError:
         return None
-    return facts.st_size, stamp_of(facts)
+    return facts.st_size, facts.st_ino % 2**63, stamp_of(facts)
 
 
 def stamp_of(facts: os.stat_result) -> int:
@@ -143,14 +155,14 @@ def stamp_of(facts: os.stat_result) -> int:
     return short_hash(b"%d %d %d" % (facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns))
 
 
-def _with_sidecars(facts: dict[str, tuple[int, int]]) -> list[File]:
+def _with_sidecars(facts: dict[str, tuple[int, int, int]]) -> list[File]:
     sidecars, files = Sidecars(facts), []
-    for path, (size, own_stamp) in sorted(facts.items()):
+    for path, (size, inode, own_stamp) in sorted(facts.items()):
         if is_sidecar(path):
-            files.append(File(path, size, own_stamp, 0, []))
+            files.append(File(path, size, inode, own_stamp, 0, []))
             continue
         own = list(dict.fromkeys(sidecars.of(path)))
-        stamps = [own_stamp, *(facts[each][1] for each in own)]
+        stamps = [own_stamp, *(facts[each][-1] for each in own)]
         stamp = short_hash(repr(stamps).encode()) if own else own_stamp
-        files.append(File(path, size, own_stamp, stamp, own))
+        files.append(File(path, size, inode, own_stamp, stamp, own))
     return files

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import chain
 
 from apps.files.metadata import Metadata
+from apps.files.sidecars import SUFFIX
 from apps.imports.merging import merged_values
 from apps.imports.metadata import Layer, SourceMetadata
 from apps.photos.access import Visibility
@@ -12,8 +13,11 @@ from apps.photos.models import Photo
 from apps.photos.tags import distinct, keys_of, tag_key
 from apps.photos.writing import Values
 
-# A picture can have both `a.jpg.xmp` and `a.xmp`, each kept by another program.
-SIDECARS = (Layer.SIDECAR.value, "second sidecar")
+
+def layer_of(sidecar: str, picture: str) -> str:
+    """A picture can have both `a.jpg.xmp` and `a.xmp`, each kept by another program."""
+    is_own = sidecar[: -len(SUFFIX)].casefold() == picture.casefold()
+    return (Layer.SIDECAR if is_own else Layer.STEM_SIDECAR).value
 
 
 def visibility_of(metadata: SourceMetadata) -> str:
@@ -41,7 +45,7 @@ def _hiding(metadata: SourceMetadata) -> set[str]:
 def _changed_fields(before: SourceMetadata, now: SourceMetadata) -> Values:
     """A value that a program has just written is the newest, wherever it wrote it."""
     values: Values = {}
-    for name in (Layer.FILE, *reversed(SIDECARS)):
+    for name in (Layer.FILE, Layer.STEM_SIDECAR, Layer.SIDECAR):
         if name in before.layers and before.layers[name] != now.layers[name]:
             old, new = (details_of(Metadata(), each.layers[name]).fields for each in (before, now))
             values |= {

@@ -41,6 +41,10 @@ def mark_photos(folder: LinkedFolder) -> None:
     back = Photo.objects.filter(Exists(present), owner=folder.owner, is_missing=True)
     cause = Cause(Event.Cause.SCAN, folder.owner)
     by_unlinking = back.filter(trashed__in=LinkedFolder.objects.values("trashed"))
+    if folder.trashed and not folder.unlinked and back.filter(trashed=folder.trashed).exists():
+        # It is the folder that was unlinked, so its missing photos must not expire in the trash.
+        unlinked = Photo.objects.filter(~Exists(present), pk__in=absent, trashed=folder.trashed)
+        writing.write_all(cause, unlinked, trashed=None)
     writing.write_all(cause, by_unlinking, is_missing=False, trashed=None)
     writing.write_all(cause, back, is_missing=False)
     writing.write_all(cause, lost, is_missing=True)

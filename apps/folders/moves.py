@@ -2,19 +2,26 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
+from itertools import chain
 
 from django.db import transaction
 
 from apps.core.batches import batched, update, update_all
-from apps.files.headers import marks_of
+from apps.files.headers import Request, look_of, marks_of, read_headers
 from apps.folders.listing import File, Listing, is_available, is_gone
 from apps.photos.models import LinkedFile, LinkedFolder
 
 AT_ONCE = 500
 SAMPLED = 20
+# What tells equal copies apart, the surest first. The last pairs any that are left.
+TRAITS: list[Callable[[int, str], object]] = [
+    lambda inode, _path: inode,
+    lambda _inode, path: _name_of(path),
+    lambda _inode, _path: None,
+]
 
 
 class Moves:
@@ -37,12 +44,12 @@ class Moves:
 
         It must have the same size in pixels and date, and two of: a date, its name, its ending.
         """
-        name = os.fsencode(file.path.rpartition("/")[2])
+        name = os.fsencode(_name_of(file.path))
         by_name, by_ending = (self._left.get((look, each), []) for each in (name, ending))
         both = [pk for pk in by_name if pk in by_ending]
         for pk in both + (by_name + by_ending if is_dated else []):
             link = LinkedFile.objects.get(pk=pk)
-            if self._is_gone(link):
+            if self._is_gone(link, file):
                 self._relocate([(link, file)], {})
                 return True
         return False
@@ -67,29 +74,42 @@ class Moves:
                     signature = marks_of(self.listing.full_path(file.path)).signature
                     if link is None or link.signature != signature:
                         arrived[signature].append(file)
-        moved = []
-        alike = LinkedFile.objects.filter(signature__in=arrived).order_by("pk")
-        for link in (each for each in alike if each.folder_id in self._folders):
-            if (waiting := arrived[link.signature]) and self._has_left(link):
-                # Among equal copies, the one of the same name is the likeliest.
-                name = link.relative_path.rpartition("/")[2]
-                file = next((each for each in waiting if each.path.endswith(name)), waiting[0])
-                waiting.remove(file)
-                moved.append((link, file))
-        self._relocate(moved, here)
+        alike = defaultdict(list)
+        for link in LinkedFile.objects.filter(signature__in=arrived).order_by("is_missing", "pk"):
+            if link.folder_id in self._folders:
+                alike[link.signature].append(link)
+        self._relocate([pair for s in alike for pair in self._paired(alike[s], arrived[s])], here)
 
-    def _has_left(self, link: LinkedFile) -> bool:
-        """Whether the file is gone, or another has taken its name."""
+    def _paired(
+        self, links: list[LinkedFile], files: list[File]
+    ) -> Iterator[tuple[LinkedFile, File]]:
+        """Pair equal copies. The row of one whose photo was deleted chooses last."""
+        left = {link.pk: link for link in sorted(links, key=lambda link: link.file_id is None)}
+        for trait in TRAITS:
+            waiting = defaultdict(list)
+            for file in reversed(files):
+                waiting[trait(file.inode, file.path)].append(file)
+            for link in list(left.values()):
+                same = waiting[trait(link.inode, link.relative_path)]
+                if same and self._has_left(link, same[-1]):
+                    yield left.pop(link.pk), same.pop()
+            files = sorted(chain.from_iterable(waiting.values()))
+
+    def _has_left(self, link: LinkedFile, file: File) -> bool:
+        """Whether the link's file is gone, or another has taken its name."""
+        if self._is_gone(link, file):
+            return True
         try:
-            return self._is_gone(link) or marks_of(str(link.full_path)).signature != link.signature
+            signature = marks_of(str(link.full_path)).signature
         except OSError:
             return False
+        return signature != link.signature and not _is_saved_again(link, signature)
 
-    def _is_gone(self, link: LinkedFile) -> bool:
+    def _is_gone(self, link: LinkedFile, file: File) -> bool:
         link.folder = folder = self._folders[link.folder_id]
         if folder.unlinked or not self._is_available(folder.path):
-            # Only linking a folder says that files moved here from one that cannot be seen.
-            return self.folder.scanned is None
+            # Its disk may only be unmounted, and this a copy. Linking a folder says otherwise.
+            return self.folder.scanned is None or 0 != link.inode == file.inode
         return link.key < 0 or is_gone(link.full_path)
 
     @transaction.atomic
@@ -105,6 +125,20 @@ class Moves:
             link.stamp = 0
         update_all([link for link, _file in moved], ["folder", "path", "key", "stamp"])
         self.count += len(moved)
+
+
+def _name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def _is_saved_again(link: LinkedFile, signature: int) -> bool:
+    """Whether the new bytes at its path are the same picture, as when a copy was made first."""
+    if LinkedFile.objects.filter(signature=signature).exists():
+        return False
+    [header] = read_headers([Request(str(link.full_path), [])])
+    if header.media is None or look_of(header.media) != link.look:
+        return False
+    return bool(header.media.metadata.taken) or header.marks.ending == link.ending
 
 
 def has_moved_to(folder: LinkedFolder, root: str) -> bool:

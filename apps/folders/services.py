@@ -61,13 +61,14 @@ def link_folder(
     )
     with changing_photos():
         _check_no_overlap(path, folder)
-        if folder.pk and folder.path != path:
-            folder.files.update(stamp=0)  # Each photo's `folder` starts with the new name.
+        is_hiding = visibility == Visibility.PRIVATE and folder.visibility != visibility
+        if folder.pk and (is_hiding or folder.path != path):
+            # The next scan gives each photo the folder's new name, and hides any that is left.
+            folder.files.update(stamp=0)
+        folder.visibility = visibility if is_hiding else folder.visibility
         folder.path, folder.unlinked, folder.problem = path, None, ""
         folder.save()
-    if visibility == Visibility.PRIVATE and folder.visibility != visibility:
-        folder.visibility = visibility
-        folder.save(update_fields=["visibility"])
+    if is_hiding:
         photos = Photo.objects.filter(pk__in=folder.files.values("file__photo"))
         writing.write_all(Cause(Event.Cause.SCAN, folder.owner), photos, visibility=visibility)
     if writes_sidecars is not None:

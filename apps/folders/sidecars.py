@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from apps.core.batches import batched
 from apps.core.errors import RefusedError
 from apps.files.formats import MEDIA_SUFFIXES, RAW_TYPE
+from apps.files.headers import marks_of
 from apps.files.limits import check_bytes
 from apps.files.metadata import Metadata
 from apps.files.sidecars import SUFFIX
@@ -21,8 +22,8 @@ from apps.files.storage import flush_folder
 from apps.files.xmp import MAX_XMP_BYTES, read_sidecar
 from apps.files.xmp_editing import edited
 from apps.folders.listing import UNFINISHED_SUFFIX, File, Listing, is_available
-from apps.folders.merging import SIDECARS, changed_values
-from apps.imports.metadata import SourceMetadata
+from apps.folders.merging import changed_values, layer_of
+from apps.imports.metadata import Layer, SourceMetadata
 from apps.photos import writing, xmp
 from apps.photos.access import Visibility
 from apps.photos.changes import current_revision, last_change
@@ -91,12 +92,13 @@ class _Writer:
 
     def _write(self, link: LinkedFile) -> None:
         assert link.file is not None
-        link.on_disk()
+        if marks_of(str(link.on_disk())).ending != link.ending:
+            # Another picture may have taken its name, and the sidecar would be that one's.
+            raise RefusedError(_("The file has changed. They will be after the next scan."))
         own, targets = self._sidecars_of(link, link.file)
         present = {path: _content_of(Path(self.listing.full_path(path))) for path in own + targets}
-        own = [path for path in dict.fromkeys([*own, *targets]) if present[path] is not None]
         # A program may have changed a sidecar since the last scan, and that must not be lost.
-        said = self._take_in(link, [present[path] or b"" for path in own], is_merged=True)
+        said = self._take_in(link, present, is_merged=True)
         photo = Photo.objects.filter(pk=link.file.photo_id).first()
         for path in targets if photo else ():
             assert photo is not None
@@ -104,8 +106,7 @@ class _Writer:
             if content != present[path]:
                 _replace(Path(self.listing.full_path(path)), content or b"", link.full_path)
                 present[path] = content
-        own = sorted({*own, *(path for path in targets if present[path])}, key=len, reverse=True)
-        self._take_in(link, [present[path] or b"" for path in own], is_merged=False)
+        self._take_in(link, present, is_merged=False)
 
     def _sidecars_of(self, link: LinkedFile, file: PhotoFile) -> tuple[list[str], list[str]]:
         """Return the sidecars that speak of a file, and those to write, which may be new.
@@ -118,18 +119,22 @@ class _Writer:
         pictures = {f.key for f in namesakes if Path(f.path).suffix.lower() in MEDIA_SUFFIXES}
         ours = self.folder.files.filter(key__in=pictures, file__photo=file.photo_id)
         is_alone = len(pictures) < 2 or ours.count() == len(pictures)
-        targets = [each for each in own if is_alone or each[: -len(SUFFIX)].lower() == path.lower()]
+        targets = [each for each in own if is_alone or layer_of(each, path) == Layer.SIDECAR]
         # Lightroom reads only `a.xmp`, and only beside a RAW. digiKam and darktable read this.
         is_for_lightroom = is_alone and file.media_type == RAW_TYPE
         new = (path.removesuffix(Path(path).suffix) if is_for_lightroom else path) + SUFFIX
         return own, targets or [new]
 
     def _take_in(
-        self, link: LinkedFile, sidecars: list[bytes], *, is_merged: bool
+        self, link: LinkedFile, sidecars: dict[str, bytes | None], *, is_merged: bool
     ) -> SourceMetadata:
         """Remember what the sidecars say, and pass any news on to the photo if `is_merged`."""
         before = SourceMetadata.from_json(link.metadata)
-        layers = dict(zip(SIDECARS, map(read_sidecar, sidecars), strict=False))
+        layers = {
+            layer_of(path, link.relative_path): read_sidecar(content)
+            for path, content in sidecars.items()
+            if content is not None
+        }
         now = replace(before, layers=before.layers | layers)
         if (metadata := now.to_json()) != link.metadata:
             link.metadata = metadata
@@ -146,20 +151,22 @@ class _Writer:
 def _with_edits(
     sidecar: bytes | None, photo: Photo, said: SourceMetadata, folder: LinkedFolder
 ) -> bytes | None:
-    """Only what differs from the files is written, so an untouched photo gets no sidecar."""
+    """Only edits that differ from the files are written, so an untouched photo gets no sidecar."""
+    changed = _edited_fields(photo)
     own = Metadata() if sidecar is None else read_sidecar(sidecar)
     theirs, in_sidecar = said.details(), details_of(Metadata(), own)
     details = {}
     for name in WRITTEN:
         stated = in_sidecar.fields[name] or theirs.fields[name]
-        if getattr(photo, name) != stated:
+        if name in changed and getattr(photo, name) != stated:
             details[name] = getattr(photo, name)
     tags = photo.tag_names
     paths = current_paths(photo.keyword_paths, [name for name in tags if "|" not in name])
     properties = xmp.properties_of(details, tags, paths, photo.visibility)
     keywords = in_sidecar if in_sidecar.tags else theirs
     same_paths = sorted(paths) == sorted(current_paths(keywords.paths, tags))
-    if keys_of(tags) == keys_of(keywords.tags) and same_paths:
+    is_same = keys_of(tags) == keys_of(keywords.tags) and same_paths
+    if is_same or changed.isdisjoint(["tags", "keyword_paths"]):
         properties = {name: xml for name, xml in properties.items() if name not in KEYWORDS}
     is_private = photo.visibility == Visibility.PRIVATE
     if is_private == own.is_private or (is_private and folder.visibility == photo.visibility):
@@ -168,6 +175,20 @@ def _with_edits(
     if sidecar is None:
         return packet if any(properties.values()) else None
     return edited(sidecar, properties, packet) if properties else sidecar
+
+
+def _edited_fields(photo: Photo) -> set[str]:
+    """A value that only scans have set may differ from one file's because its files disagree."""
+    fields, scanned = set[str](), dict[str, object]()
+    events = Event.objects.filter(photo=photo.pk).order_by("pk")
+    for cause, changes in events.values_list("cause", "changes"):
+        if cause == Event.Cause.SCAN:
+            scanned |= {name: new for name, (_old, new) in changes.items()}
+        else:
+            fields.update(changes)
+    # An old edit has left the history, but its value shows it.
+    now = {name: getattr(photo, name) for name in WRITTEN} | {"tags": photo.tag_names}
+    return fields | {name for name in now if (now[name] or None) != (scanned.get(name) or None)}
 
 
 def _stem_of(path: str) -> str:

@@ -11,7 +11,7 @@ from apps.folders.scanning import FolderScan, working_on_folders
 from apps.folders.selectors import linked_folders
 from apps.jobs.models import Job
 from apps.jobs.registry import Queue, task
-from apps.jobs.running import PostponedError, others_wait, report_progress
+from apps.jobs.running import PostponedError, age_of_job, others_wait, report_progress
 from apps.jobs.services import enqueue
 
 # After this long a job lets others in its queue have a turn, if any are waiting. A scan's turn is
@@ -22,9 +22,11 @@ WAIT = timedelta(seconds=3)
 
 @task(services.SCAN_TASK, _("Scan a linked folder"), Queue.BULK)
 def scan(folder_id: int) -> None:
+    # Each turn reads some files again, such as the failed ones. Growing turns get past them.
+    seconds = max(SCAN_TURN_SECONDS, age_of_job().total_seconds() / 2)
     with _folders_to_ourselves():
         for folder in linked_folders().filter(pk=folder_id):
-            for done, total in _for_a_turn(FolderScan(folder).steps(), SCAN_TURN_SECONDS):
+            for done, total in _for_a_turn(FolderScan(folder).steps(), seconds):
                 report_progress(done, total)
             if folder.writes_sidecars:
                 list(sidecars.write_edits(folder, again=True))
@@ -93,7 +95,7 @@ def _folders_to_ourselves() -> Iterator[None]:
         yield
 
 
-def _for_a_turn(steps: Generator, seconds: int) -> Iterator:
+def _for_a_turn(steps: Generator, seconds: float) -> Iterator:
     """The turn starts with the first step, so that each turn gets something done."""
     end = None
     with closing(steps):

@@ -14,12 +14,12 @@ from apps.core.batches import insert_all, update_all
 from apps.core.text import clean_line
 from apps.files import shots
 from apps.files.formats import NotAPictureError
-from apps.files.headers import short_hash
+from apps.files.headers import look_of
 from apps.files.media import Media
 from apps.files.metadata import Metadata
 from apps.files.names import readable
 from apps.folders.listing import Listing
-from apps.folders.merging import SIDECARS, changed_values, visibility_of
+from apps.folders.merging import changed_values, layer_of, visibility_of
 from apps.folders.moves import Moves
 from apps.folders.reading import Found
 from apps.imports.metadata import Layer, SourceMetadata
@@ -35,8 +35,8 @@ from apps.photos.writing import Cause, Values, changing_photos
 
 Role = PhotoFile.Role
 SCANNED_COLUMNS = [
-    "stamp", "own_stamp", "signature", "ending", "look", "metadata", "file", "is_missing",
-    "needs_reading", "is_skipped", "problem",
+    "stamp", "own_stamp", "signature", "ending", "look", "inode", "metadata", "file",
+    "is_missing", "needs_reading", "is_skipped", "problem",
 ]  # fmt: skip
 
 
@@ -54,7 +54,6 @@ class Arrival:
 class ScanWriter:
     def __init__(self, listing: Listing, moves: Moves) -> None:
         self.listing, self.folder, self.moves = listing, listing.folder, moves
-        self.options = Options(visibility=self.folder.visibility)
         self.cause = Cause(Event.Cause.SCAN, self.folder.owner)
         self.counts: Counter[str] = Counter()
         self._photos: dict[int, Photo] = {}
@@ -68,6 +67,9 @@ class ScanWriter:
         new = [found for found in batch if found.file.key not in known]
         twins = self._stored_twins([found for found in new if not self._is_rewritten(found)])
         with changing_photos():
+            # A page can make the folder private while it is being scanned.
+            self.folder.refresh_from_db(fields=["visibility"])
+            self.options = Options(visibility=self.folder.visibility)
             by_key = {link.key: link for link in links.select_related("file")}
             self._fetch([link.file.photo_id for link in by_key.values() if link.file])
             rows, arrivals = [], list[Arrival]()
@@ -85,17 +87,17 @@ class ScanWriter:
         media = found.header.media
         if media is None or not self.moves.unseen:
             return False
-        marks = found.header.marks.ending, _look_of(media)
+        marks = found.header.marks.ending, look_of(media)
         return self.moves.take_rewritten(found.file, *marks, is_dated=bool(media.metadata.taken))
 
     def _settle(self, found: Found, link: LinkedFile) -> Arrival | None:
         """Bring a file's row up to date, and its photo if it has one."""
         file, header, media = found.file, found.header, found.header.media
-        is_replaced = media and link.look != _look_of(media) and link.ending != header.marks.ending
+        is_replaced = media and link.look != look_of(media) and link.ending != header.marks.ending
         was_deleted = link.was_deleted and not is_replaced
-        link.stamp, link.is_missing = file.stamp, False
+        link.stamp, link.inode, link.is_missing = file.stamp, file.inode, False
         if media:
-            link.own_stamp, link.look = file.own_stamp, _look_of(media)
+            link.own_stamp, link.look = file.own_stamp, look_of(media)
             link.signature, link.ending = header.marks
         if was_deleted:
             return None
@@ -119,11 +121,9 @@ class ScanWriter:
     def _metadata_of(self, found: Found) -> SourceMetadata:
         candidate, header = found.candidate, found.header
         layers = {Layer.FILE.value: header.media.metadata} if header.media else {}
-        for name, path, sidecar in zip(
-            SIDECARS, found.file.sidecars, header.sidecars, strict=False
-        ):
+        for path, sidecar in zip(found.file.sidecars, header.sidecars, strict=False):
             if isinstance(sidecar, Metadata):
-                layers[name] = sidecar
+                layers[layer_of(path, found.file.path)] = sidecar
             else:
                 candidate.hold_back(f"{clean_line(readable(Path(path).name))}: {sidecar}")
         metadata = candidate.metadata(self.options)
@@ -296,7 +296,3 @@ def _main_values(main: Arrival) -> Values:
 
 def _folder_of(found: Found) -> str:
     return DETAILS["folder"].fit(found.candidate.entry.name.rpartition("/")[0])
-
-
-def _look_of(media: Media) -> int:
-    return short_hash(repr([media.size, media.metadata.taken]).encode())

@@ -23,6 +23,7 @@ class Layer(StrEnum):
     SERVICE = "service"  # what the export of Flickr, Google or iCloud says
     BATCH = "batch"  # tags given for the whole import
     SIDECAR = "sidecar"
+    STEM_SIDECAR = "stem sidecar"  # a linked folder's `a.xmp`, which may lie beside `a.jpg.xmp`
     CORRECTION = "correction"  # Google's date, which counts only where the file's is far from it
     FILE = "file"
     GUESS = "guess"

@@ -49,6 +49,12 @@ def report_progress(done: int, total: int) -> None:
         job.steps_done, job.steps_total = done, total
 
 
+def age_of_job() -> timedelta:
+    """How long ago the running job was first asked for."""
+    job = _current.get()
+    return timezone.now() - job.created if job else timedelta()
+
+
 def others_wait() -> bool:
     """Whether other work is due in the running job's queue."""
     job = _current.get()

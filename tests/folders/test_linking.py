@@ -222,3 +222,18 @@ def test_a_lost_preview_is_made_again_from_the_linked_file(library, owner):
     for file in [each for each in site_storage().walk() if "renditions" in each.name]:
         default_storage.delete(file.name)
     assert owner.api.get(library.photos()["a.jpg"]["preview"]).status_code == 200
+    (library.root / "a.jpg").unlink()
+    for file in [each for each in site_storage().walk() if "renditions" in each.name]:
+        default_storage.delete(file.name)
+    assert owner.api.get(library.photos()["a.jpg"]["preview"]).status_code == 404
+
+
+def test_linking_again_brings_back_the_missing_photos_too(library):
+    path = library.put("a.jpg")
+    library.put("b.jpg")
+    library.link()
+    ids = library.ids()
+    path.unlink()
+    folder_command("unlink", library.root)
+    library.link()
+    assert (library.ids(), list(library.photos("is:missing"))) == (ids, ["a.jpg"])

@@ -1,13 +1,18 @@
 import os
 import random
 import shutil
+import subprocess
+from datetime import timedelta
 
 import pytest
 from django.core.management import CommandError
 
 from apps.files import headers
-from apps.folders import reading
+from apps.folders import reading, tasks
 from apps.folders.scanning import FolderScan
+from apps.folders.services import link_folder, request_scan
+from apps.jobs.models import Job
+from apps.jobs.running import run_job
 from apps.jobs.scheduler import run_until_idle
 from apps.photos import renditions
 from apps.photos.changes import current_revision
@@ -183,3 +188,106 @@ def test_keywords_changed_in_the_picture_or_a_sidecar_arrive(library, owner):
     library.scan()
     photo = library.photos()["a.jpg"]
     assert (photo["tags"], photo["title"], photo["rating"]) == (["mine", "heron", "dawn"], "New", 3)
+
+
+def test_a_picture_keeps_its_photo_when_a_copy_of_its_old_bytes_lies_beside_it(library):
+    path = library.put("a.jpg", keyworded("heron"))
+    library.link()
+    photo = library.ids()["a.jpg"]
+    library.put("copy.jpg", path.read_bytes())
+    subprocess.run(["exiftool", "-q", "-Subject+=lake", path], check=True)
+    library.scan()
+    assert (library.ids()["a.jpg"], library.tags("a.jpg")) == (photo, ["heron", "lake"])
+    assert library.photos().keys() == {"a.jpg", "copy.jpg"}
+
+
+def test_a_deleted_copy_does_not_take_the_place_of_one_that_moves(library, owner):
+    data = keyworded()
+    spare = library.put("a/x.jpg", data)
+    library.put("b/x.jpg", data)
+    library.link()
+    ids = library.ids()
+    owner.delete(f"photos/{ids['a/x.jpg']}/")
+    owner.post("trash/empty/")
+    library.put("c/x.jpg", data)  # as a move from another disk does
+    spare.unlink(), shutil.rmtree(library.root / "b")
+    library.scan()
+    assert library.ids() == {"c/x.jpg": ids["b/x.jpg"]}
+
+
+def test_equal_copies_that_move_together_keep_their_own_photos(library):
+    data = keyworded()
+    library.put("a/x.jpg", data), library.put("b/x.jpg", data)
+    library.link()
+    ids = library.ids()
+    library.move("a", "c")
+    library.move("b", "b2")
+    library.scan()
+    assert library.ids() == {"c/x.jpg": ids["a/x.jpg"], "b2/x.jpg": ids["b/x.jpg"]}
+
+
+def test_the_last_file_can_be_moved_out_of_a_linked_folder(library, owner, other):
+    inbox = Library(library.root.with_name("Inbox"), owner)
+    library.put("a.jpg"), inbox.put("b.jpg")
+    library.link(), inbox.link("--private")
+    ids = library.ids()
+    (inbox.root / "b.jpg").rename(library.root / "b.jpg")
+    library.scan(library.root)
+    assert (library.ids(), other.finds()) == (ids, [ids["a.jpg"]])
+
+
+def test_a_copy_does_not_take_the_photo_of_an_unmounted_file(library, owner):
+    disk, data = Library(library.root.with_name("Disk"), owner), keyworded()
+    library.put("a.jpg"), disk.put("b.jpg", data)
+    library.link(), disk.link()
+    ids = set(library.ids().values())
+    disk.root.rename(library.root.with_name("away"))
+    library.put("copy.jpg", data)
+    with pytest.raises(CommandError):
+        library.scan()
+    assert library.ids()["copy.jpg"] not in ids
+
+
+def test_a_linked_folder_that_turns_up_within_another_is_not_read_twice(library, owner, other):
+    hidden = Library(library.root / "Hidden", owner)
+    library.put("a.jpg"), hidden.put("b.jpg")
+    hidden.link("--private")
+    away = hidden.root.rename(library.root.with_name("away"))
+    library.link()
+    away.rename(hidden.root)
+    library.scan()
+    assert (len(owner.finds()), len(other.finds())) == (2, 1)
+
+
+def test_a_folder_that_is_made_private_during_a_scan_shares_no_more(library, other, monkeypatch):
+    monkeypatch.setattr(reading, "AT_ONCE", 1)
+    library.put("a.jpg"), library.put("b.jpg")
+    path, member = str(library.root), library.owner.member
+    steps = FolderScan(link_folder(path=path, owner=member)).steps()
+    next(steps)
+    link_folder(path=path, owner=member, visibility="private")
+    list(steps)
+    assert (len(library.photos()), other.finds()) == (2, [])
+
+
+def test_a_second_sidecar_takes_nothing_from_the_first(library):
+    library.put("a.jpg"), library.put("a.xmp", xmp(dc_subject=["heron"], dc_title="Dawn"))
+    library.link()
+    library.put("a.jpg.xmp", xmp(dc_subject=["lake"]))
+    library.scan()
+    photo = library.photos()["a.jpg"]
+    assert (photo["tags"], photo["title"]) == (["lake", "heron"], "Dawn")
+
+
+def test_a_scan_ends_even_if_each_turn_starts_with_the_same_files(library, monkeypatch):
+    monkeypatch.setattr(reading, "AT_ONCE", 1)
+    monkeypatch.setattr(tasks, "SCAN_TURN_SECONDS", 0)
+    monkeypatch.setattr(tasks, "others_wait", lambda: True)
+    for name in "abc":
+        library.put(f"{name}.jpg")
+    library.put("manifest.csv", b"file,tags\na.jpg,x\nb.jpg,x\nc.jpg,x\n")
+    member = library.owner.member
+    job = request_scan(folder=link_folder(path=str(library.root), owner=member), actor=member)
+    Job.objects.update(created=job.created - timedelta(hours=1))
+    run_job(job.pk)
+    assert len(library.photos()) == 3

@@ -128,3 +128,36 @@ def test_a_write_that_is_cut_off_leaves_the_old_sidecar_and_is_finished_later(li
     assert sidecar.read_bytes() == LIGHTROOM
     library.scan()
     assert read_by_exiftool(sidecar)["Subject"] == "ours"
+
+
+def test_an_edit_leaves_what_it_did_not_touch_even_where_the_files_disagree(library):
+    library.put("a.jpg"), library.put("a.dng", dng())
+    library.put("a.jpg.xmp", xmp(dc_title="One"))
+    sidecar = library.put("a.dng.xmp", xmp(dc_title="Two", dc_subject=["x" * 300]))
+    before = read_by_exiftool(sidecar)
+    library.link("--write-sidecars")
+    edit(library, "a.jpg", rating=5)
+    assert read_by_exiftool(sidecar) == before | {"Rating": 5}
+
+
+def test_both_sidecars_of_a_raw_keep_their_keywords(library):
+    library.put("a.dng", dng()), library.put("a.dng.xmp", xmp(dc_subject=["lake"]))
+    sidecar = library.put("a.xmp", LIGHTROOM)
+    library.link("--write-sidecars")
+    edit(library, "a.dng", tags=[*library.tags("a.dng"), "ours"])
+    written = read_by_exiftool(sidecar)
+    assert (written["Title"], "heron" in written["Subject"]) == ("Old", True)
+
+
+def test_an_edit_does_not_reach_a_picture_that_has_taken_the_name(library):
+    library.put("1.jpg"), library.put("2.jpg")
+    library.put("2.jpg.xmp", xmp(dc_subject=["dog"]))
+    library.link("--write-sidecars")
+    run_until_idle()
+    for old, new in [("1.jpg", "0.jpg"), ("2.jpg", "1.jpg"), ("2.jpg.xmp", "1.jpg.xmp")]:
+        library.move(old, new)
+    edit(library, "1.jpg", tags=["cat"])
+    library.scan()
+    for name, tag in [("0.jpg", "cat"), ("1.jpg", "dog")]:
+        assert library.tags(name) == [read_by_exiftool(library.root / f"{name}.xmp")["Subject"]]
+        assert library.tags(name) == [tag]

@@ -41,13 +41,15 @@ class RenditionView(PhotoFileView):
         photo = self.get_object()
         try:
             etag = f'"{salted_hmac(__name__, renditions.key_of(photo)).hexdigest()}"'
+            response = get_conditional_response(self.request, etag) or FileResponse(
+                renditions.open_rendition(photo, self.rendition),
+                content_type="image/jpeg",
+                filename=f"photo-{photo.pk}.jpg",
+            )
         except (OSError, RefusedError) as error:
+            if not photo.main_file.is_linked:
+                raise
             raise NotFound(_("There is no preview, since the file cannot be read.")) from error
-        response = get_conditional_response(self.request, etag) or FileResponse(
-            renditions.open_rendition(photo, self.rendition),
-            content_type="image/jpeg",
-            filename=f"photo-{photo.pk}.jpg",
-        )
         response["ETag"] = etag
         patch_vary_headers(response, ["Cookie", "Authorization"])
         return response

@@ -64,6 +64,8 @@ class LinkedFile(models.Model):
     signature = models.BigIntegerField(default=0, db_index=True)
     ending = models.BigIntegerField(default=0)
     look = models.BigIntegerField(default=0)
+    # A move on one disk keeps it, which tells the file from a copy of it.
+    inode = models.BigIntegerField(db_default=0, default=0)
     metadata = models.JSONField(default=dict)  # what the file and its sidecars said
     file = models.OneToOneField(PhotoFile, models.SET_NULL, null=True, related_name="link")
     is_missing = models.BooleanField(default=False)
