@@ -39,14 +39,9 @@ def describe_files() -> None:
 )
 def convert_videos() -> None:
     """The newest come first, since somebody may be waiting for the one just uploaded."""
-    total, done, away = upkeep.to_convert().count(), 0, list[int]()
-    while file := upkeep.to_convert().exclude(link__folder__in=away).order_by("pk").last():
-        try:
-            upkeep.convert(file)
-        except FileNotFoundError:
-            away.append(file.link.folder_id)
+    total, done = upkeep.to_convert().count(), 0
+    while file := upkeep.to_convert().order_by("pk").last():
+        upkeep.convert(file)
         report_progress(done := done + 1, max(done, total))
         if others_wait():
             raise PostponedError(timedelta())
-    if away:
-        raise PostponedError(timedelta(minutes=1))

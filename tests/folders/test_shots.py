@@ -1,9 +1,7 @@
 """Splitting, joining and playing files that lie in a linked folder."""
 
-import pytest
-
 from apps.jobs import scheduler
-from apps.jobs.running import PostponedError
+from apps.photos.services.upkeep import to_convert
 from apps.photos.tasks import convert_videos
 from tests.support.folders import checksums, keyworded
 from tests.support.media import dng, video
@@ -43,9 +41,19 @@ def test_a_folder_that_is_away_gives_a_message_and_its_videos_wait(library, owne
     for answer in [*answers, owner.post(f"photos/{photo['id']}/split/")]:
         assert (answer.status_code, "linked folder" in answer.text) == (404, True)
         assert str(library.root.parent) not in answer.text
-    with pytest.raises(PostponedError):
-        convert_videos.run()
+    convert_videos.run()
     away.rename(library.root)
+    library.scan()
     scheduler.run_until_idle()
     played = [owner.api.get(each["playback"]) for _name, each in sorted(library.photos().items())]
     assert [answer["Content-Type"] for answer in played] == ["video/mp4", "video/webm"]
+
+
+def test_a_video_that_is_away_holds_up_no_other(library, owner):
+    library.put("a.mov", video("mov", "mjpeg"))
+    path = library.put("b.mov", video("mov", "mjpeg"))
+    library.link()
+    path.unlink()
+    convert_videos.run()
+    assert owner.api.get(library.photos()["a.mov"]["playback"]).status_code == 200
+    assert not to_convert().exists()

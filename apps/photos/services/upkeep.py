@@ -18,7 +18,7 @@ from apps.files.media import convert_video, read_header
 from apps.files.shots import stem_of
 from apps.photos import playback, renditions
 from apps.photos.access import Visibility
-from apps.photos.models import PhotoFile
+from apps.photos.models import LinkedFile, PhotoFile
 from apps.photos.models.files import TO_CONVERT
 
 # The time limit for each second of a video. A small server that is busy needs that long for 4K.
@@ -45,22 +45,25 @@ def describe(file: PhotoFile) -> None:
 
 
 def to_convert() -> QuerySet[PhotoFile]:
-    """Those of a folder that is away wait until a scan finds it again."""
+    """A linked file that is away waits until a scan finds it again."""
     is_there = Q(link__is_missing=False, link__folder__problem="", link__folder__unlinked=None)
+    is_there &= ~Q(link__own_stamp=0)
     files = PhotoFile.objects.filter(playback__gt="", playback__in=TO_CONVERT, photo__trashed=None)
     files = files.filter(Q(is_linked=False) | is_there, is_described=True)
     return files.exclude(role=PhotoFile.Role.COPY)
 
 
 def convert(file: PhotoFile) -> None:
-    """Raises `FileNotFoundError` for a linked file that may come back."""
     state = Playback.CONVERTED
     try:
         with file.open() as opened, on_disk(opened) as path:
             _store_converted(file, path)
-    except (FileNotFoundError, RefusedError):
-        if file.is_linked:
-            file.link.on_disk()
+    except (OSError, RefusedError) as error:
+        if file.is_linked and not _can_be_opened(file):
+            LinkedFile.objects.filter(file=file).update(stamp=0, own_stamp=0)
+            return
+        if not isinstance(error, FileNotFoundError | RefusedError):
+            raise
         state = Playback.COPY if file.playback == Playback.INTERIM else Playback.FAILED
     # A scan may have found other bytes in a linked file meanwhile.
     same = PhotoFile.objects.filter(sha256=file.sha256) if file.sha256 else to_convert()
@@ -69,6 +72,12 @@ def convert(file: PhotoFile) -> None:
     elif state == Playback.CONVERTED:
         same.filter(playback__gt="").update(playback=state)
         default_storage.delete(playback.copy_path(file.sha256))
+
+
+def _can_be_opened(file: PhotoFile) -> bool:
+    with suppress(OSError), file.open():
+        return True
+    return False
 
 
 def _store_converted(file: PhotoFile, path: Path) -> None:
