@@ -39,13 +39,13 @@ class Reach:
     narrowest: str | None = None
     among: frozenset[int] | None = None  # if set, "everyone" is only these owners
 
-    def query(self, visibility: str = "visibility", owner: str = "owner") -> models.Q:
-        """The arguments name the columns to ask."""
+    def query(self, visibility: str = "visibility") -> models.Q:
+        """`visibility` names the column to ask."""
         wide_enough = [each for each in Visibility.values if self._is_wide_enough(each)]
         rule = models.Q(**{f"{visibility}__in": wide_enough})
         if self.among is not None:
             rule &= models.Q(owner__in=self.among)
-        return rule | models.Q(**{owner: self.owner}) if self.owner else rule
+        return rule | models.Q(owner=self.owner) if self.owner else rule
 
     def mask(self, owners: NDArray[np.integer], widths: NDArray[np.integer]) -> NDArray[np.bool_]:
         is_open = widths >= (width(self.narrowest) if self.narrowest else len(Visibility))

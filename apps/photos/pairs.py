@@ -1,6 +1,6 @@
 """Photos that are stored apart though their files are one shot."""
 
-from collections import defaultdict
+from itertools import chain
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Q
@@ -8,7 +8,6 @@ from django.db.models import Exists, OuterRef, Q
 from apps.accounts.models import Member
 from apps.files import shots
 from apps.files.formats import RAW_TYPE
-from apps.photos import access
 from apps.photos.models import Photo, PhotoFile
 
 COLUMNS = ["photo_id", "stem", "media_type", "taken", "camera", "duration", "content_id"]
@@ -31,10 +30,9 @@ class Pairs:
 
 
 def pairs_of(member: Member) -> list[list[int]]:
-    """Return each shot's photos that the member may edit, the picture first. Newest shots lead."""
-    reach = access.editing(member)
+    """Return the member's own photos of each shot, the picture first. Newest shots lead."""
     mains = PhotoFile.objects.filter(
-        reach.query("photo__visibility", "photo__owner"),
+        photo__owner=member,
         role=PhotoFile.Role.MAIN,
         stays_apart=False,
         is_described=True,
@@ -49,12 +47,12 @@ def pairs_of(member: Member) -> list[list[int]]:
     stills = mains.filter(alike, media_type__in=shots.CAMERA_PICTURES)
     own = PhotoFile.objects.filter(photo=OuterRef("photo"))
     has = {f"has_{role}": Exists(own.filter(role=role)) for role in (shots.RAW, shots.MOTION)}
-    by_owner = defaultdict(list)
-    for files in (stills, parts):
-        rows = files.annotate(**has).order_by("pk")
-        for row in rows.values_list(*COLUMNS, *has, "photo__owner", "photo__folder", named=True):
-            by_owner[row.photo__owner].append(row)
-    found = (shot for rows in by_owner.values() for shot in shots.group(rows, _may_join))
+    columns = [*COLUMNS, *has, "photo__folder"]
+    rows = chain.from_iterable(
+        files.annotate(**has).order_by("pk").values_list(*columns, named=True)
+        for files in (stills, parts)
+    )
+    found = shots.group(rows, _may_join)
     ids = ([file.photo_id for file in shot.values()] for shot in found if len(shot) > 1)
     return sorted(ids, reverse=True)
 

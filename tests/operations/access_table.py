@@ -78,7 +78,7 @@ PAGES = [
 
     ("/review/?tag=cat", MEMBERS, MEMBERS, {"action": "reject", "ticked": "{own}"}),
     ("/photos/{pair}/split/", NOBODY, OWNER),
-    ("/photos/join/", NOBODY, EDITORS, {"photos": ["{shared}", "{public}"]}),
+    ("/photos/join/", NOBODY, OWNER, {"photos": ["{shared}", "{public}"]}),
     ("/pairs/", MEMBERS, MEMBERS, {"all": "1"}),
     ("/near-duplicates/", MEMBERS, MEMBERS, {"keep_all": "1", "shown": "{own}"}),
     ("/selections/", NOBODY, MEMBERS),
@@ -208,7 +208,7 @@ ENDPOINTS = [
     ("photos/{public}/original/", EDITORS, NOBODY),
     ("photos/{pair}/files/{raw}/", OWNER, NOBODY),
     ("photos/{pair}/split/", NOBODY, OWNER),
-    ("photos/join/", NOBODY, EDITORS, {"photos": ["{shared}", "{public}"]}),
+    ("photos/join/", NOBODY, OWNER, {"photos": ["{shared}", "{public}"]}),
     ("pairs/", MEMBERS, NOBODY),
     ("pairs/join/", NOBODY, MEMBERS),
     ("pairs/decline/", NOBODY, MEMBERS, {"photos": ["{own}"]}),

@@ -161,9 +161,10 @@ def test_a_split_gives_each_file_the_tags_and_is_not_offered_for_joining(owner, 
     assert "files" in owner.post(f"photos/{pk}/history/{step['revision']}/undo/").json()["left"]
 
 
-def test_an_editor_cannot_join_the_photos_of_two_owners(owner, other, editor):
-    refused = editor.post("photos/join/", photos=[owner.upload(), other.upload()])
-    assert (refused.status_code, "one owner" in refused.text) == (400, True)
+def test_not_even_an_editor_can_join_the_photos_of_others(editor, apart):
+    assert editor.post("photos/join/", photos=apart).status_code == 403
+    assert editor.post("photos/join/", photos=[apart[0], editor.upload()]).status_code == 403
+    assert editor.get("pairs/").json()["count"] == 0
 
 
 def test_three_files_are_one_photo_and_purging_removes_them_all(owner):

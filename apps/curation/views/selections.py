@@ -62,7 +62,7 @@ def selection(request: HttpRequest, pk: int) -> HttpResponse:
         "selection": selection,
         "seen": seen,
         "page": page,
-        "may_join": 2 <= len(seen) <= MOST_FILES and all(p.is_editable_by(member) for p in page),
+        "may_join": 2 <= len(seen) <= MOST_FILES and all(p.owner_id == member.pk for p in page),
         "back": onward(request),
         "with_inferred": with_inferred,
         "inferred_count": len(Seen.among(selection.inferred_ids, member)),

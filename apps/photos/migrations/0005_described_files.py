@@ -13,6 +13,8 @@ def describe_files(apps, editor):
     copied = {name: models.Subquery(photo.values(name)) for name in columns}
     files.update(**copied, is_described=False)
     files.filter(media_type__startswith="video/").update(playback="waiting")
+    # Visitors have seen only the poster of such a video, and an upgrade shows them nothing new.
+    files.filter(playback="waiting", photo__visibility="public").update(playback="failed")
     files.filter(photo__has_playback=True).update(playback="copy")
     check_constraints(apps, editor)
 

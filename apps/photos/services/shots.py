@@ -15,7 +15,7 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import Member
-from apps.core.errors import ConflictError, RefusedError
+from apps.core.errors import ConflictError, NotAllowedError, RefusedError
 from apps.files import isolation, shots
 from apps.files.formats import RAW_TYPE
 from apps.files.local import on_disk
@@ -114,8 +114,9 @@ def join_photos(
         raise RefusedError(_("Choose between 2 and %d photos to join.") % MOST_FILES)
     with changing_photos():
         before = read_editable(actor, set(photos), MERGED)
-        if len({values["owner"] for values in before.values()}) > 1:
-            raise RefusedError(_("Only photos of one owner can be joined."))
+        if {values["owner"] for values in before.values()} != {actor.pk}:
+            # All but one of them end for good, as if they were purged.
+            raise NotAllowedError(_("Only their owner can join photos."))
         files = list(PhotoFile.objects.filter(photo__in=before).order_by("pk"))
         if len(files) > MOST_FILES:
             raise RefusedError(_("A photo can have at most %d files.") % MOST_FILES)
@@ -201,8 +202,9 @@ def _merged(photos: list[Values]) -> Values:
         return [each[name] for each in photos if each[name]]
 
     merged = {name: reduce(each.joined, every(name), each.empty) for name, each in DETAILS.items()}
-    titles = [title for title in every("title") if title != merged["title"]]
-    description = "\n\n".join(dict.fromkeys([*every("description"), *titles]))
+    worded = ("title", "creator", "copyright")
+    others = [text for name in worded for text in every(name) if text != merged[name]]
+    description = "\n\n".join(dict.fromkeys([*every("description"), *others]))
     merged["description"] = DETAILS["description"].clean(description)
     merged["rating"] = max(each["rating"] for each in photos)
     merged["tags"] = clean_tags(distinct(_chained(every("tags"))))
