@@ -8,6 +8,7 @@ from functools import cached_property, reduce
 from pathlib import Path
 
 import numpy as np
+from django.db.models import F
 from django.utils.translation import gettext as _
 
 from apps.core.batches import insert_all, update_all
@@ -236,12 +237,13 @@ class ScanWriter:
 
     def _stored_twins(self, new: list[Found]) -> dict[int, PhotoFile]:
         """Return, by key, the files that the owner has uploaded or imported as well."""
+        live_first = F("photo__trashed").asc(nulls_first=True)
         twins, sizes = {}, [found.file.size for found in new]
         stored = PhotoFile.objects.filter(photo__owner=self.folder.owner, is_linked=False)
         for at in np.flatnonzero(np.isin(sizes, self._stored_sizes)):
             with suppress(OSError):  # Reading it later reports the cause.
                 sha256 = hash_file(Path(self.listing.full_path(new[at].file.path)))
-                if twin := stored.filter(sha256=sha256).first():
+                if twin := stored.filter(sha256=sha256).order_by(live_first).first():
                     twins[new[at].file.key] = twin
         return twins
 
@@ -254,6 +256,11 @@ class ScanWriter:
         if twin := twins.get(arrival.link.key):
             self._fetch([twin.photo_id])
         if not (twin and (photo := self._photos.get(twin.photo_id))):
+            return False
+        if photo.trashed:
+            # People delete the stored copies before they link the folder. These must outlive them.
+            if photo.visibility == Visibility.PRIVATE:
+                arrival.metadata = replace(arrival.metadata, given=photo.visibility)
             return False
         file, now = arrival.file, arrival.metadata
         file.photo_id, file.role, file.sha256 = photo.pk, Role.COPY, twin.sha256

@@ -237,3 +237,14 @@ def test_linking_again_brings_back_the_missing_photos_too(library):
     folder_command("unlink", library.root)
     library.link()
     assert (library.ids(), list(library.photos("is:missing"))) == (ids, ["a.jpg"])
+
+
+def test_a_file_whose_upload_is_in_the_trash_is_a_photo_and_stays_private(library, owner, other):
+    data = keyworded()
+    photo = owner.upload(data=data, name="a.jpg")
+    owner.patch(f"photos/{photo}/", visibility="private")
+    owner.delete(f"photos/{photo}/")
+    library.put("a.jpg", data)
+    library.link()
+    owner.post("trash/empty/")
+    assert (list(library.photos()), other.finds()) == (["a.jpg"], [])
