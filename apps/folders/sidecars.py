@@ -168,6 +168,8 @@ def _with_edits(
     is_same = keys_of(tags) == keys_of(keywords.tags) and same_paths
     if is_same or changed.isdisjoint(["tags", "keyword_paths"]):
         properties = {name: xml for name, xml in properties.items() if name not in KEYWORDS}
+    elif in_sidecar.note:
+        raise RefusedError(_("Its sidecar has more or longer keywords than the site keeps."))
     is_private = photo.visibility == Visibility.PRIVATE
     if is_private == own.is_private or (is_private and folder.visibility == photo.visibility):
         del properties["tagsite:Private"]

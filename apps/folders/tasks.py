@@ -58,11 +58,11 @@ def rescan() -> None:
     is_due=lambda: previews.waiting().exists(),
 )
 def make_previews() -> None:
-    """Names and keywords come first, so this stands back for any scan."""
+    """Names and keywords come first, so this stands back for a scan that is under way."""
     total, end_of_turn = previews.waiting().count(), time.monotonic() + TURN_SECONDS
     done = 0
     while previews.waiting().exists():
-        if Job.objects.pending().filter(task=services.SCAN_TASK).exists():
+        if Job.objects.pending().filter(task=services.SCAN_TASK, steps_total__gt=0).exists():
             raise PostponedError(WAIT)
         with _folders_to_ourselves():
             pass  # Only asked, and not held, so that a command need not wait for previews.

@@ -109,6 +109,10 @@ class ScanWriter:
             link.stamp = 0  # The cause may pass, so each scan tries again.
         link.needs_reading |= media is not None
         if link.file is not None:
+            if is_replaced and not (media and link.file.taken == media.metadata.taken != ""):
+                # The owner chose who sees the old picture, and this may be quite another.
+                photo = self._photos[link.file.photo_id]
+                self._change(photo, {"visibility": narrower(photo.visibility, metadata.given)})
             self._update(found, link, link.file, metadata)
         elif outcome or media is None:
             link.own_stamp, link.needs_reading = 0, False

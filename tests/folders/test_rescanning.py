@@ -291,3 +291,12 @@ def test_a_scan_ends_even_if_each_turn_starts_with_the_same_files(library, monke
     Job.objects.update(created=job.created - timedelta(hours=1))
     run_job(job.pk)
     assert len(library.photos()) == 3
+
+
+def test_another_picture_under_a_public_photos_name_is_not_public(library, owner):
+    library.put("a.jpg")
+    library.link()
+    owner.patch(f"photos/{library.ids()['a.jpg']}/", visibility="public")
+    library.put("a.jpg", picture((64, 96)))
+    library.scan()
+    assert library.photos()["a.jpg"]["visibility"] == "shared"

@@ -161,3 +161,12 @@ def test_an_edit_does_not_reach_a_picture_that_has_taken_the_name(library):
     for name, tag in [("0.jpg", "cat"), ("1.jpg", "dog")]:
         assert library.tags(name) == [read_by_exiftool(library.root / f"{name}.xmp")["Subject"]]
         assert library.tags(name) == [tag]
+
+
+def test_keywords_past_the_sites_limits_are_not_cut_in_the_sidecar(library):
+    library.put("a.jpg")
+    sidecar = library.put("a.jpg.xmp", before := xmp(dc_subject=["long" * 60]))
+    library.link("--write-sidecars")
+    edit(library, "a.jpg", tags=[*library.tags("a.jpg"), "ours"])
+    assert sidecar.read_bytes() == before
+    assert "1 with unwritten edits" in folder_command("list")
