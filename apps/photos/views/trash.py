@@ -1,4 +1,5 @@
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -24,7 +25,8 @@ def delete(request: HttpRequest, pk: int) -> HttpResponse:
     photo = get_object_or_404(Photo.objects.visible_to(member), pk=pk)
     services.trash_photo(actor=member, photo=photo)
     restoring = reverse("restore-photo", args=[pk], query={"next": photo.get_absolute_url()})
-    offer_undo(request, _("“%(photo)s” is in the trash for 30 days.") % {"photo": photo}, restoring)
+    text = _("“%(photo)s” is in the trash for 30 days.") % {"photo": photo}
+    offer_undo(request, text + _about_linked_files(Photo.objects.filter(pk=pk)), restoring)
     return redirect(onward(request))
 
 
@@ -47,6 +49,13 @@ def purge(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def empty(request: HttpRequest) -> HttpResponse:
-    services.empty_trash(actor=member_of(request))
-    messages.success(request, _("Your photos in the trash are deleted for good."))
+    member = member_of(request)
+    note = _about_linked_files(Photo.objects.in_trash_of(member).filter(owner=member))
+    services.empty_trash(actor=member)
+    messages.success(request, _("Your photos in the trash are deleted for good.") + note)
     return redirect("trash")
+
+
+def _about_linked_files(photos: QuerySet[Photo]) -> str:
+    is_linked = photos.filter(files__is_linked=True).exists()
+    return " " + _("Files in a linked folder stay where they are.") if is_linked else ""
