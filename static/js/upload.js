@@ -22,9 +22,11 @@ const sidecarOf = (file) => sidecars.get(`${pathOf(file)}.xmp`) ?? sidecars.get(
 
 function stage(files) {
   // Sent one by one, photos would lose the tags and the privacy that these files give.
-  const hasCompanion = files.some(({ name }) => COMPANION.test(name));
-  document.getElementById("upload-manifest").hidden = !hasCompanion;
-  if (hasCompanion) return;
+  const companion = files.find(({ name }) => COMPANION.test(name));
+  const refusal = document.getElementById("upload-manifest");
+  refusal.hidden = !companion;
+  refusal.querySelector("strong").textContent = companion?.name ?? "";
+  if (companion) return;
   for (const file of files.filter(({ name }) => !SYSTEM_FILE.test(name))) {
     if (/\.xmp$/i.test(file.name)) {
       sidecars.set(pathOf(file), file);

@@ -21,7 +21,7 @@ def add_tags(page, *names):
 def test_upload_tag_search_narrow_and_open_a_related_photo(page, site):
     page.get_by_role("link", name="Upload", exact=True).click()
     page.locator("#upload [type=file]").set_input_files(files("secret.jpg", "Manifest.csv"))
-    expect(page.get_by_role("alert")).to_contain_text("they come with a manifest")
+    expect(page.get_by_role("alert")).to_contain_text("they come with Manifest.csv")
     notes = {"name": "notes.jpg", "mimeType": "image/jpeg", "buffer": b"not a picture"}
     page.locator("#upload [type=file]").set_input_files(
         [*files("one.jpg", "two.jpg", "three.jpg"), notes]
