@@ -31,6 +31,8 @@ def match_detail(detail: Detail[Any], index: VisibleIndex, text: str) -> Match:
     found = _rows_with(index, category, _values_for(category, text))
     if isinstance(detail, Folder) and text.startswith("/") and not found.any():
         found = _rows_with(index, category, _folders_like(category, text))
+    if isinstance(detail, Folder):
+        return literal(found, _("in the folder “%(path)s”") % {"path": text.strip("/") or text})
     is_rating = isinstance(detail, Stars)
     return literal(found, _("rated %(text)s") % {"text": text} if is_rating else why(detail, text))
 

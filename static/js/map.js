@@ -7,6 +7,7 @@ const NEAREST_PIXELS = 58;
 // A view of one spot still shows the town around it.
 const FIRST_ZOOM_AT_MOST = 12;
 const REST_MILLISECONDS = 250;
+const DOUBLE_CLICK_MILLISECONDS = 600;
 const REDRAWN = ["results-heading", "facets", "found"];
 
 const settings = JSON.parse(document.getElementById("map-settings")?.textContent ?? "null");
@@ -115,7 +116,14 @@ class PhotoMap {
       : element("button", { ariaLabel: interpolate(gettext("%s photos: zoom in"), [shown]) }, picture, element("span", { className: "badge" }, shown));
     const icon = L.divIcon({ html, className: "cluster", iconSize: [MARKER_PIXELS, MARKER_PIXELS] });
     const fit = { padding: [MARKER_PIXELS, MARKER_PIXELS], maxZoom: Math.max(this.map.getZoom() + 2, FIRST_ZOOM_AT_MOST) };
-    return L.marker(place, { icon, keyboard: false }).on("click", () => count > 1 && this.map.fitBounds(bounds, fit));
+    return L.marker(place, { icon, keyboard: false }).on("click", () => count > 1 && this.zoomTo(bounds, fit));
+  }
+
+  /** The second half of a double click must not zoom as well, on the spot that the cluster has left. */
+  zoomTo(bounds, fit) {
+    this.map.doubleClickZoom.disable();
+    setTimeout(() => this.map.doubleClickZoom.enable(), DOUBLE_CLICK_MILLISECONDS);
+    this.map.fitBounds(bounds, fit);
   }
 }
 

@@ -39,11 +39,19 @@ export class Scrubber {
   }
 
   drawYears() {
-    let last = -Infinity;
-    const labels = this.periods.flatMap(({ year, start }, at) => {
-      if (year === this.periods[at - 1]?.year || (start - last) * this.track.clientHeight < YEAR_PIXELS) return [];
+    const years = new Map();
+    for (const { year, start, count } of this.periods) {
+      if (!years.has(year)) years.set(year, { year, start, count: 0 });
+      years.get(year).count += count;
+    }
+    // Where two labels would overlap, the year with more photos keeps its own.
+    const kept = [];
+    for (const each of [...years.values()].sort((a, b) => b.count - a.count)) {
+      if (kept.every(({ start }) => Math.abs(start - each.start) * this.track.clientHeight >= YEAR_PIXELS)) kept.push(each);
+    }
+    const labels = kept.sort((a, b) => a.start - b.start).map(({ year, start }) => {
       const label = element("span", { className: "year" }, String(year));
-      label.style.top = `${100 * (last = start)}%`;
+      label.style.top = `${100 * start}%`;
       return label;
     });
     this.track.replaceChildren(...labels, this.thumb);

@@ -74,7 +74,7 @@ def test_the_map_narrows_the_search_and_calls_nobody_else(page, live_server):
     page.on("request", lambda request: called.append(request.url))
     page.set_viewport_size({"width": 390, "height": 800})
     page.get_by_role("link", name="Map").click()
-    page.get_by_role("button", name="50 photos: zoom in", exact=True).click()
+    page.get_by_role("button", name="50 photos: zoom in", exact=True).dblclick()
     expect(page.get_by_role("heading", level=1)).to_have_text("50 photos")
     page.reload()
     expect(page.locator(".cluster")).to_have_text("50")

@@ -33,7 +33,7 @@ def test_each_detail_is_found_by_words_with_a_reason_and_by_its_filter(owner, is
         live.rebuild()
     for query in [*WORDS, *FILTERS, *LOCATED]:
         (hit,) = owner.search(query)["results"]
-        assert (hit["id"], " in the " in hit["why"]) == (pk, True), query
+        assert (hit["id"], "in the " in hit["why"]) == (pk, True), query
 
 
 def test_a_tag_ranks_above_a_folder_or_a_camera(owner):

@@ -105,6 +105,25 @@ def test_the_tree_opens_at_the_chosen_folder_in_the_order_people_expect(owner, m
     assert second_level(branch="1-1") == ["Day 1", "day 2"]
 
 
+def test_a_lone_top_folder_is_open_but_not_chosen(owner):
+    owner.patch(f"photos/{owner.upload()}/", folder="Photos/2019")
+    (top,) = owner.pages.get("/?view=folders").context["tree"]["branches"]
+    (below,) = top["level"]["branches"]
+    assert (below["branch"].name, top["is_chosen"], below["is_chosen"]) == ("2019", False, False)
+
+
+def test_a_reason_is_shown_only_where_it_can_differ_between_photos(owner):
+    photo = owner.upload()
+    owner.patch(f"photos/{photo}/", folder="Family archive/2019", tags=["dog"])
+
+    def page(query):
+        return owner.pages.get("/", {"q": query}).text
+
+    filtered = page('folder:"/Family archive" tag:dog -tag:cat')
+    assert (f'id="photo-{photo}"' in filtered, 'class="why"' in filtered) == (True, False)
+    assert "in the folder “Family archive”" in page('folder:"/Family archive" OR tag:cat')
+
+
 @pytest.mark.parametrize("box", [Box(), Box(-20, -10, 60, 70), Box(150, -60, -120, 10)])
 def test_clusters_are_the_cells_of_the_map(box):
     chance = np.random.default_rng(0)

@@ -68,9 +68,9 @@ def results_page(
         return maps.clusters(request, results)
     is_everything = not params.q.clauses and results.match.score is None and "source" not in context
     context |= {"params": params, "results": results, "is_everything": is_everything}
-    # Beside the tree or the map, nobody needs telling why each photo is there.
-    names = {each.name if isinstance(each, Filter) else None for each in params.q.clauses}
-    context["is_obvious"] = results.match.score is None and names <= {"box", "folder"}
+    # Filters give every photo the same reason, which the heading shows already.
+    has_only_filters = all(isinstance(each, Filter | Not) for each in params.q.clauses)
+    context["is_obvious"] = has_only_filters and results.match.score is None
     context |= stretch_of(request, results, PAGE_SIZE)
     if "stretch" in request.GET:
         return render(request, "search/stretch.html", context)

@@ -43,7 +43,9 @@ def _opened(
     request: HttpRequest, tree: Tree, query: And, path: list[str], depth: int
 ) -> dict[str, Any]:
     """A long level shows the page that has the open folder, or that `branch=DEPTH-PAGE` names."""
-    level, opened = Level(tree, "/".join(path[:depth])), path[depth : depth + 1]
+    level = Level(tree, "/".join(path[:depth]))
+    # One linked folder is often the whole top level, and a tree of one line would show nothing.
+    opened = [level.names[0]] if len(level) == 1 and not path else path[depth : depth + 1]
     asked_depth, _dash, number = request.GET.get("branch", "").partition("-")
     if asked_depth != str(depth):
         number = str(np.flatnonzero(np.isin(level.names, opened)).sum() // BRANCHES_SHOWN + 1)
@@ -53,7 +55,8 @@ def _opened(
             "branch": branch,
             "q": str(narrowed(query, branch.query)),
             "is_chosen": path[depth:] == [branch.name],
-            "level": [branch.name] == opened and _opened(request, tree, query, path, depth + 1),
+            "level": [branch.name] == opened
+            and _opened(request, tree, query, path or opened, depth + 1),
         }
         for branch in page
     ]
