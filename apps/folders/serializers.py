@@ -15,7 +15,7 @@ class LinkSerializer(serializers.Serializer):
     path = serializers.CharField(help_text="In full, and within `TAGSITE_FOLDER_ROOTS`.")
     owner = serializers.CharField(required=False, help_text="A member's name. By default, yours.")
     visibility = Choice(
-        Visibility.choices[:2], default=Visibility.SHARED.value, help_text="For its new photos."
+        Visibility.values[:2], default=Visibility.SHARED.value, help_text="For its new photos."
     )
     writes_sidecars = serializers.BooleanField(default=None, allow_null=True)
 

@@ -70,6 +70,7 @@ def unlink(request: HttpRequest, pk: int) -> HttpResponse:
     if request.method != "POST":
         return render(request, "folders/unlink.html", {"folder": folder})
     services.request_unlink(folder=folder, actor=member_of(request))
+    messages.success(request, _("%s is being unlinked. Its files stay where they are.") % folder)
     return redirect("linked-folders")
 
 

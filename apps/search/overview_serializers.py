@@ -49,7 +49,7 @@ class BoxField(serializers.ListField):
     child = serializers.FloatField()
 
 
-class ClusterSerializer(serializers.Serializer):
+class MapClusterSerializer(serializers.Serializer):
     count = serializers.IntegerField()
     latitude = serializers.FloatField(help_text="The mean of its photos.")
     longitude = serializers.FloatField()
@@ -63,7 +63,7 @@ class MapSerializer(serializers.Serializer):
     count = serializers.IntegerField(help_text="The photos in all the clusters.")
     zoom = serializers.IntegerField()
     extent = BoxField(allow_null=True, help_text="The narrowest box around the clusters.")
-    results = ClusterSerializer(many=True)
+    results = MapClusterSerializer(many=True)
 
 
 def map_of(request: HttpRequest, ranking: Ranking, box: str, zoom: int) -> dict[str, Any]:

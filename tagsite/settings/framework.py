@@ -157,7 +157,13 @@ SPECTACULAR_SETTINGS = {
     "SCHEMA_PATH_PREFIX": "/api/v1/",
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
-    "ENUM_NAME_OVERRIDES": {"ImportState": "apps.imports.models.ImportState"},
+    "ENUM_NAME_OVERRIDES": {
+        "ImportState": "apps.imports.models.ImportState",
+        "Visibility": "apps.photos.access.Visibility",
+        "Role": "apps.accounts.models.Role",
+        "FileRole": "apps.photos.models.files.PhotoFile.Role",
+        "FolderVisibility": ["private", "shared"],
+    },
     "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
 }
 

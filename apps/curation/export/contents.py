@@ -32,7 +32,7 @@ _FIRST_COLUMNS = [
 ]  # fmt: skip
 COLUMNS = list(dict.fromkeys([*_FIRST_COLUMNS, *DETAILS, *LEVELS, "near", "part_of"]))
 # A rendition is handed on without these, and so is its sidecar.
-CAMERA_DATA = ("camera", "lens", "exposure", "coordinates")
+CAMERA_DATA = ("camera", "lens", "exposure")
 PHOTOS_AT_ONCE = 500
 # Lightroom keeps the details of these inside the file, and those of all others in `stem.xmp`.
 _EMBEDDING_SUFFIXES = {".jpg", ".jpeg", ".png", ".gif", ".webp", ".mp4", ".mov", ".webm"}
