@@ -48,12 +48,15 @@ def details_of(stated: Metadata, *found: Metadata, filename: str = "", folder: s
         given[name] and isinstance(each, Text) and each.tidy(given[name]) != fields[name]
         for name, each in DETAILS.items()
     )
-    note = _(
+    paths = [path for path in paths if len(path) > 1][:MAX_TAGS_PER_PHOTO]
+    return Details(fields, tags, paths, _note_on_cutting() if is_cut else "")
+
+
+def _note_on_cutting() -> str:
+    return _(
         "Some of the file's keywords or text were over the limits (%(tags)d tags of "
         "%(length)d characters) and were cut. The original keeps them."
     ) % {"tags": MAX_TAGS_PER_PHOTO, "length": MAX_TAG_LENGTH}
-    paths = [path for path in paths if len(path) > 1][:MAX_TAGS_PER_PHOTO]
-    return Details(fields, tags, paths, note if is_cut else "")
 
 
 def joined_paths(paths: list[list[str]], more: list[list[str]]) -> list[list[str]]:

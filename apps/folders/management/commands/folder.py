@@ -1,3 +1,4 @@
+import gc
 import os
 from argparse import BooleanOptionalAction
 from pathlib import Path
@@ -43,6 +44,7 @@ class Command(SiteCommand):
             self._list(list(selectors.linked_folders()))
             return
         give_way(os.getpid())
+        gc.freeze()  # Otherwise every full collection walks through all the loaded libraries.
         with working_on_folders():
             if action == "link":
                 self._scan([self._link(options)])
