@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from apps.core.commands import with_progress
 from apps.core.text import clean_line
+from apps.files.local import hash_file
 from apps.folders.listing import is_available, stamp_of
 from apps.photos.models import LinkedFile, LinkedFolder
-from apps.photos.services.adding import hash_file
 
 
 @dataclass

@@ -8,6 +8,7 @@ from apps.curation import duplicate_tags, near_duplicates
 from apps.curation.services import edits, pairs, selections
 from apps.jobs.registry import Queue, task
 from apps.jobs.running import PostponedError, others_wait, report_progress
+from apps.photos.pairs import pairs_of
 
 TURN_SECONDS = 20
 
@@ -21,7 +22,8 @@ def finish_edit(edit_id: int) -> None:
 @task(pairs.JOIN_TASK, _("Join pairs"), Queue.BULK)
 def join_pairs(member_id: int) -> None:
     end_of_turn = time.monotonic() + TURN_SECONDS
-    for _photos in pairs.joining(Member.objects.get(pk=member_id)):
+    member = Member.objects.get(pk=member_id)
+    for _photos in pairs.joining(member, pairs_of(member)):
         if time.monotonic() > end_of_turn and others_wait():
             raise PostponedError(timedelta())
 

@@ -1,5 +1,6 @@
-"""Decoders and archives need a path. This gives one for any open file."""
+"""Files on the local disk: a path for any open file, as decoders need, and its checksum."""
 
+import hashlib
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -28,3 +29,8 @@ def on_disk(file: Any) -> Iterator[Path]:
             shutil.copyfileobj(file, copy, 2**20)
             copy.flush()
             yield Path(copy.name)
+
+
+def hash_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -9,11 +9,11 @@ from apps.core.errors import RefusedError
 from apps.files import isolation
 from apps.files.entries import unreadable
 from apps.files.isolation import CORES
+from apps.files.local import hash_file
 from apps.files.media import Media, read_header
 from apps.folders.listing import UnavailableError, is_available
 from apps.photos import renditions
 from apps.photos.models import LinkedFile, LinkedFolder, PhotoFile
-from apps.photos.services.adding import hash_file
 from apps.photos.writing import changing_photos
 
 THREADS = CORES + 1

@@ -16,6 +16,7 @@ from apps.core.text import clean_line
 from apps.files import shots
 from apps.files.formats import NotAPictureError
 from apps.files.headers import look_of
+from apps.files.local import hash_file
 from apps.files.media import Media
 from apps.files.metadata import Metadata
 from apps.files.names import readable
@@ -31,7 +32,6 @@ from apps.photos.access import Visibility, narrower
 from apps.photos.fields import DETAILS
 from apps.photos.models import Event, LinkedFile, Photo, PhotoFile
 from apps.photos.selectors import integer_columns
-from apps.photos.services.adding import hash_file
 from apps.photos.writing import Cause, Values, changing_photos
 
 Role = PhotoFile.Role

@@ -16,6 +16,7 @@ from apps.core.errors import RefusedError
 from apps.files import isolation
 from apps.files.entries import unreadable
 from apps.files.formats import HEAD_BYTES, NotAPictureError, kind_of
+from apps.files.local import hash_file
 from apps.files.media import Media, read_media
 from apps.files.metadata import Metadata
 from apps.files.xmp import MAX_XMP_BYTES, read_sidecar
@@ -74,7 +75,7 @@ def fetch(reading: Reading, options: Options) -> None:
         raise RefusedError(candidate.why_held_back)
     reading.path = reading.held.enter_context(entry.on_disk())
     try:
-        reading.sha256 = adding.hash_file(reading.path)
+        reading.sha256 = hash_file(reading.path)
     except OSError as error:
         raise RefusedError(unreadable(error)) from error
 

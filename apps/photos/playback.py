@@ -3,7 +3,6 @@
 It is stored under the hash of the file that it is made from.
 """
 
-import hashlib
 import tempfile
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from django.core.files.storage import default_storage
 
 from apps.files import isolation
 from apps.files.formats import HEAD_BYTES, Kind, Playback, kind_of
-from apps.files.local import on_disk
+from apps.files.local import hash_file, on_disk
 from apps.files.media import write_playback
 from apps.photos.models import PhotoFile
 
@@ -69,7 +68,6 @@ def remake(file: PhotoFile) -> None:
 def hashed(file: PhotoFile, path: Path) -> str:
     """Return the file's hash, which a linked file may not have yet."""
     if not file.sha256:
-        with path.open("rb") as opened:
-            file.sha256 = hashlib.file_digest(opened, "sha256").hexdigest()
+        file.sha256 = hash_file(path)
         PhotoFile.objects.filter(pk=file.pk, sha256="").update(sha256=file.sha256)
     return file.sha256

@@ -7,6 +7,7 @@ import pytest
 from django.core.files.storage import default_storage
 from PIL import Image
 
+from apps.files.local import hash_file
 from apps.imports import reading, running
 from apps.photos import renditions
 from apps.photos.services import adding
@@ -71,7 +72,7 @@ def test_a_deleted_photo_comes_back_only_when_asked(folder, owner, change, is_pu
     for _time in range(2):
         assert not folder.run(expect="You deleted this photo").failed
     assert folder.photos() == {}
-    stored = renditions.original_path(adding.hash_file(folder.path / "a.jpg"))
+    stored = renditions.original_path(hash_file(folder.path / "a.jpg"))
     assert default_storage.exists(stored) == (not is_purged and change != "re-saved")
     folder.run("--include-deleted", expect="1 added")
     assert folder.field("tags") == {"a.jpg": ["new"] * (change == "re-saved")}

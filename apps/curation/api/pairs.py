@@ -15,7 +15,7 @@ class PairSerializer(serializers.Serializer):
 
 
 class PairViewSet(EndpointSet):
-    """Photos that you may edit and that are stored apart though they are one shot."""
+    """Your photos that are stored apart though they are one shot."""
 
     @operation(PairSerializer, many=True)
     def list(self) -> Pairs:

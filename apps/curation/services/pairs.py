@@ -18,15 +18,15 @@ JOINED_AT_ONCE = 25
 
 def join_all(*, actor: Member) -> Job | None:
     """Join a few now. For more, return the job that does it."""
-    if len(pairs_of(actor)) > JOINED_AT_ONCE:
+    pairs = pairs_of(actor)
+    if len(pairs) > JOINED_AT_ONCE:
         return enqueue(TASKS[JOIN_TASK], owner=actor, member_id=actor.pk)
-    for _photos in joining(actor):
+    for _photos in joining(actor, pairs):
         pass
     return None
 
 
-def joining(actor: Member) -> Iterator[list[int]]:
-    pairs = pairs_of(actor)
+def joining(actor: Member, pairs: list[list[int]]) -> Iterator[list[int]]:
     for done, photos in enumerate(pairs, 1):
         # A pair that is refused, as for having too many tags, stays on the list.
         with suppress(RefusedError):

@@ -1,6 +1,5 @@
 """Taking a file into the collection."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -15,7 +14,7 @@ from django.utils.translation import gettext as _
 from apps.accounts.models import Member
 from apps.core.errors import RefusedError
 from apps.files.limits import check_bytes
-from apps.files.local import on_disk
+from apps.files.local import hash_file, on_disk
 from apps.files.media import Media
 from apps.files.metadata import Metadata
 from apps.files.xmp import MAX_XMP_BYTES, read_sidecar
@@ -116,11 +115,6 @@ def check_size(size: int) -> None:
     if size == 0:
         raise RefusedError(_("The file is empty."))
     check_bytes(size, settings.MAX_FILE_BYTES)
-
-
-def hash_file(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def store_files(path: Path, sha256: str, turn: int) -> Original:

@@ -4,8 +4,9 @@ File rows are moved and never made anew, since a linked folder refers to them. A
 app that refers to a photo because of one of its files has `follow_files`, to move with it.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from functools import partial, reduce
+from itertools import chain
 from typing import Any
 
 from django.apps import apps
@@ -207,18 +208,16 @@ def _merged(photos: list[Values]) -> Values:
     description = "\n\n".join(dict.fromkeys([*every("description"), *others]))
     merged["description"] = DETAILS["description"].clean(description)
     merged["rating"] = max(each["rating"] for each in photos)
-    merged["tags"] = clean_tags(distinct(_chained(every("tags"))))
+    merged["tags"] = clean_tags(distinct(chain.from_iterable(every("tags"))))
     merged["keyword_paths"] = []
     for paths in every("keyword_paths"):
         merged["keyword_paths"] = joined_paths(merged["keyword_paths"], paths)
-    confirmed = distinct(_chained(every("confirmed_tags")))
-    rejected = [key for key in distinct(_chained(every("rejected_tags"))) if key not in confirmed]
+    confirmed = distinct(chain.from_iterable(every("confirmed_tags")))
+    rejected = [
+        key for key in distinct(chain.from_iterable(every("rejected_tags"))) if key not in confirmed
+    ]
     merged |= {"confirmed_tags": confirmed, "rejected_tags": rejected}
     return merged | {"visibility": narrower(*every("visibility"))}
-
-
-def _chained(lists: Iterable[list[str]]) -> list[str]:
-    return [name for names in lists for name in names]
 
 
 def _follow(file: PhotoFile, photo: Photo) -> None:
